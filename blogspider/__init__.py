@@ -1,0 +1,3 @@
+"""A blog search engine: which blogs are really about this topic?"""
+
+__version__ = "0.1.0"

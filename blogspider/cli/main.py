@@ -1,0 +1,64 @@
+"""The `blogspider` command. Only the chosen subcommand's module is imported, so each starts fast."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from blogspider import __version__
+from blogspider.core.config import Config
+from blogspider.core.errors import BlogspiderError
+from blogspider.core.terminal import printable
+
+# Each module has add_arguments(parser) and run(args, config), which may return an exit status.
+COMMANDS = {
+    "demo": ("demo", "crawl, rank and search a small sample blogosphere"),
+    "run": ("run", "crawl blogs, then rank them"),
+    "search": ("search", "find the blogs that are about a topic"),
+    "serve": ("serve", "serve the search page and the API"),
+    "refresh": ("refresh", "read the feeds that are due, then rank"),
+    "rank": ("rank", "run the rank jobs"),
+    "status": ("status", "show counts, or why one blog is missing, failing or demoted"),
+    "export": ("export", "write posts, blogs or OPML to standard output"),
+    "allow": ("verdict", "show a blog, whatever the rank jobs conclude"),
+    "block": ("verdict", "keep a blog out of the results"),
+    "remove": ("verdict", "delete a blog's posts and never crawl it again"),
+    "hostrank": ("hostrank", "score any host graph for link spam"),
+    "evaluate": ("evaluate", "compare the rankers on your own judgments"),
+    "reindex": ("reindex", "rebuild the indices from the repository, or import WARC files"),
+    "kibana": ("kibana", "install the data views and dashboards"),
+    "engine": ("engine", "start, stop or inspect the local engine"),
+}
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="blogspider", description="Which blogs are really about this topic?"
+    )
+    parser.add_argument("--version", action="version", version=f"blogspider {__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, (module_name, summary) in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary[0].upper() + summary[1:] + ".")
+        if argv and argv[0] == name:
+            module = importlib.import_module(f"blogspider.cli.{module_name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(argv or ["--help"])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        args = parse(sys.argv[1:] if argv is None else argv)
+        status: int = args.run(args, Config.from_env()) or 0
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:  # As after `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (BlogspiderError, OSError) as error:
+        print("blogspider: " + "\n".join(map(printable, str(error).splitlines())), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("blogspider: interrupted.", file=sys.stderr)
+        return 130

@@ -1,0 +1,63 @@
+"""Bulk actions, encoded once so that worker processes can prepare them."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from blogspider.core.clients import Json
+
+BATCH_BYTES = 4_000_000
+
+
+class Action(NamedTuple):
+    verb: Literal["index", "update", "delete"]
+    target: str  # The index, by its short name.
+    id: str
+    body: bytes
+
+
+class Rejection(NamedTuple):
+    action: Action
+    reason: str
+
+
+def doc_id(*parts: str) -> str:
+    """A short id for a key of any length. The engine refuses ids over 512 bytes."""
+    return hashlib.blake2b("\n".join(parts).encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def put(target: str, id: str, document: Json) -> Action:
+    """Create the document, or replace all of it."""
+    return Action("index", target, id, msgspec.json.encode(document))
+
+
+def patch(target: str, id: str, fields: Json, *, create: bool = False) -> Action:
+    """Set some fields and keep the rest. Without `create`, a missing document is left missing."""
+    return Action("update", target, id, msgspec.json.encode({"doc": fields, "doc_as_upsert": create}))
+
+
+def delete(target: str, id: str) -> Action:
+    return Action("delete", target, id, b"")
+
+
+def batches(actions: Iterable[Action]) -> Iterator[list[Action]]:
+    batch: list[Action] = []
+    size = 0
+    for action in actions:
+        batch.append(action)
+        size += len(action.body) + 100
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def encode(action: Action, index_name: str) -> bytes:
+    target: Json = {"_index": index_name, "_id": action.id}
+    if action.verb == "update":
+        target["retry_on_conflict"] = 10  # The crawler and the jobs patch the same blog documents.
+    head = msgspec.json.encode({action.verb: target})
+    return b"%b\n%b\n" % (head, action.body) if action.body else head + b"\n"

@@ -1,0 +1,55 @@
+"""What extraction takes and gives."""
+
+import msgspec
+
+
+class Fetched(msgspec.Struct, frozen=True):
+    """One HTTP answer, from the network or from the repository."""
+
+    url: str
+    status: int
+    headers: dict[str, str]  # Names in lower case.
+    body: bytes  # With any content coding undone.
+    fetched_at: str  # ISO 8601, UTC. Relative dates such as "3시간 전" count from here.
+
+
+class Post(msgspec.Struct, kw_only=True):
+    url: str  # An address that really answered with this post.
+    title: str
+    text: str  # Paragraphs, separated by line breaks.
+    published: str | None = None  # ISO 8601.
+    author: str | None = None
+    language: str | None = None  # ISO 639-1.
+    tags: list[str] = []
+    categories: list[str] = []
+    headings: list[str] = []
+    aliases: list[str] = []  # URL keys of the post's other addresses within its blog.
+    canonical: str | None = None  # Set only when the page names an address outside its blog.
+
+
+class Link(msgspec.Struct, kw_only=True):
+    """All of one blog's links to one address outside it."""
+
+    url: str
+    anchors: list[str] = []  # Distinct anchor texts.
+    pages: int = 1  # How many of the blog's pages carry the link.
+    posts: list[str] = []  # Addresses of the posts whose own text carries it.
+    followed: bool = True  # False when every one is nofollow, ugc or sponsored, or sits in a comment.
+    sponsored: bool = False
+    blogroll: bool = False  # Listed among other sites that the author recommends.
+
+
+class Blog(msgspec.Struct, kw_only=True):
+    """One blog as read from all of its pages."""
+
+    url: str
+    title: str = ""
+    description: str = ""
+    language: str | None = None
+    generator: str | None = None
+    feed_url: str | None = None
+    canonical: str | None = None  # Where the home page says that it lives, if outside this blog.
+    home_text: str = ""  # The opening of the home page, which shows a parked or hijacked domain.
+    not_a_blog: str | None = None  # Why this site is no blog, in plain words. It then has no posts.
+    posts: list[Post] = []
+    links: list[Link] = []

@@ -1,0 +1,129 @@
+"""The indices: creating them from `es_mappings/`, checking their version, and replacing them."""
+
+import json
+import secrets
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from blogspider.core.clients import Json
+from blogspider.core.errors import EngineError, NothingIndexed, OtherIndexVersion
+from blogspider.core.store import Store
+
+# The user's verdicts and the leases cannot be derived from the repository, so a rebuild leaves them.
+KEPT = ("verdicts", "leases")
+SHARDED = ("posts", "pages", "links", "topics")
+
+
+@cache
+def definitions() -> dict[str, Json]:
+    """Each index's settings and mappings, by its short name."""
+    paths = sorted((p for p in files("es_mappings").iterdir() if p.name.endswith(".json")), key=str)
+    return {path.name.removesuffix(".json"): json.loads(path.read_text("utf-8")) for path in paths}
+
+
+def version(index: str) -> int:
+    return int(definitions()[index]["mappings"]["_meta"]["version"])
+
+
+def live_indices(store: Store) -> dict[str, tuple[str, int | None]]:
+    """For each alias that exists, the index behind it and that index's format version."""
+    aliases = {store.name(index): index for index in definitions()}
+    reply = store.request(
+        "GET", "/" + ",".join(aliases), ignore_unavailable="true", filter_path="*.aliases,*.mappings._meta"
+    )
+    return {
+        aliases[alias]: (name, about.get("mappings", {}).get("_meta", {}).get("version"))
+        for name, about in (reply or {}).items()
+        for alias in about.get("aliases", {})
+        if alias in aliases
+    }
+
+
+def require(store: Store) -> None:
+    """For readers: the indices exist, in the format that this code reads."""
+    if _missing(store):
+        raise NothingIndexed
+
+
+def prepare(store: Store) -> None:
+    """For writers: create the indices that are missing."""
+    missing = _missing(store)
+    for index in missing:
+        try:
+            _create(store, index, f"{store.name(index)}-v{version(index)}", alias=store.name(index))
+        except EngineError as error:
+            if error.kind != "resource_already_exists_exception":  # Another command was faster.
+                raise
+    _await_shards(store, map(store.name, missing))
+
+
+def stage(store: Store) -> Store:
+    """Create empty indices beside the live ones, and return a store that uses them."""
+    token = secrets.token_hex(4)
+    staged = {i: f"{store.name(i)}-v{version(i)}-{token}" for i in definitions() if i not in KEPT}
+    for index, name in staged.items():
+        _create(store, index, name)
+    _await_shards(store, staged.values())
+    return Store(store.client, store.indexing, staged)
+
+
+def switch(store: Store, staging: Store) -> None:
+    """Point every alias at its staged index, and drop the old indices, in one atomic step."""
+    old = [name for index, (name, _) in live_indices(store).items() if index in staging.staged]
+    adds = [{"add": {"index": name, "alias": store.name(index)}} for index, name in staging.staged.items()]
+    store.request(
+        "POST", "/_aliases", {"actions": adds + [{"remove_index": {"index": name}} for name in old]}
+    )
+
+
+def drop_staged(store: Store) -> None:
+    """Delete staged indices that never went live."""
+    patterns = ",".join(f"{store.name(index)}-v*-*" for index in definitions())
+    ours = {store.name(index) for index in definitions()}
+    for name, about in store.request("GET", f"/{patterns}/_alias").items():
+        if not about["aliases"] and name.rsplit("-", 2)[0] in ours:
+            store.request("DELETE", f"/{name}")
+
+
+def drop(store: Store) -> None:
+    """Delete every index under this store's prefix."""
+    drop_staged(store)
+    if names := [name for name, _ in live_indices(store).values()]:
+        store.request("DELETE", "/" + ",".join(names))
+
+
+def _missing(store: Store) -> list[str]:
+    live = live_indices(store)
+    for index, (name, found) in live.items():
+        if found != version(index):
+            newer = found is not None and found > version(index)
+            remedy = "Upgrade blogspider." if newer else "Rebuild it with: blogspider reindex"
+            raise OtherIndexVersion(
+                f"The index {name} has format {found}, and this blogspider reads {version(index)}. {remedy}"
+            )
+    return [index for index in definitions() if index not in live]
+
+
+def _create(store: Store, index: str, name: str, alias: str | None = None) -> None:
+    definition, layout = definitions()[index], store.indexing
+    copies = (
+        {"auto_expand_replicas": "0-1"}
+        if layout.replicas is None
+        else {"number_of_replicas": layout.replicas}
+    )
+    settings = {"number_of_shards": layout.shards if index in SHARDED else 1, **copies}
+    body = {**definition, "settings": definition.get("settings", {}) | settings}
+    store.request(
+        "PUT", f"/{name}", body | {"aliases": {alias: {}} if alias else {}}, wait_for_active_shards="0"
+    )
+
+
+def _await_shards(store: Store, names: Iterable[str]) -> None:
+    if listed := ",".join(names):
+        store.request(
+            "GET",
+            f"/_cluster/health/{listed}",
+            wait_for_status="yellow",
+            wait_for_no_initializing_shards="true",
+        )

@@ -1,0 +1,171 @@
+"""The one index client. Indices go by their short names: "posts", "blogs" and so on."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+
+from blogspider.core import bulk
+from blogspider.core.bulk import Action, Rejection
+from blogspider.core.clients import Client, Json, engine_error
+from blogspider.core.config import Indexing
+from blogspider.core.errors import EngineError, EngineUnavailable, NothingIndexed
+
+T = TypeVar("T")
+_WHOLE = {"allow_partial_search_results": "false"}
+
+
+class Store:
+    def __init__(self, client: Client, indexing: Indexing, staged: Mapping[str, str] | None = None) -> None:
+        """`staged` sends some short names to indices that are not yet behind their aliases."""
+        self.client = client
+        self.indexing = indexing
+        self.staged = staged or {}
+
+    def name(self, index: str) -> str:
+        return self.staged.get(index) or f"{self.indexing.prefix}-{index}"
+
+    def request(self, method: str, path: str, body: Json | bytes | None = None, **params: str) -> Any:
+        try:
+            return self.client.request(method, path, body, params)
+        except EngineError as error:
+            if error.kind == "index_not_found_exception":
+                raise NothingIndexed from None
+            raise
+
+    def patiently(self, attempt: Callable[[], T]) -> T:
+        """Repeat `attempt` while the engine is down or busy, until the configured patience runs out."""
+        deadline = time.monotonic() + self.indexing.patience
+        pause = 0.1
+        while True:
+            try:
+                return attempt()
+            except EngineUnavailable:
+                if time.monotonic() + pause > deadline:
+                    raise
+                time.sleep(pause)
+                pause = min(pause * 2, 3)
+
+    def search(self, index: str, body: Json, **params: str) -> Json:
+        reply: Json = self.request("POST", f"/{self.name(index)}/_search", body, **_WHOLE, **params)
+        return reply
+
+    def search_many(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
+        """Several searches in one round trip."""
+        if not searches:
+            return []
+        lines = [line for index, body in searches for line in ({"index": self.name(index)}, body)]
+        replies: list[Json] = self.request("POST", "/_msearch", _ENCODER.encode_lines(lines))["responses"]
+        for reply in replies:
+            if "error" in reply:
+                error = engine_error(reply["status"], reply["error"])
+                raise NothingIndexed if error.kind == "index_not_found_exception" else error
+            _require_whole(reply)
+        return replies
+
+    def count(self, index: str, query: Json | None = None) -> int:
+        body = {"size": 0, "track_total_hits": True, "query": query or {"match_all": {}}}
+        return int(self.search(index, body)["hits"]["total"]["value"])
+
+    def scan(
+        self,
+        index: str,
+        query: Json | None = None,
+        fields: Sequence[str] | None = None,
+        *,
+        sort: Sequence[str] = ("_doc",),
+        page: int = 1000,
+        **extra: Any,
+    ) -> Iterator[Json]:
+        """Every matching hit, as of one moment. `fields` picks from `_source`; `extra` joins the body."""
+        source = True if fields is None else list(fields) or False
+        body = {"query": query or {"match_all": {}}, "_source": source, "sort": list(sort), "size": page}
+        reply = self.search(index, body | extra, scroll="10m")
+        try:
+            while True:
+                _require_whole(reply)
+                yield from reply["hits"]["hits"]
+                if len(reply["hits"]["hits"]) < page:
+                    return
+                reply = self.request(
+                    "POST", "/_search/scroll", {"scroll": "10m", "scroll_id": reply["_scroll_id"]}
+                )
+        finally:
+            with suppress(EngineError):  # It expires by itself.
+                self.request("DELETE", "/_search/scroll", {"scroll_id": [reply["_scroll_id"]]})
+
+    def get(self, index: str, id: str, fields: Sequence[str] | None = None) -> Json | None:
+        return self.get_many(index, [id], fields).get(id)
+
+    def get_many(
+        self, index: str, ids: Iterable[str], fields: Sequence[str] | None = None
+    ) -> dict[str, Json]:
+        """The documents that exist, by id. Unlike a search, this sees writes at once."""
+        params = {"_source_includes": ",".join(fields)} if fields else {}
+        found = {}
+        pending = iter(ids)
+        while some := list(islice(pending, 1000)):
+            for doc in self.request("POST", f"/{self.name(index)}/_mget", {"ids": some}, **params)["docs"]:
+                if "error" in doc:
+                    missing = doc["error"]["type"] == "index_not_found_exception"
+                    raise NothingIndexed if missing else engine_error(503, doc["error"])
+                if doc["found"]:
+                    found[doc["_id"]] = doc["_source"]
+        return found
+
+    def write(self, actions: Iterable[Action]) -> None:
+        """Apply every action, or raise."""
+        if rejections := self.try_write(actions):
+            action, reason = rejections[0]
+            raise EngineError(f"{len(rejections)} documents were rejected, one in {action.target}. {reason}")
+
+    def try_write(self, actions: Iterable[Action]) -> list[Rejection]:
+        """Apply the actions in batches, waiting for a busy engine. Return those that it will never take."""
+        rejections: list[Rejection] = []
+        for batch in bulk.batches(actions):
+            self.patiently(lambda: self._send(batch, rejections))  # noqa: B023 (called at once)
+        return rejections
+
+    def _send(self, batch: list[Action], rejections: list[Rejection]) -> None:
+        """Leave in `batch` what has to be sent again."""
+        body = b"".join(bulk.encode(action, self.name(action.target)) for action in batch)
+        # Without require_alias, writing to a deleted index would create one with guessed mappings.
+        params = {} if self.staged else {"require_alias": "true"}
+        reply = self.request(
+            "POST", "/_bulk", body, filter_path="errors,items.*.status,items.*.error", **params
+        )
+        if not reply["errors"]:
+            return
+        for position, item in enumerate(reply["items"]):
+            (outcome,) = item.values()
+            if "error" not in outcome or outcome["error"]["type"] == "document_missing_exception":
+                continue
+            error = engine_error(outcome["status"], outcome["error"])
+            if isinstance(error, EngineUnavailable):
+                del batch[:position]  # Actions can be repeated, and resending the rest keeps their order.
+                raise error
+            if outcome["status"] in (401, 403, 404):  # The index is at fault, not the document.
+                raise error
+            rejections.append(Rejection(batch[position], str(error)))
+
+    def delete_matching(self, index: str, query: Json) -> int:
+        self.refresh(index)
+        path = f"/{self.name(index)}/_delete_by_query"
+        return int(
+            self.request("POST", path, {"query": query}, conflicts="proceed", refresh="true")["deleted"]
+        )
+
+    def refresh(self, *indices: str) -> None:
+        """Make what was written visible to searches."""
+        self.patiently(lambda: self.request("POST", f"/{','.join(map(self.name, indices))}/_refresh"))
+
+
+_ENCODER = msgspec.json.Encoder()
+
+
+def _require_whole(reply: Json) -> None:
+    if reply["_shards"]["failed"] or reply["timed_out"]:
+        raise EngineUnavailable("Part of the index did not answer. Check that every node is running.")

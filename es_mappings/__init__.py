@@ -1,0 +1,1 @@
+"""Index mappings and Kibana saved objects, as JSON."""

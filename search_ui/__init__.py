@@ -1,0 +1,1 @@
+"""Queries, the JSON API and the search page."""
