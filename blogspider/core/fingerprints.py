@@ -1,0 +1,43 @@
+"""A few bytes that stand for a text, so that copies are found without reading texts again.
+
+This is Broder's bottom-k sketch: hash every run of 24 bytes (about five English words or eight Korean
+syllables) and keep the runs with the smallest hashes. Every text picks by the same rule, so two texts
+share about as much of their sketches as of their runs.
+"""
+
+import base64
+import string
+
+import numpy as np
+
+SAMPLES = 16
+RUN_BYTES = 24  # Three machine words.
+LONGEST = 20_000  # Characters. The opening of a longer text stands for it.
+
+_LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
+_LAYOUT = (string.whitespace + string.punctuation).encode()  # Themes space and punctuate differently.
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
+
+
+def sketch(text: str) -> str:
+    """Base64 of little-endian 32-bit words: the size of the text, then up to SAMPLES distinct hashes."""
+    letters = text[:LONGEST].encode(errors="ignore").translate(_LOWER, _LAYOUT)
+    runs = max(len(letters) - RUN_BYTES + 1, 0)
+    hashes = np.zeros(runs, np.uint64)
+    for offset in range(0, RUN_BYTES if runs else 0, 8):
+        hashes ^= np.ndarray(runs, "<u8", letters, offset, strides=(1,))
+        hashes *= _ODD
+        hashes ^= hashes >> _HALF
+    hashes *= _ODD
+    hashes.sort()
+    smallest = hashes[np.flatnonzero(hashes[:-1] != hashes[1:])[:SAMPLES]]
+    # The smallest hashes all start with zeros, so it is their middle bits that tell them apart.
+    words = np.append(np.uint64(len(letters)), smallest >> np.uint64(16))
+    return base64.b64encode(words.astype("<u4").tobytes()).decode()
+
+
+def unpack(sketch: str) -> tuple[int, bytes]:
+    """The size of the text in bytes, without spaces and punctuation, and its packed hashes."""
+    words = base64.b64decode(sketch)
+    return int.from_bytes(words[:4], "little"), words[4:]
