@@ -15,7 +15,7 @@ def web_address(url: str | None) -> str | None:
 
 
 def add(
-    parent: etree._Element, tag: str, text: str | None = None, **attributes: str | None
+    parent: etree._Element, tag: str, text: str | None = None, /, **attributes: str | None
 ) -> etree._Element:
     """Append an element in its parent's namespace. Attributes that are None are left out."""
     kept = {name: _FORBIDDEN.sub(" ", value) for name, value in attributes.items() if value is not None}
