@@ -1,0 +1,142 @@
+"""The one text analyser, for posts and for queries.
+
+Each space-separated word is analysed alone, so it gives the same terms wherever it stands.
+"""
+
+import re
+import threading
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import Stemmer
+
+from blogspider.core.analysis_ko import noun_parts
+from blogspider.core.clients import Json
+from blogspider.core.records import Post
+
+LONGEST_TERM = 40
+CACHED_WORDS = 200_000
+
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff"
+_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # Letters, though not to \w.
+_LETTER = rf"(?:[^\W_가-힣ᄀ-ᇿ{_UNSPACED}]|[{_MARKS}])"
+_RUN = re.compile(
+    rf"(?P<korean>[가-힣]+)|(?P<unspaced>[{_UNSPACED}]+)"
+    rf"|(?P<symbolic>(?:[A-Za-z]+\+\+|[A-Za-z]#)(?![A-Za-z]))|(?P<spelled>{_LETTER}+(?:['’]{_LETTER}+)?)"
+)
+_LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_CONTRACTION = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))$")
+_FUNCTION_WORDS = """
+    a about after all also am an and any are as at be because been before being both but by ca can could
+    did do does each for from had has have he her here him his how i if in into is it its just me more most
+    much my no nor not of on only or other our out over she should so some such than that the their them
+    then there these they this those through to too up us very was we were what when where which while who
+    why will with wo would you your
+"""
+STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+
+_stemmer = Stemmer.Stemmer("english", 0)
+_stemmer_lock = threading.Lock()
+
+
+class Token(NamedTuple):
+    term: str
+    surface: str  # As it was written.
+    parts: tuple[str, ...] = ()  # The nouns of a Korean compound, in order.
+
+
+def tokens(text: str) -> list[Token]:
+    return list(chain.from_iterable(map(word_tokens, text.split())))
+
+
+def terms(text: str) -> str:
+    """The terms of `text`, separated by spaces, as the engine's whitespace analyzer takes them."""
+    return _terms_and_parts(text)[0]
+
+
+def post_terms(post: Post) -> Json:
+    """The searchable fields of a post. Lists keep a phrase from running from one tag into the next."""
+    parts: list[str] = []
+
+    def analysed(texts: Iterable[str]) -> list[str]:
+        pairs = [_terms_and_parts(text) for text in texts]
+        parts.extend(found for _, found in pairs)
+        return [found for found, _ in pairs]
+
+    return {
+        "title_terms": analysed([post.title])[0],
+        "tag_terms": analysed(post.tags),
+        "category_terms": analysed(post.categories),
+        "heading_terms": analysed(post.headings),
+        "body_terms": analysed([post.text])[0],
+        "part_terms": " ".join(dict.fromkeys(" ".join(parts).split())),
+    }
+
+
+def pieces(parts: tuple[str, ...]) -> list[str]:
+    """What a compound holds: 한국프로야구 gives 한국, 프로, 야구, 한국프로 and 프로야구."""
+    spans = ((start, size) for size in (1, 2) if size < len(parts) for start in range(len(parts) - size + 1))
+    return [piece for start, size in spans if len(piece := "".join(parts[start : start + size])) > 1]
+
+
+def stem(word: str) -> str:
+    with _stemmer_lock:
+        return str(_stemmer.stemWord(word))
+
+
+@lru_cache(CACHED_WORDS // 4)
+def word_tokens(word: str) -> tuple[Token, ...]:
+    return tuple(_analyse(word))
+
+
+def _terms_and_parts(text: str) -> tuple[str, str]:
+    if not (words := text.split()):
+        return "", ""
+    found, parts = zip(*map(_word_terms, words), strict=True)
+    return " ".join(filter(None, found)), " ".join(filter(None, parts))
+
+
+@lru_cache(CACHED_WORDS)
+def _word_terms(word: str) -> tuple[str, str]:
+    found, parts = [], []
+    for token in _analyse(word):
+        found.append(token.term)
+        if token.parts:
+            parts += pieces(token.parts)
+    return " ".join(found), " ".join(parts)
+
+
+def _analyse(word: str) -> Iterator[Token]:
+    if "://" in word:  # An address says nothing about the topic.
+        word = word[: word.index("://")].removesuffix("https").removesuffix("http")
+    word = unicodedata.normalize("NFKC", word)
+    for run in _RUN.finditer(word):
+        text, kind = run[0], run.lastgroup
+        if kind == "unspaced":  # Chinese, Japanese, Thai: overlapping pairs need no dictionary.
+            yield from (Token(text[i : i + 2], text[i : i + 2]) for i in range(max(1, len(text) - 1)))
+        elif len(text) > LONGEST_TERM:
+            continue
+        elif kind == "korean":
+            attached = run.start() > 0 and word[run.start() - 1] not in "([{<#\"'“‘「『《〈,./·:|-_"
+            if parts := noun_parts(text, attached):
+                noun = "".join(parts)
+                yield Token(noun, noun, parts if len(parts) > 1 else ())
+        elif kind == "symbolic":
+            yield Token(text.lower(), text)
+        elif term := _spelled_term(text):
+            yield Token(term, text)
+
+
+def _spelled_term(text: str) -> str:
+    word = text.casefold()
+    if not word.isascii():
+        word = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)).replace("’", "'")
+        word = unicodedata.normalize("NFC", word)
+    if "'" in word:
+        word = _CONTRACTION.sub("", word)
+    if word in STOP_WORDS:
+        return word if text in ("IT", "US", "WHO") else ""  # In capitals, these three are names.
+    return stem(word) if word.isascii() else word
