@@ -1,0 +1,46 @@
+"""`blogspider engine start|stop|status`"""
+
+import argparse
+
+from blogspider.core.clients import Address
+from blogspider.core.config import Config
+from blogspider.core.terminal import printable
+from blogspider.engine import attach
+from blogspider.engine.install import VERSION
+from blogspider.engine.node import LocalNode
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", choices=["start", "stop", "status"])
+
+
+def run(args: argparse.Namespace, config: Config) -> None:
+    node = LocalNode(config.home)
+    if args.action == "stop":
+        print("Stopped the local engine." if node.stop() else "The local engine is not running.")
+    elif config.cluster.url:
+        _show_cluster(config)
+    else:
+        if args.action == "start":
+            node.start()
+        _show_node(node)
+
+
+def _show_cluster(config: Config) -> None:
+    version = attach(config).request("GET", "/")["version"]
+    product = "OpenSearch" if version.get("distribution") == "opensearch" else "Elasticsearch"
+    print(printable(f"{product} {version['number']} answers at {Address(config.cluster)}."))
+    print("ELASTICSEARCH_URL names it, so the local engine is not used.")
+
+
+def _show_node(node: LocalNode) -> None:
+    record = node.record()
+    if record and node.running(record):
+        state = "running" if record.ready else "starting"
+        print(f"The local engine (OpenSearch {VERSION}) is {state} at {record.url}, process {record.pid}.")
+    else:
+        print("The local engine is not running. Any command that needs it starts it.")
+    print(f"Home: {node.home}")
+    if record and not node.original_home(record):
+        print(f"Data: {node.folder(record) / 'data'}")
+        print(f"Log:  {node.log}")

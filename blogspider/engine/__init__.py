@@ -1,0 +1,28 @@
+"""The way to the engine: the cluster that the user named, or else this home's local node."""
+
+from blogspider.core import schema
+from blogspider.core.clients import Address, OpenSearchClient, connect
+from blogspider.core.config import Cluster, Config
+from blogspider.core.errors import NothingIndexed
+from blogspider.core.store import Store
+from blogspider.engine.node import LocalNode
+
+
+def open_store(config: Config, *, write: bool) -> Store:
+    """A store whose indices exist in the current format. Only a writer installs or creates anything."""
+    if not (write or config.cluster.url or LocalNode(config.home).has_been_started()):
+        raise NothingIndexed
+    store = attach(config)
+    if write:
+        schema.prepare(store)
+    else:
+        schema.require(store)
+    return store
+
+
+def attach(config: Config) -> Store:
+    """A store whose indices may be missing, or in another format."""
+    if config.cluster.url:
+        return Store(connect(config.cluster), config.indexing)
+    url = LocalNode(config.home).start()
+    return Store(OpenSearchClient(Address(Cluster(url))), config.indexing)

@@ -1,0 +1,187 @@
+"""A home's local node: started on demand, kept up between commands, and never another home's."""
+
+import secrets
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+import psutil
+from filelock import FileLock
+
+from blogspider.core.clients import PROBE_SECONDS, Address, OpenSearchClient
+from blogspider.core.config import Cluster
+from blogspider.core.errors import BlogspiderError, EngineError, EngineUnavailable
+from blogspider.engine import account, process
+from blogspider.engine.install import install
+from blogspider.engine.notices import tell
+
+START_SECONDS = 300
+RECORD_VERSION = 1
+
+
+class Record(msgspec.Struct, kw_only=True):
+    """What a home remembers of its node."""
+
+    version: int = RECORD_VERSION
+    id: str = msgspec.field(default_factory=lambda: secrets.token_hex(8))
+    outside: bool = False  # The node's files are in the system folder, as it cannot enter the home.
+    pid: int = 0
+    http_port: int = 0
+    transport_port: int = 0
+    ready: bool = False
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.http_port}"
+
+    @property
+    def cluster_name(self) -> str:
+        return f"blogspider-{self.id}"
+
+
+class LocalNode:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.log = home / "engine" / "engine.log"
+        self._record_file = home / "engine" / "node.json"
+
+    def has_been_started(self) -> bool:
+        return self._record_file.exists()
+
+    def record(self) -> Record | None:
+        try:
+            record = msgspec.json.decode(self._record_file.read_bytes(), type=Record)
+        except FileNotFoundError:
+            return None
+        except msgspec.DecodeError as error:
+            raise BlogspiderError(f"{self._record_file} is damaged ({error}).") from None
+        if record.version != RECORD_VERSION:
+            raise BlogspiderError(f"{self._record_file} was written by another version of blogspider.")
+        return record
+
+    def folder(self, record: Record) -> Path:
+        return (
+            account.SYSTEM_FOLDER / "nodes" / record.id if record.outside else self.home / "engine" / "node"
+        )
+
+    def running(self, record: Record) -> psutil.Process | None:
+        return None if self.original_home(record) else process.find(record.pid, self.folder(record))
+
+    def original_home(self, record: Record) -> Path | None:
+        """If this home is a copy of one whose node's files are outside it, that home."""
+        if not record.outside or not (owner := self.folder(record) / "home").exists():
+            return None
+        home = Path(owner.read_text("utf-8"))
+        theirs = LocalNode(home).record() if home != self.home else None
+        return home if theirs and theirs.id == record.id else None
+
+    def start(self) -> str:
+        """Start the node unless it is running, and return its address."""
+        with self._lock():
+            record = self._claim()
+            if not self.running(record):
+                self._launch(record)
+            elif not record.ready:  # The command that launched it was interrupted.
+                self._await(record, lambda: self.running(record) is not None)
+            return record.url
+
+    def stop(self) -> bool:
+        """Stop the node. Return whether it was running."""
+        if not self.has_been_started():
+            return self._stop_strays()
+        with self._lock():
+            if (record := self.record()) and (node := self.running(record)):
+                process.stop(node)
+                return True
+            return self._stop_strays()
+
+    def _lock(self) -> FileLock:
+        self.home.mkdir(parents=True, exist_ok=True)
+        return FileLock(account.make_public(self._record_file.parent) / "lock")
+
+    def _claim(self) -> Record:
+        """The record of a node whose files are this home's alone."""
+        record = self.record()
+        if record and (original := self.original_home(record)):
+            tell(f"This home is a copy of {original}, which keeps the index. Rebuild it: blogspider reindex")
+            record = None
+        elif record and record.ready and not (self.folder(record) / "data").exists():
+            tell(f"The index in {self.folder(record)} is gone. Rebuild it: blogspider reindex")
+            record = None
+        record = record or Record(outside=not account.engine_can_enter(self._record_file.parent))
+        if record.outside and (self.folder(record) / "home").exists():
+            self._sign(record)  # The home may have moved.
+        return record
+
+    def _sign(self, record: Record) -> None:
+        _replace(account.make_public(self.folder(record)) / "home", str(self.home).encode())
+
+    def _launch(self, record: Record) -> None:
+        installation = install()
+        self._stop_strays()
+        tell("Starting the local engine...")
+        # The same ports as last time, so that a running crawl or server finds a restarted node.
+        record.http_port = process.free_port(record.http_port)
+        record.transport_port = process.free_port(record.transport_port)
+        settings = {
+            "cluster.name": record.cluster_name,
+            "node.name": "local",
+            "discovery.type": "single-node",
+            "http.port": record.http_port,
+            "transport.port": record.transport_port,
+        }
+        if record.outside:
+            self._sign(record)
+        with suppress(FileNotFoundError):
+            self.log.replace(self.log.with_suffix(".previous.log"))
+        child = process.launch(installation, self.folder(record), settings, self.log, str(self.home))
+        record.pid, record.ready = child.pid, False
+        self._save(record)
+        self._await(record, lambda: child.poll() is None)
+        child.returncode = 0  # It is meant to outlive us; Popen would warn of that.
+
+    def _await(self, record: Record, alive: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + START_SECONDS
+        client = OpenSearchClient(Address(Cluster(record.url)), PROBE_SECONDS)
+        while not _is_ready(client, record.cluster_name):
+            if not alive():
+                raise self._failure(process.failure(self.log))
+            if time.monotonic() > deadline:
+                self._stop_strays()
+                raise self._failure(f"it was not ready after {START_SECONDS} seconds")
+            time.sleep(0.1)
+        record.ready = True
+        self._save(record)
+
+    def _failure(self, cause: str) -> EngineUnavailable:
+        return EngineUnavailable(f"The local engine did not start: {cause}\nIts log is {self.log}")
+
+    def _stop_strays(self) -> bool:
+        """Stop nodes of this home that it has no record of, as when it was deleted while one ran."""
+        strays = process.labelled(str(self.home))
+        for stray in strays:
+            process.stop(stray)
+        return bool(strays)
+
+    def _save(self, record: Record) -> None:
+        _replace(self._record_file, msgspec.json.encode(record))
+
+
+def _is_ready(client: OpenSearchClient, cluster_name: str) -> bool:
+    """The node has opened every shard that it can. A damaged one must not keep `reindex` out."""
+    try:
+        # Unlike the health report, this fails until the node has read its list of indices.
+        client.request("GET", "/_alias", None, {})
+        health = client.request("GET", "/_cluster/health", None, {"wait_for_events": "languid"})
+    except EngineError:
+        return False
+    busy = health["initializing_shards"] or health["number_of_in_flight_fetch"]
+    return health["cluster_name"] == cluster_name and not busy
+
+
+def _replace(path: Path, content: bytes) -> None:
+    draft = path.with_suffix(".new")
+    draft.write_bytes(content)
+    draft.replace(path)

@@ -1,0 +1,178 @@
+"""The Java process of one OpenSearch node: its command line, its start and its end."""
+
+import json
+import os
+import random
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from blogspider.core.errors import BadInput
+from blogspider.engine import account
+from blogspider.engine.install import Installation
+
+# Below the ports that systems lend to outgoing connections, so a node can have its own again later.
+PORTS = range(20_000, 32_000)
+STOP_SECONDS = 60
+
+SETTINGS = {
+    "network.host": "127.0.0.1",
+    # The defaults are percentages, which would stop a large disk with plenty of room left.
+    "cluster.routing.allocation.disk.watermark.low": "500mb",
+    "cluster.routing.allocation.disk.watermark.high": "300mb",
+    "cluster.routing.allocation.disk.watermark.flood_stage": "200mb",
+    # This collector leaves garbage in place until the heap is full, which is no reason to refuse work.
+    "indices.breaker.total.use_real_memory": "false",
+    "search.concurrent_segment_search.mode": "none",
+}
+
+JAVA_OPTIONS = [
+    "-XX:+UseSerialGC",  # No background threads to compete with the crawler for a small machine's cores.
+    "-XX:+ExitOnOutOfMemoryError",
+    "-XX:-UsePerfData",
+    "--enable-native-access=ALL-UNNAMED",
+    # What OpenSearch's own launcher passes.
+    "-Djava.awt.headless=true",
+    "-Dfile.encoding=UTF-8",
+    "-Djna.nosys=true",
+    "-Dio.netty.noUnsafe=true",
+    "-Dio.netty.noKeySetOptimization=true",
+    "-Dio.netty.recycler.maxCapacityPerThread=0",
+    "-Dio.netty.allocator.numDirectArenas=0",
+    "-Dlog4j.shutdownHookEnabled=false",
+    "-Dlog4j2.disable.jmx=true",
+    "-Dorg.apache.lucene.store.MMapDirectory.sharedArenaMaxPermits=1",
+    "-Dopensearch.distribution.type=tar",
+]
+
+LOGGING = """\
+appender.console.type = Console
+appender.console.name = console
+appender.console.layout.type = PatternLayout
+appender.console.layout.pattern = [%d{ISO8601}][%p][%c{1.}] %m%n
+rootLogger.level = warn
+rootLogger.appenderRef.console.ref = console
+logger.node.name = org.opensearch.node.Node
+logger.node.level = info
+"""
+
+
+def free_port(preferred: int = 0) -> int:
+    port = preferred or random.choice(PORTS)
+    while True:
+        with socket.socket() as probe, suppress(OSError):
+            probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            probe.bind(("127.0.0.1", port))
+            return port
+        port = random.choice(PORTS)
+
+
+def launch(
+    installation: Installation, folder: Path, settings: Mapping[str, object], log: Path, label: str = ""
+) -> "subprocess.Popen[bytes]":
+    """Start a node that keeps its files in `folder` and outlives this process. `label` shows in `ps`."""
+    _lay_out(folder, {**SETTINGS, **settings})
+    command = [
+        str(installation.java),
+        *_heap_options(),
+        *JAVA_OPTIONS,
+        *shlex.split(os.environ.get("OPENSEARCH_JAVA_OPTS", "")),
+        f"-javaagent:{installation.opensearch}/agent/opensearch-agent.jar",
+        f"-Djava.io.tmpdir={folder}/tmp",
+        f"-XX:ErrorFile={folder}/logs/crash-%p.log",
+        f"-Dopensearch.path.home={installation.opensearch}",
+        _label_option(label),
+        _folder_option(folder),
+        *("-cp", f"{installation.opensearch}/lib/*", "org.opensearch.bootstrap.OpenSearch"),
+    ]
+    user, group = account.unprivileged() if account.is_root() else (None, None)
+    with log.open("wb") as output:
+        return subprocess.Popen(
+            command,
+            cwd=folder / "tmp",
+            env={"LC_ALL": "C.UTF-8"},  # None of the user's variables: they may hold credentials.
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+            user=user,
+            group=group,
+            extra_groups=[] if account.is_root() else None,
+        )
+
+
+def find(pid: int, folder: Path) -> psutil.Process | None:
+    """The node of `folder`, unless it has ended. By then its process id may be another program's."""
+    with suppress(psutil.Error):
+        if pid and _folder_option(folder) in (process := psutil.Process(pid)).cmdline():
+            return process
+    return None
+
+
+def labelled(label: str) -> list[psutil.Process]:
+    option = _label_option(label)
+    return [p for p in psutil.process_iter(["cmdline"]) if option in (p.info["cmdline"] or ())]
+
+
+def stop(process: psutil.Process) -> None:
+    with suppress(psutil.NoSuchProcess):
+        process.terminate()
+        if not _ends(process):
+            process.kill()
+            _ends(process)
+
+
+def failure(log: Path) -> str:
+    """The line of the log that best explains why a node has ended."""
+    lines = [line.strip() for line in log.read_text("utf-8", "replace").splitlines() if line.strip()]
+    telling = [
+        line for line in lines if re.search(r"\w(Exception|Error)\b[:\[]|^(Unrecognized|Invalid)", line)
+    ]
+    return (telling or lines or ["it was killed, perhaps for lack of memory"])[-1][:400]
+
+
+def _ends(process: psutil.Process) -> bool:
+    for _ in range(STOP_SECONDS * 10):
+        with suppress(psutil.TimeoutExpired):
+            process.wait(0.1)
+            return True
+        # In a container with no init, nothing reaps it. Its files stay locked until its last thread ends.
+        if process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1:
+            return True
+    return False
+
+
+def _label_option(label: str) -> str:
+    return f"-Dblogspider.home={label}"
+
+
+def _folder_option(folder: Path) -> str:
+    return f"-Dopensearch.path.conf={folder}/config"
+
+
+def _heap_options() -> list[str]:
+    heap = os.environ.get("BLOGSPIDER_ENGINE_HEAP", "").strip() or "1g"
+    if not (size := re.fullmatch(r"([1-9]\d*) ?([mg])b?", heap.lower())):
+        raise BadInput(f"BLOGSPIDER_ENGINE_HEAP={heap} cannot be used: write a size such as 512m or 4g.")
+    return [f"-Xms{size[1]}{size[2]}", f"-Xmx{size[1]}{size[2]}"]
+
+
+def _lay_out(folder: Path, settings: Mapping[str, object]) -> None:
+    config, data, logs, tmp = (folder / name for name in ("config", "data", "logs", "tmp"))
+    for leftover in (config, tmp):
+        shutil.rmtree(leftover, ignore_errors=True)
+    account.make_public(folder)
+    for private in (config, data, logs, tmp):
+        private.mkdir(mode=0o700, exist_ok=True)
+    paths = {"path.data": str(data), "path.logs": str(logs)}
+    # JSON is YAML, and quotes any path rightly.
+    (config / "opensearch.yml").write_text(json.dumps({**settings, **paths}, ensure_ascii=False), "utf-8")
+    (config / "log4j2.properties").write_text(LOGGING, "utf-8")
+    account.hand_over(*config.iterdir(), config, data, logs, tmp)

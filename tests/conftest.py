@@ -1,0 +1,152 @@
+"""Fixtures for the whole suite. docs/engine.md lists the BLOGSPIDER_TEST_* variables that they read."""
+
+import os
+import secrets
+import subprocess
+import sys
+from contextlib import ExitStack
+from unittest import mock
+
+import pytest
+from hypothesis import settings
+
+from blogspider.core import schema
+from blogspider.core.clients import connect
+from blogspider.core.config import Cluster, Config, Indexing
+from blogspider.core.store import Store
+from blogspider.engine.install import install
+from tests.support.homes import disposable_node
+from tests.support.relay import AsElasticsearch
+from tests.support.web import Web
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# The user's own cluster, data and proxy are taken away before any test module is imported.
+PROXIES = {name: os.environ.pop(name) for name in list(os.environ) if name.lower().endswith("_proxy")}
+for name in list(os.environ):
+    if name.startswith(("ELASTICSEARCH_", "BLOGSPIDER_", "SCRAPY_")) and "_TEST_" not in name:
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_default_home(tmp_path_factory):
+    os.environ["BLOGSPIDER_HOME"] = str(tmp_path_factory.mktemp("default-home"))
+
+
+@pytest.fixture(scope="session")
+def installation():
+    with mock.patch.dict(os.environ, PROXIES):  # The one download may need them.
+        return install()
+
+
+@pytest.fixture(scope="session")
+def engine(request, tmp_path_factory):
+    """The cluster that BLOGSPIDER_TEST_CLUSTER names, or else a node that lasts for the session."""
+    if url := os.environ.get("BLOGSPIDER_TEST_CLUSTER"):
+        api_key, ca_file = (os.environ.get(f"BLOGSPIDER_TEST_{name}", "") for name in ("API_KEY", "CA_FILE"))
+        yield Cluster(url, api_key=api_key, ca_file=ca_file)
+        return
+    request.getfixturevalue("installation")
+    with disposable_node(tmp_path_factory.mktemp("engine-home")) as node:
+        yield Cluster(node.start())
+
+
+@pytest.fixture(scope="session")
+def cluster(engine):
+    """What tests connect to: the engine, or the engine passed off as Elasticsearch."""
+    if os.environ.get("BLOGSPIDER_TEST_CLIENT") != "elasticsearch":
+        yield engine
+        return
+    with AsElasticsearch(engine) as relay:
+        yield Cluster(relay.url)
+
+
+@pytest.fixture(scope="session")
+def client(cluster):
+    return connect(cluster)
+
+
+def _stores(client):
+    def make(prepared=True):
+        store = Store(client, Indexing(prefix=f"blogspider-test-{secrets.token_hex(4)}"))
+        made.callback(schema.drop, store)
+        if prepared:
+            schema.prepare(store)
+        return store
+
+    with ExitStack() as made:
+        yield make
+
+
+@pytest.fixture(scope="module")
+def make_store(client):
+    """make_store(prepared=True) gives a store under a fresh prefix, dropped after the module."""
+    yield from _stores(client)
+
+
+@pytest.fixture
+def bare_store(client):
+    """A store under a fresh prefix, with no indices yet."""
+    for make in _stores(client):
+        yield make(prepared=False)
+
+
+@pytest.fixture
+def store(bare_store):
+    schema.prepare(bare_store)
+    return bare_store
+
+
+@pytest.fixture(scope="session")
+def make_env(cluster, tmp_path_factory):
+    """make_env(store) gives the variables for a subprocess that uses that store and a fresh home."""
+    return lambda store: {
+        **os.environ,
+        "BLOGSPIDER_HOME": str(tmp_path_factory.mktemp("home")),
+        "BLOGSPIDER_INDEX_PREFIX": store.indexing.prefix,
+        "ELASTICSEARCH_URL": cluster.url,
+        "ELASTICSEARCH_API_KEY": cluster.api_key,
+        "ELASTICSEARCH_CA_FILE": cluster.ca_file,
+    }
+
+
+@pytest.fixture
+def env(make_env, bare_store):
+    """The prefix is that of `store`. Its indices exist only if the test asks for `store` too."""
+    return make_env(bare_store)
+
+
+@pytest.fixture
+def config(env):
+    return Config.from_env(env)
+
+
+@pytest.fixture(scope="session")
+def run_cli():
+    """run_cli(env, *args) runs blogspider and returns the CompletedProcess. No run may show a traceback."""
+
+    def run(env, *args, check=False, timeout=300, **options):
+        command = [sys.executable, "-m", "blogspider", *map(str, args)]
+        done = subprocess.run(
+            command, env=env, capture_output=True, encoding="utf-8", timeout=timeout, **options
+        )
+        assert "Traceback (most recent call last)" not in done.stderr, done.stderr
+        assert not (check and done.returncode), done.stdout + done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture
+def cli(run_cli, env):
+    """cli(*args, check=False) is run_cli with `env`, as it stands at the call."""
+    return lambda *args, **options: run_cli(env, *args, **options)
+
+
+@pytest.fixture
+def web(env):
+    """An empty web, which `env` and `cli` use as their proxy."""
+    with Web() as web:
+        env.update(web.env)
+        yield web
