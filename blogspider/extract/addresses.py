@@ -1,0 +1,91 @@
+"""From an href as written to an address that can be fetched."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import quote, urljoin, urlsplit
+
+from blogspider.core.platforms import platform_of
+from blogspider.core.urls import host_of, site_of, url_key, without_noise, without_session
+from blogspider.extract.limits import MAX_URL_LENGTH
+from blogspider.extract.paths import is_asset, is_feed, is_trap
+
+_LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/|$)")
+_SAFE = "/%:@!$&'()*+,;=~?"
+
+
+class Target(NamedTuple):
+    url: str
+    key: str
+    site: str
+    crawlable: bool  # Neither an asset, a feed nor a trap.
+
+
+class Resolver:
+    """Resolves the links of one page. A blog repeats most of them on every page, so they are cached."""
+
+    def __init__(self, url: str, base: str = "") -> None:
+        self.site = site_of(url)
+        self.origin = origin_of(url)
+        stated = _target(url, base) if base and len(base) <= MAX_URL_LENGTH else None
+        self._base = stated.url if stated else url
+        self._root = origin_of(self._base)
+        self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
+        if len(self._folder) < len(self._root):
+            self._folder = self._root
+        self._is_local = bool(_LOCAL.match(self.site))
+        self.saw_long_url = False
+
+    def resolve(self, href: str) -> Target | None:
+        """A public site that names localhost was built for a preview, and means itself."""
+        href = href.partition("#")[0].strip()
+        if len(href) > MAX_URL_LENGTH:
+            self.saw_long_url = self.saw_long_url or not href.startswith(("data:", "javascript:"))
+            return None
+        if href.startswith(("/", "http://", "https://")):
+            target = _target(self._root, href)
+        else:
+            target = _target(self._folder if href[:1] not in ("", "?") else self._base, href)
+        if target and target.site != self.site and not self._is_local and _LOCAL.match(target.site):
+            return self.rebased(target)
+        return target
+
+    def rebased(self, target: Target) -> Target | None:
+        """The same path on this page's host."""
+        return _target(self.origin, "/" + target.url.split("/", 3)[3].lstrip("/"))
+
+
+def origin_of(url: str) -> str:
+    """Such as "https://example.com/"."""
+    return "/".join(url.partition("?")[0].split("/", 3)[:3]) + "/"
+
+
+def target_of(url: str) -> Target | None:
+    return _target("", url.partition("#")[0].strip()) if len(url) <= MAX_URL_LENGTH else None
+
+
+@lru_cache(maxsize=16_384)
+def _target(base: str, href: str) -> Target | None:
+    try:
+        parts = urlsplit(href if href.startswith(("http://", "https://")) else urljoin(base, href))
+        host, port = parts.hostname or "", parts.port
+        if parts.scheme not in ("http", "https") or not host:
+            return None
+        host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+        path = quote(without_session(parts.path.replace("\\", "/")), _SAFE) or "/"
+        query = quote(without_noise(parts.query), _SAFE) if parts.query else ""
+    except ValueError:
+        return None
+    if not host_of(host):
+        return None
+    platform = platform_of(host)
+    if platform and platform.respell:
+        host, path, query = platform.respell(host, path, query)
+        is_post = platform.post_path and platform.post_path.fullmatch(path)
+        if platform.readable_host and host == platform.shared_host and is_post:
+            host = platform.readable_host
+    url = f"{parts.scheme}://{host}{f':{port}' if port else ''}{path or '/'}{'?' if query else ''}{query}"
+    if len(url) > MAX_URL_LENGTH:
+        return None
+    key = url_key(url)
+    return Target(url, key, site_of(key), not (is_asset(url) or is_feed(key) or is_trap(key)))

@@ -1,0 +1,113 @@
+"""Which blog an address belongs to, and where its feed usually is."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from blogspider.core.platforms import platform_of
+from blogspider.core.urls import host_of, operator_of, site_of, url_key, within
+from blogspider.extract.addresses import origin_of, target_of
+from blogspider.extract.paths import is_asset, is_index, is_listing, listing_root
+
+USUAL_FEEDS = ("feed/", "index.xml", "feed.xml", "atom.xml", "rss.xml")
+
+# Much-linked operators that host no blogs, named without the suffix since many have one for each country.
+_NOT_BLOGS = re.compile(
+    r"(?:facebook|fb|instagram|twitter|x|t|threads|linkedin|pinterest|reddit|tiktok|bsky|discord|telegram|kakao"
+    r"|whatsapp|weibo|vk|youtube|youtu|vimeo|twitch|flickr|flic|imgur|giphy|unsplash|soundcloud|spotify|bandcamp"
+    r"|githubusercontent|bitbucket|sourceforge|stackoverflow|stackexchange|npmjs|pypi|readthedocs|codepen"
+    r"|jsfiddle|leetcode|acmicpc|amazon|amzn|amazonaws|ebay|etsy|aliexpress|coupang|gmarket|11st|yes24|aladin"
+    r"|kyobobook|paypal|patreon|ko-fi|buymeacoffee|kickstarter|google|goo|googleusercontent|gstatic|apple"
+    r"|microsoft|yahoo|bing|baidu|daum|daumcdn|kakaocdn|wikipedia|wikimedia|wiktionary|namu|imdb|goodreads"
+    r"|archive|arxiv|doi|w3|creativecommons|gravatar|disqus|feedburner|feedly|addtoany|addthis|digg|bit|tinyurl"
+    r"|dropbox|slideshare|meetup|eventbrite|blogger|wp|gohugo|hexo|jekyllrb|getpelican|gatsbyjs|nytimes|bbc"
+    r"|cnn|theguardian|washingtonpost)\.|(?:github|gitlab)\.com$|(?:wordpress|ghost)\.org$"
+)
+_FEED_FILE = re.compile(r"(?:/(?:feeds?|rss2?|atom)(?:/.*)?|/[^/]*\.(?:xml|rss|atom|rdf|json|php))$")
+
+
+def site_home(url: str) -> str:
+    """The widest that a blog at this address can be: its tenant's root, or else its host's."""
+    host, _, tenant = site_of(url).partition("/")
+    if not tenant:
+        return origin_of(url)
+    platform = platform_of(host)
+    return f"https://{host}/{tenant}" if platform and platform.shared_host else f"{origin_of(url)}{tenant}/"
+
+
+def home_of_page(
+    url: str, *, is_post: bool, links: dict[str, str], teasers: Collection[str], feeds: list[str]
+) -> str:
+    """`links` maps the key of each link within the site to its address, in the page's order."""
+    key, widest = url_key(url), site_home(url)
+    if key == url_key(widest) or platform_of(host_of(url)):
+        return url.partition("?")[0] if _is_shared_host(key) else widest
+    if not is_post and "?" not in key and not listing_root(url) and _leads_down(key, teasers, links):
+        return re.sub(r"(?<=/)index\.\w+$", "", url.partition("?")[0])
+    # The feed lies at the blog's root, and the first link upwards is its logo.
+    for address in (*map(_folder_of_feed, feeds[:1]), *links.values()):
+        above = url_key(address)
+        is_itself = above == key and (is_post or listing_root(url))
+        if within(key, above) and within(above, url_key(widest)) and not is_itself and not is_listing(above):
+            return address
+    if not is_post:
+        return listing_root(url) or url.partition("?")[0]
+    return widest
+
+
+def home_of_feed(url: str, link: str | None, entry_keys: Iterable[str]) -> str:
+    """The feed's own link to its site, widened until it holds the entries that are on that site."""
+    home = link if link and not _FEED_FILE.search(link.rstrip("/")) else _folder_of_feed(link or url)
+    home = (listing_root(home) or home).partition("?")[0]
+    site = site_of(home)
+    keys = [key for key in entry_keys if within(key, site)]
+    if _is_shared_host(site):
+        return site_home(f"https://{keys[0]}") if keys and not _is_shared_host(keys[0]) else url
+    while url_key(home) != site and 2 * sum(within(key, url_key(home)) for key in keys) < len(keys):
+        home = home.rstrip("/").rpartition("/")[0] + "/"
+    return site_home(home) if platform_of(host_of(home)) else home
+
+
+def usual_feeds(home: str) -> list[str]:
+    """The few addresses worth trying when a home page names no feed."""
+    folder = home.partition("?")[0].rstrip("/") + "/"
+    host, _, tenant = site_of(home).partition("/")
+    platform = platform_of(host)
+    if platform is None:
+        return [folder + name for name in USUAL_FEEDS]
+    if not platform.feed:
+        return []
+    if "{tenant}" in platform.feed and not tenant:
+        return [folder + "feed"]
+    return [platform.feed.format(home=folder, tenant=tenant)]
+
+
+def may_discover(url: str) -> str | None:
+    """The probable home of the blog behind a link to another site, or None where discovery must not go."""
+    target = target_of(url)
+    if target is None or is_asset(target.url) or _NOT_BLOGS.match(operator_of(target.key)):
+        return None
+    platform = platform_of(host_of(target.key))
+    if platform and (not platform.discoverable or target.site in (*platform.domains, platform.shared_host)):
+        return None
+    return site_home(target.url)
+
+
+def _is_shared_host(key: str) -> bool:
+    """Whether the address is on a platform's shared host, and names no tenant."""
+    site = site_of(key)
+    platform = platform_of(site)
+    return platform is not None and site == platform.shared_host
+
+
+def _leads_down(key: str, teasers: Collection[str], links: Iterable[str]) -> bool:
+    """Whether the posts that a page lists lie below it."""
+    if teasers:
+        return 2 * sum(within(other, key) for other in teasers) > len(teasers)
+    return any(other != key and within(other, key) and not is_index(other) for other in links)
+
+
+def _folder_of_feed(url: str) -> str:
+    origin = origin_of(url)
+    return origin + (_FEED_FILE.sub("", url.partition("?")[0][len(origin) - 1 :]).strip("/") + "/").lstrip(
+        "/"
+    )

@@ -1,0 +1,49 @@
+"""The language of a text. Themes declare their own default, so the script decides where it can."""
+
+import re
+
+SAMPLE_LENGTH = 1500
+# A syllable or an ideograph says about as much as this many Latin letters, and technical posts are full of Latin.
+DENSE_SCRIPT_WEIGHT = 8
+
+_LATIN = re.compile(r"[A-Za-zÀ-ɏ]+")
+# The first language of each script is assumed unless the page declares another of them.
+_SCRIPTS = (
+    (re.compile(r"[가-힣]+"), DENSE_SCRIPT_WEIGHT, ("ko",)),
+    (re.compile(r"[ぁ-ヿ]+"), DENSE_SCRIPT_WEIGHT, ("ja",)),
+    (re.compile(r"[一-鿿]+"), 2, ("zh", "ja")),
+    (re.compile(r"[Ѐ-ӿ]+"), 2, ("ru", "uk", "bg", "sr", "be", "mk", "kk")),
+    (re.compile(r"[\u0600-\u06ff]+"), 2, ("ar", "fa", "ur")),
+    (re.compile(r"[\u0590-\u05ff]+"), 2, ("he",)),
+    (re.compile(r"[Ͱ-Ͽ]+"), 2, ("el",)),
+    (re.compile(r"[\u0e00-\u0e7f]+"), 2, ("th",)),
+    (re.compile(r"[\u0900-\u097f]+"), 2, ("hi", "mr", "ne")),
+)
+_NOT_IN_LATIN = {language for _, _, languages in _SCRIPTS for language in languages} | {"kr", "jp", "cn"}
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u0e7fぁ-ヿ一-鿿가-힣]")
+_ENGLISH = re.compile(r" (?:the|and|that|with|this) ")
+
+
+def language_of(text: str, declared: str = "") -> str | None:
+    """An ISO 639-1 code, or None for a text without letters on a page that declares nothing."""
+    code = re.split(r"[-_]", declared.lower())[0]
+    code = code if re.fullmatch(r"[a-z]{2}", code) else ""
+    sample = text if len(text) <= SAMPLE_LENGTH else _spread(text)
+    if _OTHER_SCRIPT.search(sample):
+        weight, languages = max((_letters(script, sample) * k, names) for script, k, names in _SCRIPTS)
+        if weight > _letters(_LATIN, sample):
+            return code if code in languages else languages[0]
+    if not _LATIN.search(sample):
+        return code or None
+    is_english = len(_ENGLISH.findall(sample)) * 150 > len(sample)
+    return "en" if is_english or not code or code in _NOT_IN_LATIN else code
+
+
+def _spread(text: str) -> str:
+    """Pieces from all over the text, since its opening may be a quotation or code."""
+    pieces = 5
+    return " ".join(text[i * len(text) // pieces :][: SAMPLE_LENGTH // pieces] for i in range(pieces))
+
+
+def _letters(script: re.Pattern[str], sample: str) -> int:
+    return sum(map(len, script.findall(sample)))

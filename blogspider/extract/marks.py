@@ -1,0 +1,109 @@
+"""The links, dates, tags and authors that the walk saw, read into the outline."""
+
+import re
+from typing import NamedTuple
+
+from blogspider.extract import roles
+from blogspider.extract.addresses import Resolver
+from blogspider.extract.dates import Calendar, Source
+from blogspider.extract.limits import MAX_LINKS, MAX_NAME_LENGTH
+from blogspider.extract.outline import Sighting, Walk
+from blogspider.extract.page import Anchor, Dated, Label, LabelKind
+from blogspider.extract.paths import is_listing, label_kind
+from blogspider.extract.text import tidy
+
+LONGEST_BYLINE = 200
+MAX_DATES = 60
+
+_MAY_HOLD_DATE = re.compile(r"(?:19|20)\d\d|\d\d년|['’]\d\d")
+_SAYS_MODIFIED = re.compile(r"\D*(?:updated|modified|edited|수정|업데이트|更新)", re.IGNORECASE)
+_RELS = ("sponsored", "ugc", "nofollow")
+_XFN = {"friend", "acquaintance", "contact", "met", "colleague", "co-worker"}
+
+
+class Links(NamedTuple):
+    followed: dict[str, str]  # URL key to address, within the site.
+    feeds: list[str]  # Links within the site that may be feeds.
+
+
+def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | None) -> Links:
+    outline, result = walked.outline, Links({}, [])
+    lines, zones, site = outline.lines, outline.zones, resolver.site
+    for link in walked.links[:MAX_LINKS]:
+        element, _, slot, line, text = link
+        href, rel = element.get("href") or "", element.get("rel")
+        rels = rel.lower().split() if rel else ()
+        target = resolver.resolve(href) if href and href[0] != "#" else None
+        if target and target.site != site:
+            told = next((name for name in _RELS if name in rels), "friend" if _XFN.intersection(rels) else "")
+            outline.anchors.append(Anchor(target.url, text[:MAX_NAME_LENGTH], line, told))
+            target = resolver.rebased(target) if target.site == former_site else None
+        if text and (kind := _label_kind(link, href if target else "", rels)):
+            outline.labels.append(Label(text[: MAX_NAME_LENGTH + 1], kind, slot, line))
+        elif "author" in rels:
+            outline.authors.append((line, text[:MAX_NAME_LENGTH]))
+        if target is None:
+            continue
+        if not target.crawlable:
+            result.feeds.append(target.url)
+        elif "nofollow" not in rels:
+            result.followed.setdefault(target.key, target.url)
+        is_heading = line < len(lines) and zones[line] & roles.HEADING and 2 * len(text) > len(lines[line])
+        if is_heading and target.crawlable and target.key != key and not is_listing(target.key):
+            outline.teasers[line] = target.key
+    return result
+
+
+def _label_kind(link: Sighting, href: str, rels: list[str] | tuple[()]) -> LabelKind | None:
+    if "category" in rels:
+        return "category"
+    if kind := label_kind(href):
+        return kind
+    if "tag" in rels:
+        return "category" if link.role & roles.CATEGORIES else "tag"
+    if href and link.role & (roles.TAGS | roles.CATEGORIES):
+        return "tag" if link.role & roles.TAGS else "category"
+    return None
+
+
+def read_marks(walked: Walk, calendar: Calendar) -> None:
+    outline = walked.outline
+    lines, zones = outline.lines, outline.zones
+    for mark in walked.marked:
+        if mark.line < len(zones) and zones[mark.line] & roles.COMMENTS:
+            continue
+        if mark.role & roles.DATE and len(outline.dates) < MAX_DATES:
+            if dated := _marked_date(mark, calendar):
+                outline.dates.append(dated)
+        elif not 0 < len(mark.text) <= MAX_NAME_LENGTH:
+            continue
+        elif mark.role & roles.AUTHOR:
+            outline.authors.append((mark.line, mark.text))
+        elif mark.element.tag != "a" and not len(mark.element):
+            kind: LabelKind = "tag" if mark.role & roles.TAGS else "category"
+            outline.labels.append(Label(mark.text, kind, f"{mark.slot}>text", mark.line))
+    taken = {dated.line for dated in outline.dates}
+    for number, line in enumerate(lines):
+        if zones[number] & (roles.CODE | roles.COMMENTS) or len(line) > LONGEST_BYLINE or number in taken:
+            continue
+        reading = calendar.read(line, expected=False) if _MAY_HOLD_DATE.search(line) else None
+        if reading and len(outline.dates) < 2 * MAX_DATES:
+            source = Source.MODIFIED if _SAYS_MODIFIED.match(line) else Source.TEXT
+            outline.dates.append(
+                Dated(reading.value, int(source), walked.slots[number], number, reading.swapped)
+            )
+
+
+def _marked_date(mark: Sighting, calendar: Calendar) -> Dated | None:
+    get = mark.element.get
+    written = (get("datetime"), get("content"), get("title"), mark.text)
+    reading = next((found for text in written if text and (found := calendar.read(tidy(text[:200])))), None)
+    if reading is None:
+        return None
+    if mark.role & roles.PUBLISHED:
+        source = Source.MICROFORMAT
+    elif mark.role & roles.MODIFIED or _SAYS_MODIFIED.match(mark.text):
+        source = Source.MODIFIED
+    else:
+        source = Source.ELEMENT
+    return Dated(reading.value, int(source), mark.slot, mark.line, reading.swapped)

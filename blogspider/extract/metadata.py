@@ -1,0 +1,138 @@
+"""What a page declares about itself: JSON-LD and OpenGraph, then plain <meta> and <link> elements."""
+
+import re
+from collections.abc import Iterator
+from types import SimpleNamespace
+from typing import Any
+
+from lxml import etree
+
+from blogspider.extract.dates import Calendar, Source
+from blogspider.extract.limits import MAX_DESCRIPTION_LENGTH, MAX_LABELS, MAX_NAME_LENGTH, MAX_TITLE_LENGTH
+from blogspider.extract.page import Dated, Label, LabelKind, Metadata
+from blogspider.extract.text import plain, tidy
+
+Properties = dict[str, list[str]]
+
+_PUBLISHED = ("article:published_time", "og:article:published_time", "datepublished", "og:regdate", "date")
+_PUBLISHED += ("dc.date", "dcterms.created", "dc.date.issued", "article:published", "pubdate")
+_MODIFIED = ("article:modified_time", "og:updated_time", "datemodified")
+_POST_TYPES = re.compile(r"Posting$|Article$|^Review$|^Recipe$")
+# The classes that WordPress gives <body>.
+_BODY_CLASSES = (
+    ("attachment", {"attachment", "single-attachment"}),
+    ("product", {"single-product"}),
+    ("error", {"error404"}),
+    ("post", {"single-post"}),
+    ("listing", {"paged", "search-results", "post-type-archive"}),
+    ("page", {"page-template", "page-template-default"}),
+)
+
+
+def read_properties(root: etree._Element) -> Properties:
+    """The page's OpenGraph properties and other <meta> values, by name in lower case."""
+    properties: Properties = {}
+    head, has_open_graph = root.find("head"), False
+    for element in root.iter("meta"):
+        name = element.get("property")
+        if name and name.startswith(("og:", "article:")) and element.getparent() is head:
+            has_open_graph = True
+            continue
+        name = name or element.get("name") or element.get("itemprop") or element.get("http-equiv")
+        if name and (content := element.get("content")):
+            properties.setdefault(name.lower(), []).append(content)
+    if has_open_graph:
+        from extruct.opengraph import OpenGraphExtractor  # Slow to import, and many blogs never need it.
+
+        # extruct expects lxml.html's `head`, whose element classes would slow the whole walk down.
+        document = SimpleNamespace(head=head, xpath=lambda _: [head])
+        for item in OpenGraphExtractor().extract_items(document):
+            for name, content in item["properties"]:
+                properties.setdefault(name.lower(), []).append(content)
+    return properties
+
+
+def read_metadata(root: etree._Element, properties: Properties, calendar: Calendar) -> Metadata:
+    def first(*names: str, limit: int = MAX_NAME_LENGTH) -> str:
+        return next(
+            (text for name in names for x in properties.get(name, ()) if (text := plain(x, limit))), ""
+        )
+
+    things = list(_json_ld(root))
+    post = next((thing for thing in things if any(map(_POST_TYPES.search, _types(thing)))), {})
+    site = next((thing for thing in things if {"WebSite", "Blog"} & set(_types(thing))), {})
+    web_page = next((thing for thing in things if "WebPage" in _types(thing)), {})
+    title = next((x for x in root.iter("title") if next(x.iterancestors("svg"), None) is None), None)
+    meta = Metadata(
+        title=plain(title.text, MAX_TITLE_LENGTH) if title is not None else "",
+        headline=plain(post.get("headline") or post.get("name"), MAX_TITLE_LENGTH),
+        shared_title=first("og:title", "twitter:title", limit=MAX_TITLE_LENGTH),
+        site_name=first("og:site_name") or plain(site.get("name"), MAX_NAME_LENGTH),
+        description=first("description", "og:description", limit=MAX_DESCRIPTION_LENGTH),
+        author=_name(post.get("author")) or first("author", "article:author", "og:article:author"),
+        language=tidy(root.get("lang") or root.get("xml:lang") or first("og:locale", "content-language"))[
+            :20
+        ],
+        generator=first("generator"),
+    )
+    if meta.author.startswith("http"):
+        meta.author = ""
+
+    stated = [("json-ld", (post or web_page).get("datePublished"), Source.METADATA)]
+    stated += [(name, first(name), Source.METADATA) for name in _PUBLISHED if name in properties]
+    stated += [(name, first(name), Source.MODIFIED) for name in _MODIFIED if name in properties]
+    meta.dates = [
+        Dated(value, int(source), name) for name, x, source in stated if (value := calendar.value(x))
+    ]
+
+    meta.labels += _labels(properties.get("article:tag"), "tag", "article:tag")
+    meta.labels += _labels(post.get("keywords"), "tag", "json-ld")
+    meta.labels += _labels(properties.get("keywords"), "tag", "keywords")
+    meta.labels += _labels(properties.get("article:section"), "category", "article:section")
+    meta.labels += _labels(post.get("articleSection"), "category", "json-ld")
+
+    body = root.find("body")
+    classes = set((body.get("class") or "").split()) if body is not None else set()
+    by_class = next((kind for kind, names in _BODY_CLASSES if names & classes), None)
+    if by_class:
+        meta.declares = by_class  # type: ignore[assignment]
+    elif first("og:type").startswith("product") or (not post and any("Product" in _types(x) for x in things)):
+        meta.declares = "product"
+    elif post or first("og:type") == "article":
+        meta.declares = "article"
+    return meta
+
+
+def _json_ld(root: etree._Element) -> Iterator[dict[str, Any]]:
+    for script in root.iter("script"):
+        if script.get("type") != "application/ld+json" or not (script.text or "").strip():
+            continue
+        from extruct.jsonld import JsonLdExtractor
+
+        try:
+            items = JsonLdExtractor().extract_items(script)
+        except (ValueError, RecursionError):
+            continue  # One broken block must not hide the others.
+        for item in items:
+            graph = item.get("@graph", item) if isinstance(item, dict) else None
+            yield from (x for x in (graph if isinstance(graph, list) else [graph]) if isinstance(x, dict))
+
+
+def _types(thing: dict[str, Any]) -> list[str]:
+    return _strings(thing.get("@type"))
+
+
+def _strings(value: object) -> list[str]:
+    return [x for x in (value if isinstance(value, list) else [value]) if isinstance(x, str)]
+
+
+def _name(person: object) -> str:
+    if isinstance(person, list) and person:
+        person = person[0]
+    return plain(person.get("name") if isinstance(person, dict) else person, MAX_NAME_LENGTH)
+
+
+def _labels(value: object, kind: LabelKind, slot: str) -> list[Label]:
+    parts = [part for text in _strings(value)[:MAX_LABELS] for part in text.split(",", MAX_LABELS)]
+    texts = (plain(part, MAX_NAME_LENGTH + 1) for part in parts[:MAX_LABELS])
+    return [Label(text, kind, slot) for text in texts if 0 < len(text) <= MAX_NAME_LENGTH]

@@ -1,0 +1,171 @@
+"""One walk over a page's elements, which leaves its visible text as lines and boxes."""
+
+import re
+from typing import NamedTuple
+
+from lxml import etree
+
+from blogspider.extract import roles
+from blogspider.extract.limits import MAX_LINKS, MAX_TEXT_LENGTH
+from blogspider.extract.page import Box, Outline
+from blogspider.extract.text import tidy
+
+_INVISIBLE = (
+    "head",
+    "script",
+    "style",
+    "svg",
+    "template",
+    "select",
+    "textarea",
+    "button",
+    "iframe",
+    "noscript",
+)
+_UNWRAPPED = ("b", "i", "em", "strong", "u", "font", "img", "input", "meta", "link", "source", "wbr")
+_BLOCK_NAMES = (
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer"
+    " form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol p pre section summary table td th tr ul"
+)
+_BLOCKS = frozenset(_BLOCK_NAMES.split())
+_CONTAINERS = frozenset(("article", "body", "div", "main", "section", "td", "center", "header"))
+_MARKED = roles.DATE | roles.AUTHOR | roles.TAGS | roles.CATEGORIES
+_BOXED = roles.ZONES & ~(roles.HEADING | roles.TOP_HEADING | roles.CODE) | roles.BODY | roles.ENTRY
+_LABEL_ROLES = roles.TAGS | roles.CATEGORIES
+_LINE_BREAK = re.compile(r"[\r\n]+")
+
+
+class Sighting(NamedTuple):
+    """A link, or an element whose role asks for a closer look."""
+
+    element: etree._Element
+    role: int  # Its own, with TAGS and CATEGORIES from the elements around it.
+    slot: str
+    line: int
+    text: str
+
+
+class Walk(NamedTuple):
+    outline: Outline
+    slots: list[str]  # Of each line.
+    links: list[Sighting]
+    marked: list[Sighting]
+
+
+def walk(root: etree._Element) -> Walk:
+    """Takes the tree apart, so the metadata must be read first.
+
+    Half of a crawl's time in extraction is spent in this loop, which is why it is one function.
+    """
+    etree.strip_elements(root, *_INVISIBLE, with_tail=False)
+    etree.strip_tags(root, *_UNWRAPPED)
+    result = Walk(Outline(), [], [], [])
+    outline, slots, links, marked = result
+    lines, linked, zones, boxes = outline.lines, outline.linked, outline.zones, outline.boxes
+    pieces: list[str] = []  # All the text so far. The current line begins at `line_start`.
+    line_start = in_links = link_depth = 0
+    context, name, slot = 0, "", ""  # Of the innermost open element.
+    stack: list[tuple[str, int, int, int, int, str, str]] = []
+
+    def end_line() -> None:
+        nonlocal line_start, in_links
+        if text := tidy("".join(pieces[line_start:])):
+            lines.append(text[:MAX_TEXT_LENGTH])
+            linked.append(len(text) if link_depth else min(in_links, len(text)))
+            zones.append(context & (roles.HEADING | roles.TOP_HEADING | roles.CODE))
+            slots.append(slot)
+        pieces.append(" ")
+        line_start, in_links = len(pieces), 0
+
+    walker = etree.iterwalk(root, events=("start", "end"))
+    for event, element in walker:
+        if event == "start":
+            tag = element.tag
+            get = element.get
+            classes = get("class") or ""
+            if (itemprop := get("itemprop")) is not None:
+                classes = f"{classes} {itemprop}"
+            is_block = tag in _BLOCKS
+            role, own_name = roles.describe(tag, classes[:600], (get("id") or "")[:80] if is_block else "")
+            if (is_block or tag == "br") and len(pieces) > line_start:
+                end_line()
+            stack.append((tag, role, len(lines), len(pieces), context, name, slot))
+            context |= role
+            if is_block and (own_name != tag or tag in _CONTAINERS):
+                name, slot = own_name, f"{name}>{own_name}"
+            if role & roles.HIDDEN:
+                walker.skip_subtree()
+            elif tag == "pre":
+                walker.skip_subtree()
+                for row in _rows_of_code(element):
+                    pieces.append(row)
+                    end_line()
+            else:
+                link_depth += tag == "a"
+                if (text := element.text) and (len(pieces) > line_start or not text.isspace()):
+                    pieces.append(text)
+            continue
+
+        tag, role, first_line, first_piece, outer_context, outer_name, outer_slot = stack.pop()
+        if tag == "a" and not role & roles.HIDDEN:
+            link_depth -= 1
+            text = tidy("".join(pieces[first_piece : first_piece + 50]))
+            if first_piece >= line_start:
+                in_links += len(text)
+            elif len(pieces) > line_start:
+                in_links += len("".join(pieces[line_start:]).strip())
+            if len(links) <= MAX_LINKS:
+                links.append(Sighting(element, role | context & _LABEL_ROLES, slot, first_line, text))
+        if role & _MARKED and len(pieces) - first_piece < 50:
+            marked.append(Sighting(element, role, slot, first_line, tidy(" ".join(pieces[first_piece:]))))
+        if tag in _BLOCKS:
+            if len(pieces) > line_start:
+                end_line()
+            if role & (roles.BODY | roles.ENTRY) or (
+                len(lines) > first_line and (tag in _CONTAINERS or role & _BOXED)
+            ):
+                boxes.append(Box(slot, role, first_line, len(lines)))
+        elif role & roles.BODY:
+            end_line()
+            boxes.append(Box(f"{name}>{tag}", role, first_line, len(lines)))
+        context, name, slot = outer_context, outer_name, outer_slot
+        if (text := element.tail) and (len(pieces) > line_start or not text.isspace()):
+            pieces.append(text)
+    end_line()
+    _spread_zones(outline)
+    return result
+
+
+def _rows_of_code(pre: etree._Element) -> list[str]:
+    """Highlighted code has an element for every token, so lxml joins it, not the walk."""
+    for element in pre.iter("br", "div", "tr"):
+        element.tail = "\n" + (element.tail or "").replace("\x0c", "")
+    return _LINE_BREAK.split(etree.tostring(pre, method="text", encoding="unicode", with_tail=False))
+
+
+def _spread_zones(outline: Outline) -> None:
+    """Gives each line the roles of the boxes around it.
+
+    A box around the post itself is no furniture, whatever its name ("content-sidebar-wrap", "comments-open").
+    """
+    lines, zones = outline.lines, outline.zones
+    prose = [0]
+    for line, linked in zip(lines, outline.linked, strict=True):
+        prose.append(prose[-1] + len(line) - linked)
+    bodies = [box for box in outline.boxes if box.role & roles.BODY]
+    body = max(bodies, key=lambda box: prose[box.end] - prose[box.start], default=None)
+    headline = next((i for i, zone in enumerate(zones) if zone & roles.TOP_HEADING), -1)
+    covered: dict[int, int] = {}  # For each role, the line from which outer boxes have already spread it.
+    for box in reversed(outline.boxes):
+        zone = box.role & _BOXED & roles.ZONES
+        if not zone or box.start >= covered.get(zone, len(lines)):
+            continue
+        share = (prose[box.end] - prose[box.start]) / max(1, prose[-1])
+        if body is not None:
+            holds_post = box.start <= body.start < box.end and body.end <= box.end
+        else:
+            holds_post = share > 0.6 and (box.start <= headline < box.end or not zone & roles.COMMENTS)
+        if holds_post and not zone & roles.TITLE:
+            continue
+        covered[zone] = box.start
+        zones[box.start : box.end] = [bits | zone for bits in zones[box.start : box.end]]

@@ -1,0 +1,111 @@
+"""A page as read on its own: what the crawler follows, and what `assemble` compares across a blog."""
+
+from typing import Literal
+
+import msgspec
+
+PAGE_FORMAT = 1
+
+LabelKind = Literal["tag", "category"]
+
+
+class Leads(msgspec.Struct, omit_defaults=True):
+    """Where to go from here."""
+
+    home: str = ""  # The home page of the blog that this page or feed probably belongs to.
+    pages: dict[str, str] = {}  # URL key to address: links within the site, or a feed's or sitemap's entries.
+    stamps: dict[str, str] = {}  # URL key to a token that changes when the entry is edited.
+    feeds: list[str] = []  # The main feed first.
+    sitemaps: list[str] = []
+    redirect: str | None = None  # May have this page's own key, as the post inside a Naver frame has.
+    likely_post: bool = False
+
+
+class Box(msgspec.Struct, array_like=True, gc=False):
+    """An element that holds the lines `start` to `end`, the last excluded."""
+
+    slot: str  # Names the element's place in the theme, alike on all of a blog's pages.
+    role: int  # Bits from `roles`.
+    start: int
+    end: int
+
+
+class Dated(msgspec.Struct, array_like=True, gc=False):
+    """A date that the page shows or declares."""
+
+    value: str
+    source: int  # From `dates.Source`.
+    slot: str
+    line: int = -1  # Negative if declared in the metadata.
+    swapped: str | None = None  # The value with day and month exchanged, where that could be meant.
+
+
+class Label(msgspec.Struct, array_like=True, gc=False):
+    text: str
+    kind: LabelKind
+    slot: str
+    line: int = -1
+
+
+class Anchor(msgspec.Struct, array_like=True, gc=False):
+    """A link to another site."""
+
+    url: str
+    text: str
+    line: int
+    rel: str = ""
+
+
+class Outline(msgspec.Struct, omit_defaults=True):
+    """The visible page as a list of lines, with what is known of each. Markup is gone."""
+
+    lines: list[str] = []
+    linked: list[int] = []  # For each line, how many of its characters are in links.
+    zones: list[int] = []  # For each line, the role bits of the elements around it.
+    boxes: list[Box] = []  # Inner ones before those around them.
+    teasers: dict[int, str] = {}  # Line to URL key, for headings that link to another page of the site.
+    dates: list[Dated] = []
+    labels: list[Label] = []
+    authors: list[tuple[int, str]] = []
+    anchors: list[Anchor] = []
+
+
+class Metadata(msgspec.Struct, omit_defaults=True):
+    """What a page or a feed declares about itself."""
+
+    title: str = ""
+    headline: str = ""  # From JSON-LD.
+    shared_title: str = ""  # From OpenGraph.
+    site_name: str = ""
+    description: str = ""
+    author: str = ""
+    language: str = ""
+    generator: str = ""
+    canonical: str = ""
+    declares: Literal["", "post", "article", "page", "listing", "attachment", "product", "error"] = ""
+    noindex: bool = False
+    nofollow: bool = False
+    dates: list[Dated] = []
+    labels: list[Label] = []
+
+
+class Entry(msgspec.Struct, omit_defaults=True):
+    """One item of a feed."""
+
+    key: str
+    title: str = ""
+    published: str | None = None
+    updated: str | None = None
+    author: str = ""
+    labels: list[str] = []
+    html: str = ""  # Used only when the post's page shows no text without scripts.
+
+
+class Page(msgspec.Struct, omit_defaults=True):
+    url: str
+    kind: Literal["html", "feed", "sitemap", "other"]
+    problem: str | None = None  # A reason from `limits`. What could be read is still here.
+    leads: Leads = msgspec.field(default_factory=Leads)
+    meta: Metadata = msgspec.field(default_factory=Metadata)
+    outline: Outline = msgspec.field(default_factory=Outline)
+    entries: list[Entry] = []

@@ -1,0 +1,101 @@
+"""What a URL key says about its page, before the page is fetched."""
+
+import re
+from functools import lru_cache
+
+from blogspider.extract.limits import MAX_PATH_SEGMENTS
+from blogspider.extract.page import LabelKind
+
+_TAG = r"tags?|tagged|labels?|keywords?|태그"
+_CATEGORY = r"categor(?:y|ies)|카테고리"
+_YEAR = r"(?:199|20[0-3])\d"
+_LISTING = re.compile(
+    rf"/(?:{_TAG}|{_CATEGORY}|authors?)(?:/|\?|$|\.html$)"
+    rf"|/{_YEAR}(?:/\d\d?){{1,2}}(?:/page/\d+)?(?:\.html)?(?:\?|$)|/archives?/{_YEAR}(?:\d\d)?(?:/page/\d+)?$"
+    rf"|/{_YEAR}_\d\d_\d\d_archive\.html|[?&](?:tags?|cat|category_name|author|m|year)="
+    r"|^[^?]*\?category=[^&]*(?<!\d)$",
+    re.IGNORECASE,
+)
+_PAGINATION = re.compile(
+    r"/page[/-]?\d+(?:\.html)?(?:\?|$)|/index\d+\.html$|[?&](?:page|paged|offset|updated-max)=", re.IGNORECASE
+)
+_INDEX = re.compile(r"/(?:(?:blog|posts?|articles|archives?|series|all|sitemap)(?:\.html?)?)$", re.IGNORECASE)
+_ATTACHMENT = re.compile(r"/attachment/|[?&]attachment_id=")
+_STANDING = re.compile(
+    r"/(?:about(?:[-_]?(?:me|us))?|contact(?:[-_]?(?:me|us))?|privacy(?:-policy)?|terms(?:-of-\w+)?|disclaimer"
+    r"|cookie-policy|imprint|impressum|search|404|offline|guestbook|subscribe|links|blogroll|friends|resume|cv"
+    r"|profile|license|sample-page|소개)(?:\.html?)?",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(
+    rf"(?:/|[?&])(?:(?P<tag>{_TAG})|{_CATEGORY}|cat|category_name|topics?)(?:\.html)?(?:/?#|/|=)[^/#]",
+    re.IGNORECASE,
+)
+_ASSET = re.compile(
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|heic|psd|css|js|map|json|xml|rss|atom|rdf|txt|csv|tsv|md|pdf"
+    r"|docx?|xlsx?|pptx?|hwpx?|od[tsp]|epub|mobi|zip|gz|tgz|bz2|xz|7z|rar|tar|dmg|exe|msi|apk|iso|jar|bin|deb|rpm"
+    r"|mp[34]|m4[av]|mov|avi|wmv|flv|swf|mkv|webm|og[gv]|wav|flac|woff2?|ttf|otf|eot|ipynb|ics|gpx|km[lz])$",
+    re.IGNORECASE,
+)
+_FEED = re.compile(r"/(?:feeds?|rss2?|atom)$|/feeds?/(?:rss2?|atom|rdf|posts/\w+)$|[?&]feed=", re.IGNORECASE)
+_MACHINERY = re.compile(
+    r"/(?:wp-(?:admin|json|login|content|includes)|xmlrpc\.php|cdn-cgi/|comment-page-\d)"
+    r"|/(?:trackback|embed|amp|print|login|logout|signin|signup|cart|checkout)(?:\?|$)|^[^/]*/(?:manage|admin)\b"
+    r"|/calendar/(?:[^/]+/)*\d{4}|[?&](?:s|q|action|redirect_to|add-to-cart|orderby|sort|format|output|cpage"
+    r"|ical|outlook-ical|\w*calendar\w*|cal|tribe[\w-]+|eventdate|date|month|week|day|yr|mo)=",
+    re.IGNORECASE,
+)
+
+
+def is_listing(key: str) -> bool:
+    """A tag, category, author or date archive. Pagination and indexes are not: they lead to every post."""
+    return bool(_LISTING.search(key))
+
+
+def is_index(key: str) -> bool:
+    """A later page of a list, or the list of all posts."""
+    return bool(_PAGINATION.search(key) or _INDEX.search(key))
+
+
+def is_attachment(key: str) -> bool:
+    return bool(_ATTACHMENT.search(key))
+
+
+def is_standing_page(path_in_blog: str) -> bool:
+    """About, Contact and the like, which many generators date and mark up as they do posts."""
+    return bool(_STANDING.fullmatch(re.sub(r"^/(?:pages?|[a-z]{2})(?=/)", "", path_in_blog)))
+
+
+def is_asset(address: str) -> bool:
+    """Takes an address, not a key: /tags/node.js/ is a page, and only its closing slash says so."""
+    return bool(_ASSET.search(address.partition("?")[0].split("/", 3)[-1]))
+
+
+def is_feed(key: str) -> bool:
+    return bool(_FEED.search(key))
+
+
+def is_trap(key: str) -> bool:
+    """Forms, calendars, searches and self-repeating paths, whose addresses never run out."""
+    segments = key.partition("?")[0].split("/")[1:]
+    if len(segments) > MAX_PATH_SEGMENTS:
+        return True
+    repeats = len(segments) > 3 and any(segments.count(name) > 2 for name in segments if not name.isdigit())
+    return repeats or bool(_MACHINERY.search(key) or _ATTACHMENT.search(key))
+
+
+def listing_root(address: str) -> str | None:
+    """The address before its tag, archive or page-number part."""
+    starts = [
+        found.start() for form in (_LISTING, _PAGINATION) if (found := form.search(address.rstrip("/")))
+    ]
+    return address[: min(starts)].partition("?")[0].rstrip("/") + "/" if starts else None
+
+
+@lru_cache(maxsize=4096)
+def label_kind(href: str) -> LabelKind | None:
+    """Whether a link leads to the list of one tag or category."""
+    found = _LABEL.search(href)
+    if not found:
+        return None
+    return "tag" if found["tag"] else "category"

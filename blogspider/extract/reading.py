@@ -1,0 +1,70 @@
+"""One answer from a server, read as whatever it turns out to be. Content types are too often wrong to ask."""
+
+import json
+import re
+import zlib
+
+from w3lib.encoding import html_to_unicode
+
+from blogspider.core.records import Fetched
+from blogspider.extract.feeds import read_json_feed, read_xml_feed
+from blogspider.extract.homes import site_home
+from blogspider.extract.limits import MAX_PAGE_BYTES, MAX_XML_BYTES, Refused
+from blogspider.extract.page import Leads, Page
+from blogspider.extract.sitemaps import read_sitemap
+from blogspider.extract.webpage import read_html
+from blogspider.extract.xml import ROOT, parse_xml
+
+SNIFFED_LENGTH = 8192
+_HTML = re.compile(r"<(?:!doctype html|html|head|body|title|meta|div|p|h1|article)[\s>]", re.IGNORECASE)
+_HTML_ROOT = re.compile(r"<(?:!doctype html|html)[\s>]", re.IGNORECASE)
+
+
+def read_page(fetched: Fetched) -> Page:
+    """Reads a 200 answer. Bad input gives a page whose `problem` says what was wrong."""
+    try:
+        return _read(fetched)
+    except Refused as refusal:
+        return Page(fetched.url, "other", refusal.problem, Leads(home=site_home(fetched.url)))
+
+
+def _read(fetched: Fetched) -> Page:
+    body = _unpacked(fetched.body)
+    content_type = fetched.headers.get("content-type", "").lower()
+    _, text = html_to_unicode(content_type, body)
+    opening = text[:SNIFFED_LENGTH]
+    root = ROOT.search(opening)
+    if root and not _HTML_ROOT.search(opening, 0, root.start()):
+        tree = parse_xml(text[root.start() :])
+        is_sitemap = root[1] in ("urlset", "sitemapindex")
+        return read_sitemap(fetched.url, tree) if is_sitemap else read_xml_feed(fetched, tree)
+    if "<!ENTITY" in opening and not _HTML_ROOT.search(opening):
+        raise Refused("xml_entities")
+    if len(body) > MAX_PAGE_BYTES:
+        raise Refused("too_large")
+    if opening.lstrip().startswith("{") and "jsonfeed.org" in text:
+        try:
+            return read_json_feed(fetched, json.loads(text, strict=False))
+        except (ValueError, RecursionError):
+            raise Refused("unreadable") from None
+    is_untyped = content_type.partition(";")[0] in (
+        "",
+        "application/octet-stream",
+        "application/xml",
+        "text/xml",
+    )
+    if "html" in content_type or (is_untyped and _HTML.search(opening)):
+        return read_html(fetched, text)
+    return Page(fetched.url, "other", leads=Leads(home=site_home(fetched.url)))
+
+
+def _unpacked(body: bytes) -> bytes:
+    """Sitemaps come as gzip files, apart from any content coding."""
+    if body.startswith(b"\x1f\x8b"):
+        try:
+            body = zlib.decompressobj(wbits=31).decompress(body, MAX_XML_BYTES + 1)
+        except zlib.error:
+            raise Refused("unreadable") from None
+    if len(body) > MAX_XML_BYTES:
+        raise Refused("too_large")
+    return body

@@ -1,0 +1,168 @@
+"""An HTML page, parsed once."""
+
+import re
+
+from lxml import etree
+
+from blogspider.core.platforms import platform_of
+from blogspider.core.records import Fetched
+from blogspider.core.urls import split, url_key
+from blogspider.extract import limits
+from blogspider.extract.addresses import Resolver, Target
+from blogspider.extract.dates import Calendar
+from blogspider.extract.homes import home_of_page, site_home
+from blogspider.extract.kinds import cannot_be_post, looks_like_post
+from blogspider.extract.marks import read_links, read_marks
+from blogspider.extract.metadata import Properties, read_metadata, read_properties
+from blogspider.extract.outline import walk
+from blogspider.extract.page import Leads, Outline, Page
+from blogspider.extract.paths import is_index, is_listing
+
+LONGEST_REDIRECT_DELAY = 10  # Seconds. A longer one reloads a page that is meant to be read.
+MAX_FEEDS = 5
+
+_FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json")
+_FEED_HREF = re.compile(r"(?:^|/)(?:feed|rss|atom|index(?=\.xml))(?:\.xml|\.json|/)?$")
+_COMMENTS = re.compile(r"\bcomments? (?:feed|rss|on)\b|/comments?[/.]|=comments|댓글", re.IGNORECASE)
+_REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
+_CHALLENGE_TITLE = re.compile(
+    r"(?:just a moment|one moment, please|attention required! \| cloudflare|checking your browser.*|ddos-guard"
+    r"|making sure you.re not a bot|vercel security checkpoint|(?:human|bot) verification|잠시만 기다리십시오"
+    r"|client challenge|are you a (?:ro)?bot)[.…!?]*",
+    re.IGNORECASE,
+)
+_HANGUL = re.compile(r"[가-힣]")
+
+
+def read_html(fetched: Fetched, text: str) -> Page:
+    root = _parse(text)
+    url, key = fetched.url, url_key(fetched.url)
+    properties = read_properties(root)
+    calendar = Calendar(fetched.fetched_at, korean=bool(_HANGUL.search(root.findtext("head/title") or "")))
+    meta = read_metadata(root, properties, calendar)
+    meta.noindex, meta.nofollow = _robots(properties, fetched.headers)
+
+    base = root.find("head/base")
+    resolver = Resolver(url, base.get("href", "") if base is not None else "")
+    leads = Leads(redirect=_redirect(root, properties, resolver, url))
+    canonical = _read_head_links(root, resolver, leads, key) or _first(properties.get("og:url"), resolver)
+    meta.canonical = canonical.url if canonical else ""
+
+    walked = walk(root)
+    outline = walked.outline
+    if _CHALLENGE_TITLE.fullmatch(meta.title) and sum(map(len, outline.lines)) < 2000:
+        raise limits.Refused("bot_challenge")
+    # A site that was built for another host names that one in all of its links.
+    has_moved = canonical and canonical.site != resolver.site and split(canonical.key)[1] == split(key)[1]
+    links = read_links(walked, resolver, key, canonical.site if canonical and has_moved else None)
+    if not meta.nofollow:
+        leads.pages = links.followed
+    if not leads.feeds:
+        leads.feeds = [x for x in links.feeds if _FEED_HREF.search(x) and _is_main_feed(x, "", key)][:1]
+
+    problem = "too_many_links" if len(walked.links) > limits.MAX_LINKS else None
+    page = Page(url, "html", problem or ("long_url" if resolver.saw_long_url else None), leads, meta, outline)
+    if cannot_be_post(page, key):
+        page.outline = _abridged(outline, keeps_opening=not is_listing(key) and not is_index(key))
+    else:
+        read_marks(walked, calendar)
+        leads.likely_post = looks_like_post(page, key)
+    leads.home = home_of_page(
+        url,
+        is_post=leads.likely_post,
+        links=links.followed,
+        teasers=outline.teasers.values(),
+        feeds=leads.feeds,
+    )
+    if leads.redirect and platform_of(split(key)[0]):
+        leads.home = site_home(url)
+    return page
+
+
+def _parse(text: str) -> etree._Element:
+    if text.count("<") > 2 * limits.MAX_TAGS:
+        raise limits.Refused("too_many_elements")
+    # huge_tree raises the depth limit from 256 to 2,048, which old posts with unclosed tags do need.
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
+    root = etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
+    if root is None:
+        raise limits.Refused("unreadable")
+    if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
+        raise limits.Refused("too_deep")
+    return root
+
+
+def _robots(properties: Properties, headers: dict[str, str]) -> tuple[bool, bool]:
+    """noindex and nofollow, from the rules addressed to all robots or to this one."""
+    rules = {
+        word
+        for value in (*properties.get("robots", ()), *properties.get("blogspider", ()))
+        for word in re.split(r"[\s,]+", value.lower())
+    }
+    addressed = True
+    for rule in headers.get("x-robots-tag", "").lower().split(","):
+        name, _, rule = rule.strip().rpartition(":")
+        if name and not name.startswith(("max-", "unavailable_after")):
+            addressed = name == "blogspider"
+        if addressed:
+            rules.update(rule.split())
+    return bool(rules & {"noindex", "none"}), bool(rules & {"nofollow", "none"})
+
+
+def _redirect(root: etree._Element, properties: Properties, resolver: Resolver, url: str) -> str | None:
+    target = None
+    refresh = _REFRESH.match(properties.get("refresh", [""])[0])
+    if refresh and int(refresh[1]) <= LONGEST_REDIRECT_DELAY:
+        # Inside <noscript>, it only sends browsers without scripts to an apology.
+        if not root.xpath("//noscript//meta[@http-equiv]"):
+            target = resolver.resolve(refresh[2])
+    elif (platform := platform_of(split(url)[0])) and platform.readable_host:
+        frames = [
+            frame.get("src", "") for frame in root.iter("frame", "iframe") if frame.get("id") == "mainFrame"
+        ]
+        target = _first(frames, resolver)
+    return target.url if target and target.url != url else None
+
+
+def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads, key: str) -> Target | None:
+    """Fills in the feeds and sitemaps, and returns the canonical address."""
+    canonical = None
+    for link in root.iter("link"):
+        rel, href = (link.get("rel") or "").lower(), link.get("href")
+        if rel not in ("canonical", "alternate", "feed", "sitemap", "alternate feed") or not href:
+            continue
+        target = resolver.resolve(href)
+        if target is None:
+            continue
+        if rel == "canonical":
+            canonical = canonical or target
+        elif rel == "sitemap":
+            leads.sitemaps = [target.url]
+        elif _is_feed_link(link) and _is_main_feed(target.url, link.get("title") or "", key):
+            leads.feeds.append(target.url)
+    leads.feeds = list(dict.fromkeys(leads.feeds))[:MAX_FEEDS]
+    return canonical
+
+
+def _is_feed_link(link: etree._Element) -> bool:
+    media_type = (link.get("type") or "").lower()
+    return bool(_FEED_TYPE.search(media_type) or _FEED_HREF.search(link.get("href") or ""))
+
+
+def _is_main_feed(url: str, title: str, page_key: str) -> bool:
+    return not (_COMMENTS.search(url) or _COMMENTS.search(title[:300]) or is_listing(url_key(url)))
+
+
+def _first(hrefs: list[str] | None, resolver: Resolver) -> Target | None:
+    return resolver.resolve(hrefs[0]) if hrefs and hrefs[0] else None
+
+
+def _abridged(outline: Outline, *, keeps_opening: bool) -> Outline:
+    """A page that is no post matters for its links, and a home page for how it begins."""
+    if not keeps_opening:
+        return Outline()
+    outline.boxes, outline.labels = [], []
+    outline.lines = [line[: limits.MAX_DESCRIPTION_LENGTH] for line in outline.lines]
+    return outline
