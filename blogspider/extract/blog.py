@@ -1,34 +1,103 @@
 """A blog, assembled from all of its pages."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
-from blogspider.core.records import Blog, Link, Post
-from blogspider.core.urls import url_key
+from blogspider.core.records import Blog, Post
+from blogspider.core.urls import url_key, within
 from blogspider.extract import roles
+from blogspider.extract.bodies import keep_text, locate_bodies, theme_lines
+from blogspider.extract.dating import settle_dates
+from blogspider.extract.draft import Draft
+from blogspider.extract.duplicates import merge
+from blogspider.extract.labels import Labels, author_of
 from blogspider.extract.language import language_of
-from blogspider.extract.page import Page
+from blogspider.extract.limits import MAX_LABELS, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
+from blogspider.extract.outlinks import outside_links
+from blogspider.extract.page import Metadata, Page
+from blogspider.extract.selection import may_be_post, posts_among, why_not_a_blog
+from blogspider.extract.titles import Titles
+
+HOME_TEXT_LENGTH = 2000
+UNTITLED_LENGTH = 80
 
 
 def assemble(home: str, pages: Sequence[Page]) -> Blog:
-    blog = Blog(url=home)
-    links: dict[str, Link] = {}
-    for page in sorted(pages, key=lambda page: page.url):
-        if page.kind == "feed":
-            blog.feed_url = blog.feed_url or page.url
-        if url_key(page.url) == url_key(home):
-            blog.title, blog.description = page.meta.title, page.meta.description
-        elif page.leads.likely_post:
-            outline = page.outline
-            text = "\n".join(
-                x for x, z in zip(outline.lines, outline.zones, strict=True) if not z & roles.ASIDE
-            )
-            dates = sorted(page.meta.dates + outline.dates, key=lambda x: x.source)
-            title = page.meta.headline or page.meta.shared_title or page.meta.title
-            published = dates[0].value if dates else None
-            blog.posts.append(
-                Post(url=page.url, title=title, text=text, published=published, language=language_of(text))
-            )
-            for anchor in outline.anchors:
-                links.setdefault(anchor.url, Link(url=anchor.url, anchors=[anchor.text], posts=[page.url]))
-    blog.links = list(links.values())
-    return blog
+    """The result does not depend on the order of the pages, which are left unchanged."""
+    home_key = url_key(home)
+    pages = sorted(pages, key=lambda page: (len(page.url), page.url))
+    feeds = [page for page in pages if page.kind == "feed"]
+    by_key = {url_key(page.url): page for page in reversed(pages) if page.kind == "html"}
+    by_key = {key: by_key[key] for key in sorted(by_key) if within(key, home_key)}
+    front = by_key.get(home_key) or Page(home, "html")
+    feed = _main_feed(front, feeds)
+    entries = {entry.key: entry for page in (*feeds, feed) if page for entry in page.entries}
+
+    drafts = [
+        Draft(page, key, entries.get(key)) for key, page in by_key.items() if may_be_post(page, key, home_key)
+    ]
+    theme = theme_lines(drafts)
+    locate_bodies(drafts, theme)
+    site_name = _commonest(page.meta.site_name for page in by_key.values())
+    titles = Titles(drafts, {front.meta.title, site_name})
+    for draft in drafts:
+        titles.settle(draft, theme)
+    settle_dates(drafts)
+    for draft in drafts:
+        keep_text(draft, theme)
+    drafts = posts_among(drafts)
+    not_a_blog = why_not_a_blog(pages, drafts)
+    groups = [] if not_a_blog else merge(drafts)
+    labels = Labels(drafts)
+    posts = [_post(group, labels, home_key) for group in groups]
+
+    about = feed.meta if feed else Metadata()
+    home_text = "\n".join(front.outline.lines)[:HOME_TEXT_LENGTH]
+    return Blog(
+        url=home,
+        title=titles.site_name or site_name or about.title or front.meta.title or home_key,
+        description=front.meta.description or about.description,
+        language=_commonest(post.language for post in posts) or language_of(home_text, front.meta.language),
+        generator=_commonest(page.meta.generator for page in pages) or None,
+        feed_url=feed.url if feed else next(iter(front.leads.feeds), None),
+        canonical=_elsewhere(front, home_key),
+        home_text=home_text,
+        not_a_blog=not_a_blog,
+        posts=posts,
+        links=outside_links(list(by_key.values()), [group[0] for group in groups]),
+    )
+
+
+def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:
+    draft = group[0]
+    outline, text = draft.page.outline, draft.text[:MAX_TEXT_LENGTH]
+    tags, categories = labels.of(draft)
+    headings = [outline.lines[n][:MAX_TITLE_LENGTH] for n in draft.kept if outline.zones[n] & roles.HEADING]
+    return Post(
+        url=draft.page.url,
+        title=draft.title or text.partition("\n")[0][:UNTITLED_LENGTH],
+        text=text,
+        published=next((other.published for other in group if other.published), None),
+        author=author_of(draft),
+        language=language_of(f"{draft.title}\n{text}", draft.page.meta.language),
+        tags=tags,
+        categories=categories,
+        headings=headings[:MAX_LABELS],
+        aliases=sorted(other.key for other in group[1:]),
+        canonical=_elsewhere(draft.page, home_key),
+    )
+
+
+def _main_feed(front: Page, feeds: list[Page]) -> Page | None:
+    named = [url_key(url) for url in front.leads.feeds]
+    return min(feeds, key=lambda feed: [*named, url_key(feed.url)].index(url_key(feed.url)), default=None)
+
+
+def _elsewhere(page: Page, home_key: str) -> str | None:
+    canonical = page.meta.canonical
+    return canonical if canonical and not within(url_key(canonical), home_key) else None
+
+
+def _commonest(values: Iterable[str | None]) -> str:
+    counts = Counter(value for value in values if value)
+    return min(counts, key=lambda value: (-counts[value], value), default="")

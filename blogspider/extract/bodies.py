@@ -1,0 +1,91 @@
+"""Where each post's text is. A theme repeats on every page, so what does not repeat is the post."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from blogspider.extract import roles
+from blogspider.extract.draft import Draft, distinct, is_usual
+from blogspider.extract.page import Box, Outline
+
+HOLDS_TEXT = 0.8  # A box with this share of a page's own prose holds the post.
+SOME_TEXT = 0.25  # A box that the markup or the other pages point to needs only this share.
+
+_NOT_TEXT = roles.ASIDE | roles.BYLINE | roles.TITLE
+
+
+class Prose:
+    """How much text is a page's own: not linked, not beside the post, and not on most other pages."""
+
+    def __init__(self, outline: Outline, theme: set[str]) -> None:
+        weights = (
+            0 if zone & _NOT_TEXT or line in theme else len(line) - linked
+            for line, linked, zone in zip(outline.lines, outline.linked, outline.zones, strict=True)
+        )
+        self._before = list(accumulate(weights, initial=0))
+        self.total = self._before[-1]
+
+    def of(self, box: Box) -> int:
+        return self._before[box.end] - self._before[box.start]
+
+
+def theme_lines(drafts: Sequence[Draft]) -> set[str]:
+    pages = distinct(drafts)
+    counts: Counter[str] = Counter()
+    for draft in pages:
+        counts.update(set(draft.page.outline.lines))
+    return {line for line, count in counts.items() if is_usual(count, len(pages))}
+
+
+def locate_bodies(drafts: Sequence[Draft], theme: set[str]) -> None:
+    """Each page picks a box. The pages then agree, so that a post that is one long quotation keeps the rest."""
+    proses = [Prose(draft.page.outline, theme) for draft in drafts]
+    picks = [_pick(draft.page.outline.boxes, prose) for draft, prose in zip(drafts, proses, strict=True)]
+    votes = Counter(box.slot for box in picks if box)
+    for draft, prose, pick in zip(drafts, proses, picks, strict=True):
+        boxes = draft.page.outline.boxes
+        voted = [box for box in boxes if box.slot in votes and _may_hold(box, prose)]
+        body = max(voted, key=lambda box: (votes[box.slot], prose.of(box)), default=pick)
+        if body and pick and pick.slot == body.slot:
+            body = pick
+        draft.start, draft.end = (body.start, body.end) if body else (0, 0)
+
+
+def keep_text(draft: Draft, theme: set[str]) -> None:
+    """Leaves out the title, the furniture inside the body, and the theme's lines at either end of it."""
+    outline = draft.page.outline
+    lines, zones = outline.lines, outline.zones
+    start = draft.start if draft.title_line is None else max(draft.start, draft.title_line + 1)
+    kept = [number for number in range(start, draft.end) if not zones[number] & _NOT_TEXT]
+    bylines = {
+        dated.line
+        for dated in outline.dates
+        if len(lines[dated.line : dated.line + 1] and lines[dated.line]) < 60
+        and dated.value == draft.published
+    }
+    bylines |= {
+        label.line
+        for label in outline.labels
+        if label.line < len(lines) and 2 * outline.linked[label.line] > len(lines[label.line])
+    }
+    own = [
+        i for i, n in enumerate(kept) if zones[n] & roles.CODE or (lines[n] not in theme and n not in bylines)
+    ]
+    draft.kept = kept[own[0] : own[-1] + 1] if own else []
+
+
+def _pick(boxes: list[Box], prose: Prose) -> Box | None:
+    marked = [box for box in boxes if box.role & roles.BODY and _may_hold(box, prose)]
+    candidates = marked or boxes
+    most = max(map(prose.of, candidates), default=0)
+    # Inner boxes come first.
+    return (
+        next((box for box in candidates if prose.of(box) >= HOLDS_TEXT * most), None)
+        if most or marked
+        else None
+    )
+
+
+def _may_hold(box: Box, prose: Prose) -> bool:
+    """A photo post has next to no text, and then any stray line outweighs its body."""
+    return prose.of(box) >= SOME_TEXT * prose.total or (prose.total < 400 and bool(box.role & roles.BODY))

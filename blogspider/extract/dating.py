@@ -1,0 +1,63 @@
+"""Which of the dates on a page is the day that the post was published."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+
+from blogspider.extract import roles
+from blogspider.extract.dates import Source, date_in_path
+from blogspider.extract.draft import Draft, distinct, is_usual
+from blogspider.extract.page import Dated
+
+NEAR = 8  # Lines between a byline and the title or the text.
+
+
+def settle_dates(drafts: Sequence[Draft]) -> None:
+    found = {draft: _candidates(draft) for draft in drafts}
+    pages = distinct(drafts)
+    counts = Counter(pair for draft in pages for pair in {(x.slot, x.value[:10]) for x in found[draft]})
+    # The time of the last build, or the date of the newest post in a sidebar.
+    constant = {pair for pair, count in counts.items() if is_usual(count, len(pages)) and count > 2}
+    day_first = _writes_day_first([dated for draft in pages for dated in found[draft]])
+    for draft in drafts:
+        ranked = sorted(found[draft], key=lambda dated: (dated.slot, dated.value[:10]) in constant)
+        values = [dated.swapped if dated.swapped and day_first else dated.value for dated in ranked]
+        draft.published = _agreeing(values, date_in_path(draft.key))
+        if draft.entry:
+            draft.published = draft.entry.published or draft.published or draft.entry.updated
+
+
+def _candidates(draft: Draft) -> list[Dated]:
+    """The most trusted first, and among those the nearest."""
+    outline = draft.page.outline
+    ranked = [((dated.source, 0), dated) for dated in draft.page.meta.dates]
+    for dated in outline.dates:
+        zone = outline.zones[dated.line] if dated.line < len(outline.zones) else 0
+        distance = draft.distance(dated.line)
+        is_in_text = draft.start <= dated.line < draft.end and not zone & roles.BYLINE
+        if dated.source == Source.TEXT and is_in_text and distance > 2:
+            continue
+        if zone & roles.ASIDE and (distance > 1 or dated.line >= draft.end):
+            continue
+        if distance <= NEAR or dated.source == Source.MICROFORMAT:
+            is_after = dated.line > draft.start + 2
+            ranked.append(((dated.source, distance + NEAR * is_after), dated))
+    return [dated for _, dated in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _writes_day_first(dates: list[Dated]) -> bool:
+    return False
+
+
+def _agreeing(values: list[str], in_path: str | None) -> str | None:
+    """A permalink's date stands in for a missing one, and picks among several."""
+    if in_path is None:
+        return values[0] if values else None
+    agreeing = next((value for value in values if _is_near(value, in_path)), None)
+    return agreeing or (values[0] if values else in_path if len(in_path) == 10 else f"{in_path}-01")
+
+
+def _is_near(value: str, in_path: str) -> bool:
+    if len(in_path) < 10:
+        return value.startswith(in_path)
+    return abs((date.fromisoformat(value[:10]) - date.fromisoformat(in_path)).days) <= 1

@@ -1,0 +1,41 @@
+"""A page that may be a post, while its blog is being assembled."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from blogspider.extract.page import Entry, Page
+
+
+@dataclass(eq=False, slots=True)
+class Draft:
+    page: Page
+    key: str
+    entry: Entry | None = None  # What the blog's feed says of it.
+    start: int = 0  # Its text lies in the lines `start` to `end`, the last excluded.
+    end: int = 0
+    kept: list[int] = field(default_factory=list)  # The lines of its text.
+    title: str = ""
+    title_line: int | None = None
+    published: str | None = None
+
+    @property
+    def text(self) -> str:
+        lines = self.page.outline.lines
+        return "\n".join([lines[number] for number in self.kept])
+
+    def distance(self, line: int) -> int:
+        """How many lines away from the title or from an edge of the text."""
+        top = self.start if self.title_line is None else self.title_line
+        if top <= line <= self.start:
+            return 0
+        return min(abs(line - top), abs(line - self.start), abs(line - self.end + 1))
+
+
+def is_usual(count: int, pages: int) -> bool:
+    """Whether something seen on `count` of a blog's pages comes from its theme, and not from a post."""
+    return count >= 2 and count > pages / 2
+
+
+def distinct(drafts: Iterable[Draft]) -> list[Draft]:
+    """One of each set of identical pages, so that a post at two addresses does not pass for the theme."""
+    return list({tuple(draft.page.outline.lines): draft for draft in drafts}.values())
