@@ -39,5 +39,5 @@ def sketch(text: str) -> str:
 
 def unpack(sketch: str) -> tuple[int, bytes]:
     """The size of the text in bytes, without spaces and punctuation, and its packed hashes."""
-    words = base64.b64decode(sketch)
+    words = base64.b64decode(sketch + "==")  # Doc values come back without their padding.
     return int.from_bytes(words[:4], "little"), words[4:]

@@ -1,0 +1,63 @@
+"""`blogspider allow|block|remove`: the user's verdict on a blog."""
+
+import argparse
+import sys
+
+from blogspider.core.clients import Json
+from blogspider.core.config import Config
+from blogspider.core.errors import BadInput
+from blogspider.core.lookup import find_blog
+from blogspider.core.store import Store
+from blogspider.core.terminal import printable
+from blogspider.core.urls import site_of, url_key
+from blogspider.engine import open_store
+from blogspider.seeds import web_address
+from rank_jobs import topics
+from rank_jobs.run import run_all
+from rank_jobs.trust import verdicts
+
+OUTCOMES = {
+    "allow": "is allowed: it is shown, whatever the rank jobs conclude.",
+    "block": "is blocked: it is kept out of the results.",
+    "remove": "is removed: its posts are deleted, and it will not be crawled.",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("blog", metavar="BLOG", help="the address of the blog, or of one of its posts")
+    parser.add_argument("--undo", action="store_true", help="withdraw your verdict on the blog")
+
+
+def run(args: argparse.Namespace, config: Config) -> None:
+    if not (address := web_address(args.blog)):
+        raise BadInput(f'"{args.blog}" is not the address of a blog, such as https://blog.example/.')
+    store = open_store(config, write=True)
+    blog = find_blog(store, address) or {"key": url_key(address), "url": address}
+    if args.undo:
+        if not verdicts.withdraw(store, blog["key"]):
+            raise BadInput(f"You have given no verdict on {blog['url']}.")
+        outcome = "is judged by the rank jobs again."
+    else:
+        if args.command == "remove" and not _surely_names(store, address, blog):
+            raise BadInput(
+                f"{address} is no known page of {blog['url']}. To remove that blog, name its home."
+            )
+        verdicts.decide(store, blog["key"], blog["url"], args.command)
+        topics.rerank(store, [blog["key"]])
+        outcome = OUTCOMES[args.command]
+    if not blog.get("post_count") and args.command != "remove":
+        outcome += " It has no posts in the index, so this shows once it is crawled."
+    print(printable(f"{blog['url']} {outcome}"), flush=True)
+    # The verdict also decides whose anchor text counts, and which of two copies is the original.
+    run_all(store, config, report=lambda line: print(line, file=sys.stderr))
+
+
+def _surely_names(store: Store, address: str, blog: Json) -> bool:
+    """An unknown path may be another blog on the same host, and deleting the wrong one costs a crawl."""
+    key = url_key(address)
+    if key in (blog["key"], site_of(blog["url"]), url_key(blog.get("feed_url") or "")):
+        return True
+    store.refresh("posts")
+    return (
+        store.count("posts", {"bool": {"should": [{"term": {"key": key}}, {"term": {"aliases": key}}]}}) > 0
+    )

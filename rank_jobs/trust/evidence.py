@@ -1,0 +1,136 @@
+"""Reads the evidence on blogs from the indices, and keeps it for each until its revision changes."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+import msgspec
+import numpy as np
+
+from blogspider.core.bulk import doc_id, put
+from blogspider.core.clients import Json
+from blogspider.core.fingerprints import unpack
+from blogspider.core.store import Store
+from blogspider.core.urls import site_of
+from rank_jobs.trust.records import Blog, Content, LinkFacts, Outlinks, PostFacts
+from rank_jobs.trust.signals import own_signals
+
+BLOGS_AT_ONCE = 1000
+POSTS_AT_ONCE = 20_000
+PAGE = 5000
+REPEATED = 3  # Words in this many of a blog's posts are its formula, and tell no post from another.
+_POST_COLUMNS = [
+    "blog",
+    "key",
+    "title",
+    "canonical",
+    "sketch",
+    {"field": "published", "format": "epoch_second"},
+]
+
+
+class _Kept(msgspec.Struct):
+    blog: str
+    revision: str | None
+    content: bytes
+    links: bytes
+
+
+def read_blogs(store: Store) -> list[Blog]:
+    """Every blog that has been read, has moved or has been judged, in order of key."""
+    store.refresh("blogs")
+    known = [{"exists": {"field": field}} for field in ("post_count", "moved_to", "weight")]
+    hits = store.scan("blogs", {"bool": {"should": known}}, Blog.__struct_fields__, page=PAGE)
+    blogs = (
+        msgspec.convert({k: v for k, v in hit["_source"].items() if v is not None}, Blog) for hit in hits
+    )
+    return sorted(blogs, key=lambda blog: blog.key)
+
+
+def gather(store: Store, blogs: Sequence[Blog], *, full: bool) -> Iterator[tuple[Blog, Content, Outlinks]]:
+    """The evidence on each blog, in the order given."""
+    refreshed = False
+    for some in _batches(blogs):
+        found = {} if full else store.get_many("evidence", (doc_id(blog.key) for blog in some))
+        kept = {document["blog"]: msgspec.convert(document, _Kept) for document in found.values()}
+        stale = [b for b in some if not b.revision or b.key not in kept or kept[b.key].revision != b.revision]
+        if stale:
+            if not refreshed:  # After the revisions were read, so the posts are at least as new as those.
+                store.refresh("posts", "links")
+                refreshed = True
+            fresh = {one.blog: one for one in _examine(store, stale)}
+            store.write(
+                put("evidence", doc_id(key), msgspec.structs.asdict(one)) for key, one in fresh.items()
+            )
+            kept |= fresh
+        for blog in some:
+            one = kept[blog.key]
+            yield blog, _CONTENT.decode(one.content), _OUTLINKS.decode(one.links)
+
+
+def content_of(key: str, home: str, posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Content:
+    """`home` is the blog's title, description and home page text."""
+    # A post that is only a picture is known by its title and date.
+    sketches = [post.hashes or _hash(f"{post.title}\n{post.day}".encode()) for post in posts]
+    hashes = np.frombuffer(b"".join(sketches), "<u4")
+    holders = np.repeat(np.arange(len(posts), dtype="<u4"), [len(sketch) // 4 for sketch in sketches])
+    _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
+    repeated = repeats[which] >= REPEATED
+    formula = np.bincount(holders, repeated, len(posts)) / np.bincount(holders, minlength=len(posts))
+    return Content(
+        signals=own_signals(home, posts, links, formula.tolist()),
+        canonicals=Counter(site_of(post.canonical) for post in posts if post.canonical),
+        paths=b"".join(_hash(post.key.removeprefix(key).removesuffix(".html").encode()) for post in posts),
+        texts=b"".join(_hash(b"%d%b" % (p.size, sketch)) for p, sketch in zip(posts, sketches, strict=True)),
+        days=np.array([post.day for post in posts], "<i4").tobytes(),
+        hashes=hashes[~repeated].tobytes(),
+        holders=holders[~repeated].tobytes(),
+    )
+
+
+def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
+    theirs = {"terms": {"blog": [blog.key for blog in blogs if blog.post_count]}}
+    posts: dict[str, list[PostFacts]] = defaultdict(list)
+    for hit in store.scan(
+        "posts", theirs, (), page=PAGE, docvalue_fields=_POST_COLUMNS, stored_fields="_none_"
+    ):
+        posts[hit["fields"]["blog"][0]].append(_post(hit["fields"]))
+    links: dict[str, list[LinkFacts]] = defaultdict(list)
+    for hit in store.scan("links", theirs, page=PAGE):
+        links[hit["_source"]["blog"]].append(msgspec.convert(hit["_source"], LinkFacts))
+    homes = store.get_many(
+        "blogs", (doc_id(blog.key) for blog in blogs), ("title", "description", "home_text")
+    )
+    for blog in blogs:
+        home = "\n".join(text for _, text in sorted(homes.get(doc_id(blog.key), {}).items()) if text)
+        own_links = sorted(links[blog.key], key=lambda link: link.target)
+        content = content_of(blog.key, home, sorted(posts[blog.key]), own_links)
+        yield _Kept(blog.key, blog.revision, *map(msgspec.msgpack.encode, (content, Outlinks.of(own_links))))
+
+
+def _post(fields: Json) -> PostFacts:
+    key, title, published, canonical, sketch = (
+        fields.get(name, [""])[0] for name in ("key", "title", "published", "canonical", "sketch")
+    )
+    return PostFacts(key, title, int(float(published or 0) // 86_400), canonical, *unpack(sketch))
+
+
+def _batches(blogs: Sequence[Blog]) -> Iterator[list[Blog]]:
+    batch: list[Blog] = []
+    posts = 0
+    for blog in blogs:
+        batch.append(blog)
+        posts += blog.post_count
+        if len(batch) == BLOGS_AT_ONCE or posts >= POSTS_AT_ONCE:
+            yield batch
+            batch, posts = [], 0
+    if batch:
+        yield batch
+
+
+def _hash(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "little")
+
+
+_CONTENT = msgspec.msgpack.Decoder(Content)
+_OUTLINKS = msgspec.msgpack.Decoder(Outlinks)

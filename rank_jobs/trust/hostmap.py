@@ -1,0 +1,98 @@
+"""The HostMap, which is links reduced to a graph of hosts, and the ranks computed over it."""
+
+from array import array
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+
+POINTS = 10
+DAMPING = 0.85
+ROUNDS = 40  # 0.85 ** 40 of the points, under 0.2%, are still on their way after these.
+
+
+@dataclass(frozen=True)
+class HostMap:
+    hosts: list[str]
+    links: csr_array  # links[a, b] is how often host a links to host b. No host links to itself.
+
+    @property
+    def hosts_out(self) -> Ints:
+        return np.diff(np.asarray(self.links.indptr))
+
+    @property
+    def hosts_in(self) -> Ints:
+        return np.bincount(self.links.indices, minlength=len(self.hosts))
+
+
+class Numbering(dict[str, int]):
+    """Gives each name the next number when it is first looked up."""
+
+    def __missing__(self, name: str) -> int:
+        self[name] = number = len(self)
+        return number
+
+
+class HostMapBuilder:
+    """Collects links at twelve bytes each."""
+
+    def __init__(self) -> None:
+        self.numbers = Numbering()
+        self.sources, self.targets, self.counts = array("i"), array("i"), array("f")
+
+    def add(self, source: str, target: str, count: float = 1) -> None:
+        self.sources.append(self.numbers[source])
+        self.targets.append(self.numbers[target])
+        self.counts.append(count)
+
+    def build(self) -> HostMap:
+        sources, targets, counts = map(np.asarray, (self.sources, self.targets, self.counts))
+        size = len(self.numbers)
+        links = coo_array((counts * (sources != targets), (sources, targets)), shape=(size, size)).tocsr()
+        links.eliminate_zeros()
+        return HostMap(list(self.numbers), links)
+
+
+def shares(links: csr_array) -> csr_array:
+    """The part of its points that each host gives to each other.
+
+    A blogroll repeats on every page, so n links to one host weigh 1 + ln n.
+    """
+    weights = csr_array((1 + np.log(np.maximum(links.data, 1)), links.indices, links.indptr), links.shape)
+    weights.data /= np.repeat(weights.sum(axis=1), np.diff(links.indptr))
+    return weights
+
+
+def spread(shares: csr_array, start: Floats) -> Floats:
+    """Hand the points on along the links, round after round. Each round, the rest return to `start`."""
+    received = shares.T
+    points = start = start.astype(shares.dtype)
+    for _ in range(ROUNDS):
+        points = DAMPING * (received @ points) + (1 - DAMPING) * start
+    return points.astype(float)
+
+
+def host_rank(shares: csr_array) -> Floats:
+    """Every host starts with 10 points. Hosts that link nowhere give theirs to all, so the mean stays 10."""
+    points = spread(shares, np.ones(shares.shape[0]))
+    return POINTS * points / points.mean() if points.size else points
+
+
+def trust_ratio(shares: csr_array, rank: Floats, trusted: Mask) -> Floats:
+    """A host's rank when only trusted hosts start with points, over its ordinary rank.
+
+    1 - ratio is the relative spam mass of Gyöngyi and others. Both ranks are scaled over the hosts that
+    link out, since most hosts in a crawl are leaves that were never fetched.
+    """
+    linking = np.diff(shares.indptr) > 0
+    trust = spread(shares, (trusted & linking).astype(float))
+    if not trust.any():
+        return trust
+    ratio: Floats = trust / rank * (rank[linking].sum() / trust[linking].sum())
+    return ratio

@@ -1,0 +1,65 @@
+"""The trust job: read the evidence, judge, and write back what changed."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from blogspider.core.bulk import doc_id, patch
+from blogspider.core.config import Config
+from blogspider.core.store import Store
+from blogspider.core.terminal import counted
+from rank_jobs.trust import picture, whitelist
+from rank_jobs.trust.citing import Citation, Directory, capped
+from rank_jobs.trust.evidence import gather, read_blogs
+from rank_jobs.trust.judge import Collection, judge, may_cite
+from rank_jobs.trust.verdicts import by_blog, read_verdicts
+
+
+@dataclass(frozen=True)
+class Summary:
+    blogs: int
+    hosts: int
+    farms: int
+    spam: int
+    demoted: int
+    mirrors: int
+    changed: int  # Blog documents written.
+    citations: list[Citation]
+
+    def __str__(self) -> str:
+        return (
+            f"Judged {counted(self.blogs, 'blog')} among {counted(self.hosts, 'host')}: "
+            f"{counted(self.farms, 'link farm')}, {self.spam:,} hidden as spam, {self.demoted:,} demoted, "
+            f"{counted(self.mirrors, 'mirror')}."
+        )
+
+
+def run(store: Store, config: Config, *, full: bool = False) -> Summary:
+    trusted = whitelist.for_collection(config.home)
+    blogs = read_blogs(store)
+    collection = Collection.of(gather(store, blogs, full=full), Directory(blogs))
+    findings = judge(collection, trusted, by_blog(read_verdicts(store), blogs))
+    # One update holds a blog's whole judgement, so a killed job leaves none half written.
+    changed = [blog.key for blog in blogs if blog.judgement != findings.judgements[blog.key]]
+    store.write(patch("blogs", doc_id(k), msgspec.structs.asdict(findings.judgements[k])) for k in changed)
+    store.write(picture.changes(store, collection, findings))
+    store.refresh("blogs", "hosts")
+    judgements = [findings.judgements[blog.key] for blog in blogs if blog.post_count]
+    return Summary(
+        blogs=len(judgements),
+        hosts=len(collection.hostmap.hosts),
+        farms=len(findings.farms),
+        spam=sum(judgement.is_spam for judgement in judgements),
+        demoted=sum(not judgement.hidden and judgement.weight != 1 for judgement in judgements),
+        mirrors=sum(judgement.mirror_of is not None for judgement in judgements),
+        changed=len(changed),
+        citations=findings.citations,
+    )
+
+
+def citations(store: Store) -> list[Citation]:
+    """The links between blogs that may pass anchor text, by the judgements that stand."""
+    blogs = read_blogs(store)
+    directory = Directory(blogs)
+    evidence = gather(store, [blog for blog in blogs if blog.post_count and may_cite(blog)], full=False)
+    return list(capped(c for blog, _, outlinks in evidence for c in directory.citations(blog, outlinks)))

@@ -1,0 +1,173 @@
+"""From the evidence on all blogs to a judgement on each. Nothing here touches the engine."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import diags_array
+
+from blogspider.core.urls import site_of
+from rank_jobs.trust.citing import Citation, Directory, capped
+from rank_jobs.trust.farms import Group, rank_hosts
+from rank_jobs.trust.hostmap import Floats, HostMap, HostMapBuilder, Mask, host_rank, shares
+from rank_jobs.trust.mirrors import MOST, Claimant, Mirror, find_copies
+from rank_jobs.trust.overlaps import Overlap, find_overlaps
+from rank_jobs.trust.records import Blog, Content, Judgement, Outlinks, Signal, spam_score
+from rank_jobs.trust.verdicts import overruled
+from rank_jobs.trust.whitelist import trusted_among
+
+DEMOTED = 0.3  # Spam scores from here on cost a blog weight,
+SPAM = 0.8  # and from here on hide it.
+
+
+@dataclass(frozen=True)
+class Collection:
+    blogs: list[Blog]
+    contents: list[Content]
+    hostmap: HostMap
+    host_numbers: Mapping[str, int]
+    citations: list[Citation]
+
+    @classmethod
+    def of(cls, evidence: Iterable[tuple[Blog, Content, Outlinks]], directory: Directory) -> "Collection":
+        blogs, contents, citations = [], [], list[Citation]()
+        builder = HostMapBuilder()
+        for blog, content, outlinks in evidence:
+            blogs.append(blog)
+            contents.append(content)
+            if blog.post_count:
+                builder.add(blog.site, blog.site)  # It has a rank even if it has no links.
+                for site, count in zip(outlinks.sites, outlinks.counts, strict=True):
+                    builder.add(blog.site, directory.site_now(site), count)
+                citations += directory.citations(blog, outlinks)
+        return cls(blogs, contents, builder.build(), dict(builder.numbers), citations)
+
+
+@dataclass(frozen=True)
+class Findings:
+    judgements: dict[str, Judgement]  # By blog key.
+    citations: list[Citation]
+    rank: Floats
+    trusted: Mask
+    farms: list[Group]
+
+
+def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, str]) -> Findings:
+    blogs, hostmap = collection.blogs, collection.hostmap
+    trusted = trusted_among(hostmap.hosts, whitelist)
+    signals = [
+        [] if blog.site in whitelist else list(content.signals)
+        for blog, content in zip(blogs, collection.contents, strict=True)
+    ]
+    overlaps = list(find_overlaps(collection.contents))
+    farms = _farms(collection, rank_hosts(hostmap, trusted).groups, signals, verdicts)
+    farm_of = {hostmap.hosts[member]: farm for farm in farms for member in farm.members}
+    for blog, found in zip(blogs, signals, strict=True):
+        if farm := farm_of.get(blog.site):
+            found.append(Signal("link_farm", farm.score, farm.reason))
+
+    mirrors, copied = find_copies(overlaps, _claimants(collection, overlaps, signals, verdicts))
+    for number, signal in copied.items():
+        if blogs[number].site not in whitelist:
+            signals[number].append(signal)
+    judgements = {
+        blog.key: overruled(_judgement(signals[n], mirrors.get(n), blogs), verdicts.get(blog.key))
+        for n, blog in enumerate(blogs)
+    }
+
+    citations = list(capped(c for c in collection.citations if may_cite(judgements[c.source])))
+    cited_by = Counter(target for _, target in {(c.source_site, c.target) for c in citations})
+    rank = _rank_without_mirrors(collection, judgements)
+    for blog in blogs:
+        if blog.post_count:
+            judgements[blog.key].cited_by = cited_by[blog.key]
+            judgements[blog.key].host_rank = rounded(rank[collection.host_numbers[blog.site]])
+    return Findings(judgements, citations, rank, trusted, farms)
+
+
+def may_cite(judgement: Judgement) -> bool:
+    return not (judgement.hidden or judgement.mirror_of or "link_farm" in judgement.spam_signals)
+
+
+def rounded(rank: float) -> float:
+    """Two digits. Every new link moves every rank a little, and that should not rewrite every document."""
+    return float(f"{rank:.2g}")
+
+
+def _judgement(signals: list[Signal], mirror: Mirror | None, blogs: list[Blog]) -> Judgement:
+    score = round(spam_score(signals), 2)
+    strongest = sorted(signals, key=lambda signal: -signal.strength) if score >= DEMOTED else []
+    copied = mirror.copied if mirror else 0
+    hidden = score >= SPAM or copied >= MOST
+    return Judgement(
+        spam_score=score,
+        is_spam=score >= SPAM,
+        spam_signals=[signal.name for signal in strongest],
+        spam_reasons=[signal.reason for signal in strongest],
+        mirror_of=blogs[mirror.original].url if mirror else None,
+        mirror_grade=mirror.grade if mirror else None,
+        mirror_reasons=mirror.reasons if mirror else [],
+        weight=0.0 if hidden else round((1 - score if strongest else 1.0) * (1 - copied), 2),
+        hidden=hidden,
+    )
+
+
+def _farms(
+    collection: Collection, groups: list[Group], signals: list[list[Signal]], verdicts: Mapping[str, str]
+) -> list[Group]:
+    """Where links cannot tell a farm from friends, it is a farm if most of its hosts look like spam."""
+    suspect, allowed = np.zeros((2, len(collection.hostmap.hosts)), bool)
+    for blog, found in zip(collection.blogs, signals, strict=True):
+        if blog.post_count:
+            host, verdict = collection.host_numbers[blog.site], verdicts.get(blog.key)
+            allowed[host] |= verdict == "allow"
+            suspect[host] |= verdict == "block" or spam_score(found) >= DEMOTED
+    farms = [group for group in groups if group.is_farm or suspect[group.members].mean() > 0.5]
+    farms = [replace(farm, members=farm.members[~allowed[farm.members]]) for farm in farms]
+    return [farm for farm in farms if len(farm.members)]
+
+
+def _claimants(
+    collection: Collection, overlaps: list[Overlap], signals: list[list[Signal]], verdicts: Mapping[str, str]
+) -> dict[int, Claimant]:
+    blogs = collection.blogs
+    numbers = {side.blog for overlap in overlaps for side in (overlap.small, overlap.large)}
+    urls = {blogs[number].key: blogs[number].url for number in numbers}
+    scores = {
+        blog.key: {"allow": 0.0, "block": 1.0}.get(verdicts.get(blog.key, ""), spam_score(found))
+        for blog, found in zip(blogs, signals, strict=True)
+    }
+    citers: dict[str, set[str]] = defaultdict(set)
+    links: dict[str, Counter[str]] = defaultdict(Counter)
+    for citation in collection.citations:
+        if citation.target in urls:
+            if scores[citation.source] < DEMOTED:
+                citers[citation.target].add(citation.source_site)
+            if citation.source in urls:
+                links[citation.source][urls[citation.target]] += 1
+    claimants = {}
+    for number in numbers:
+        blog = blogs[number]
+        canonicals = Counter(collection.contents[number].canonicals)
+        canonicals.update([site_of(blog.canonical)] if blog.canonical else [])
+        claimants[number] = Claimant(
+            blog.url,
+            blog.site,
+            scores[blog.key] >= SPAM,
+            canonicals,
+            frozenset(citers[blog.key]),
+            links[blog.key],
+        )
+    return claimants
+
+
+def _rank_without_mirrors(collection: Collection, judgements: Mapping[str, Judgement]) -> Floats:
+    """A mirror repeats its original's links, and they count once."""
+    counted = np.zeros(len(collection.hostmap.hosts), np.float32)
+    for blog in collection.blogs:
+        if blog.post_count and not judgements[blog.key].mirror_of:
+            counted[collection.host_numbers[blog.site]] = 1
+    links = (diags_array(counted) @ collection.hostmap.links).tocsr()
+    links.eliminate_zeros()
+    return host_rank(shares(links))

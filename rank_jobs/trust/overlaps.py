@@ -1,0 +1,140 @@
+"""Which blogs hold the same posts. Pairs are proposed by shared paths or fingerprints, then compared."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rank_jobs.trust.hostmap import Ints, Mask
+from rank_jobs.trust.records import Content
+
+COMMON_PATH = 8  # A path that more blogs have, such as /1 or /hello-world, comes from their software.
+PARTNERS = (
+    3  # A blog is paired with the largest few that share a feature, so pairs grow no faster than posts.
+)
+MOST_PAIRS = 20  # For each blog, with larger ones.
+ENOUGH_HASHES = 16  # As many as one whole post has.
+
+
+@dataclass(frozen=True)
+class Side:
+    blog: int
+    matched: Mask  # Which of its posts the other blog has too.
+
+    @property
+    def cover(self) -> float:
+        return float(self.matched.mean())
+
+
+@dataclass(frozen=True)
+class Overlap:
+    small: Side
+    large: Side
+    # Of the smaller blog's matched posts, how many:
+    same_path: int
+    same_text: int
+    earlier: int
+    later: int
+
+    @property
+    def posts(self) -> int:
+        return int(self.small.matched.sum())
+
+
+def find_overlaps(contents: Sequence[Content]) -> Iterator[Overlap]:
+    for small, large in propose(contents):
+        if overlap := compare(small, large, contents):
+            yield overlap
+
+
+def propose(contents: Sequence[Content]) -> list[tuple[int, int]]:
+    """Pairs (smaller, larger) that share half of the smaller one's uncommon paths, or some of its text."""
+    order = sorted(range(len(contents)), key=lambda blog: -len(contents[blog].paths))
+    pairs: set[tuple[int, int]] = set()
+    for columns, common, enough in (
+        ([contents[blog].paths for blog in order], COMMON_PATH, np.inf),
+        ([contents[blog].hashes + contents[blog].texts for blog in order], np.inf, ENOUGH_HASHES),
+    ):
+        small, large, shared, features = _shared_features(columns, common)
+        kept = np.flatnonzero(shared >= np.clip(features[small] / 2, 2, enough))
+        kept = kept[np.lexsort((-shared[kept], small[kept]))]
+        kept = kept[_places(small[kept]) < MOST_PAIRS]
+        pairs.update((order[a], order[b]) for a, b in zip(small[kept], large[kept], strict=True))
+    return sorted(pairs)
+
+
+def compare(small: int, large: int, contents: Sequence[Content]) -> Overlap | None:
+    ours, theirs = contents[small], contents[large]
+    here, there = _matching_posts(ours, theirs)
+    if not len(here):
+        return None
+
+    def posts_where(holds: Mask) -> int:
+        return len(np.unique(here[holds]))
+
+    our_days, their_days = _column(ours.days)[here], _column(theirs.days)[there]
+    delay = (their_days - our_days) * (our_days != 0) * (their_days != 0)
+    return Overlap(
+        Side(small, np.bincount(here, minlength=len(_column(ours.paths))) > 0),
+        Side(large, np.bincount(there, minlength=len(_column(theirs.paths))) > 0),
+        same_path=posts_where(_column(ours.paths)[here] == _column(theirs.paths)[there]),
+        same_text=posts_where(_column(ours.texts)[here] == _column(theirs.texts)[there]),
+        earlier=posts_where(delay > 1),  # Time zones account for one day.
+        later=posts_where(delay < -1),
+    )
+
+
+def _matching_posts(ours: Content, theirs: Content) -> tuple[Ints, Ints]:
+    """Pairs of posts with the same sketch, or that share half of what sets one of them apart in its blog."""
+    our_holders, their_holders = _column(ours.holders), _column(theirs.holders)
+    a, b = _join(_column(ours.hashes), _column(theirs.hashes))
+    codes, shared = np.unique(our_holders[a].astype(np.int64) << 32 | their_holders[b], return_counts=True)
+    here, there = codes >> 32, codes & 0xFFFFFFFF
+    fewer = np.minimum(np.bincount(our_holders)[here], np.bincount(their_holders)[there])
+    alike = (2 * shared >= fewer) & (shared >= 3)
+    same_here, same_there = _join(_column(ours.texts), _column(theirs.texts))
+    return np.append(here[alike], same_here), np.append(there[alike], same_there)
+
+
+def _join(ours: Ints, theirs: Ints) -> tuple[Ints, Ints]:
+    """The positions of the values that both hold. Of a repeated value, the first stands for all."""
+    _, a, b = np.intersect1d(ours, theirs, return_indices=True)
+    return a, b
+
+
+def _shared_features(columns: list[bytes], common: float) -> tuple[Ints, Ints, Ints, Ints]:
+    """Pairs of columns (later, earlier) and how many features they share; and each column's features."""
+    entries = np.frombuffer(b"".join(columns), "<u4").astype(np.uint64) << np.uint64(32)
+    entries |= np.repeat(np.arange(len(columns), dtype=np.uint32), [len(column) // 4 for column in columns])
+    entries.sort()
+    entries = entries[_starts(entries)]
+    holders = entries.astype(np.int32)
+    first = _starts(entries >> np.uint64(32))
+    del entries
+    features = np.bincount(holders, minlength=len(columns))
+    shared = ~(first & np.append(first[1:], True))
+    holders, feature = holders[shared], np.cumsum(first[shared])
+    too_common = np.bincount(feature)[feature] > common
+    features -= np.bincount(holders[too_common], minlength=len(columns))
+    holders, places = holders[~too_common].astype(np.int64), _places(feature[~too_common])
+    pairs = []
+    for partner in range(PARTNERS):
+        later = np.flatnonzero(places > partner)
+        pairs.append(holders[later] << 32 | holders[later - places[later] + partner])
+    codes, counts = np.unique(np.concatenate(pairs), return_counts=True)
+    return codes >> 32, codes & 0xFFFFFFFF, counts, features
+
+
+def _starts(values: Ints) -> Mask:
+    starts = np.ones(len(values), bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def _places(sorted_values: Ints) -> Ints:
+    """Each value's place within its run: 7 7 7 9 9 gives 0 1 2 0 1."""
+    return np.arange(len(sorted_values)) - np.searchsorted(sorted_values, sorted_values)
+
+
+def _column(packed: bytes) -> Ints:
+    return np.frombuffer(packed, "<i4")

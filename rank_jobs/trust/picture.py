@@ -1,0 +1,65 @@
+"""The `hosts` index: as much of the host graph as can be drawn."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from blogspider.core.bulk import Action, delete, doc_id, put
+from blogspider.core.clients import Json
+from blogspider.core.store import Store
+from rank_jobs.trust.hostmap import Ints
+from rank_jobs.trust.judge import Collection, Findings, rounded
+
+BLOGS = 1500
+SUSPECTS = 1500
+NEIGHBOURS = 1000
+LINKS_A_HOST = 12
+
+
+def changes(store: Store, collection: Collection, findings: Findings) -> Iterator[Action]:
+    store.refresh("hosts")
+    old = {hit["_id"]: hit["_source"] for hit in store.scan("hosts", page=5000)}
+    for document in host_documents(collection, findings):
+        if old.pop(id := doc_id(document["host"]), None) != document:
+            yield put("hosts", id, document)
+    yield from (delete("hosts", id) for id in old)
+
+
+def host_documents(collection: Collection, findings: Findings) -> Iterator[Json]:
+    """The highest blogs and farm hosts, and the hosts that most of those link to."""
+    hostmap = collection.hostmap
+    blogs = {collection.host_numbers[b.site]: b for b in reversed(collection.blogs) if b.post_count}
+    farms = {int(member): farm for farm in findings.farms for member in farm.members}
+
+    def highest(hosts: list[int], limit: int) -> Ints:
+        return np.array(sorted(hosts, key=lambda host: (-findings.rank[host], host))[:limit], int)
+
+    shown, central = np.zeros((2, len(hostmap.hosts)), bool)
+    central[highest(list(blogs), BLOGS)] = central[highest(list(farms), SUSPECTS)] = True
+    linked = np.bincount(hostmap.links[np.flatnonzero(central)].indices, minlength=len(central)) * ~central
+    shown[np.argsort(-linked, kind="stable")[:NEIGHBOURS]] = True
+    shown = central | (shown & (linked >= 2))
+    hosts_in, hosts_out = hostmap.hosts_in, hostmap.hosts_out
+    for host in np.flatnonzero(shown).tolist():
+        row = slice(*hostmap.links.indptr[host : host + 2])
+        targets, counts = hostmap.links.indices[row], hostmap.links.data[row]
+        order = np.lexsort((-counts, ~central[targets]))
+        order = order[shown[targets[order]]][:LINKS_A_HOST]
+        blog, farm = blogs.get(host), farms.get(host)
+        yield {
+            "host": hostmap.hosts[host],
+            "blog": blog and blog.key,
+            "url": blog and blog.url,
+            "title": blog and blog.title,
+            "in_collection": blog is not None,
+            "trusted": bool(findings.trusted[host]),
+            "host_rank": rounded(findings.rank[host]),
+            "spam_score": round(farm.score, 2) if farm else 0.0,
+            "is_spam": farm is not None,
+            "farm": farm and hostmap.hosts[farm.members[0]],
+            "reasons": [farm.reason] if farm else [],
+            "hosts_in": int(hosts_in[host]),
+            "hosts_out": int(hosts_out[host]),
+            "links_to": [hostmap.hosts[target] for target in targets[order]],
+            "link_counts": counts[order].astype(int).tolist(),
+        }

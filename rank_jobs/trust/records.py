@@ -1,0 +1,116 @@
+"""What the trust job knows about a blog."""
+
+from collections.abc import Iterable
+from math import prod
+from typing import NamedTuple, Self
+
+import msgspec
+
+
+class Signal(msgspec.Struct, frozen=True, array_like=True):
+    """One reason to suspect a blog."""
+
+    name: str
+    strength: float  # From 0 to 1: the spam score that it gives when it stands alone.
+    reason: str
+
+
+def spam_score(signals: Iterable[Signal]) -> float:
+    """Each signal takes its share of the doubt that the others leave."""
+    return 1 - prod(1 - signal.strength for signal in signals)
+
+
+class PostFacts(NamedTuple):
+    key: str
+    title: str
+    day: int  # Counted from 1970, and 0 if unknown.
+    canonical: str
+    size: int
+    hashes: bytes  # Its sketch.
+
+
+class LinkFacts(msgspec.Struct, kw_only=True):
+    """A document of the links index."""
+
+    blog: str
+    target: str
+    target_site: str
+    url: str = ""
+    anchors: list[str] = []
+    pages: int = 1
+    post_count: int = 0
+    posts: list[str] = []
+    followed: bool = True
+    sponsored: bool = False
+
+
+class Content(msgspec.Struct, array_like=True):
+    """All that is needed of a blog's posts. The columns are packed 32-bit numbers."""
+
+    signals: list[Signal]
+    canonicals: dict[str, int]  # How many posts name an address on each other site as canonical.
+    paths: bytes  # A hash for each post, of its address within the blog.
+    texts: bytes  # A hash for each post, of its whole sketch.
+    days: bytes
+    hashes: bytes  # The posts' sketches, without what the blog repeats from post to post.
+    holders: bytes  # The post that each of those belongs to.
+
+
+class Outlinks(msgspec.Struct, array_like=True):
+    """A blog's followed links, by the site that they lead to."""
+
+    sites: list[str]
+    counts: list[int]
+    targets: list[msgspec.Raw]  # Few lead into the collection, so they are decoded only then.
+
+    @classmethod
+    def of(cls, links: Iterable[LinkFacts]) -> Self:
+        by_site: dict[str, list[LinkFacts]] = {}
+        for link in links:
+            if link.followed and link.target_site:
+                by_site.setdefault(link.target_site, []).append(link)
+        counts = [sum(link.pages for link in some) for some in by_site.values()]
+        targets = ([(link.target, link.anchors) for link in some] for some in by_site.values())
+        return cls(list(by_site), counts, [msgspec.Raw(msgspec.msgpack.encode(some)) for some in targets])
+
+
+def decode_targets(targets: msgspec.Raw) -> list[tuple[str, list[str]]]:
+    """Each target's URL key and anchor texts."""
+    return _TARGETS.decode(targets)
+
+
+_TARGETS = msgspec.msgpack.Decoder(list[tuple[str, list[str]]])
+
+
+class Judgement(msgspec.Struct, kw_only=True):
+    """The fields of a blog document that this job owns. They are always written together."""
+
+    host_rank: float | None = None
+    cited_by: int = 0
+    spam_score: float = 0.0
+    is_spam: bool = False
+    spam_signals: list[str] = []
+    spam_reasons: list[str] = []
+    mirror_of: str | None = None
+    mirror_grade: str | None = None
+    mirror_reasons: list[str] = []
+    verdict: str | None = None
+    weight: float | None = None  # None until the blog is first judged.
+    hidden: bool = False
+
+
+class Blog(Judgement, kw_only=True):
+    """A blog document, with the judgement that it has now."""
+
+    key: str
+    url: str = ""
+    site: str = ""
+    title: str | None = None
+    canonical: str | None = None
+    post_count: int = 0
+    revision: str | None = None
+    moved_to: str | None = None
+
+    @property
+    def judgement(self) -> Judgement:
+        return Judgement(**{name: getattr(self, name) for name in Judgement.__struct_fields__})

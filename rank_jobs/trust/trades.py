@@ -1,0 +1,35 @@
+"""How the trades that live on spam give themselves away. The patterns are matched against lower case."""
+
+import re
+
+# The redirectors of affiliate networks, and the parameters that name a partner.
+AFFILIATE = re.compile(
+    r"//(?:[\w-]+\.)*(?:amzn\.to|link\.coupang\.com|coupa\.ng|s\.click\.aliexpress\.com|linkprice\.com"
+    r"|hop\.clickbank\.net|shareasale\.com|awin1\.com|linksynergy\.com|anrdoezrs\.net|dpbolvw\.net"
+    r"|jdoqocy\.com|kqzyfj\.com|tkqlhce\.com|go\.skimresources\.com|rover\.ebay\.com|sjv\.io|pxf\.io)/"
+    r"|//(?:[\w-]+\.)?amazon\.[a-z.]+/[^#]*[?&]tag="
+    r"|[?&](?:aff|aff_?id|affiliate(?:_?id)?|a_aid|partner_?id)=",
+    re.IGNORECASE,
+)
+
+PARKED = re.compile(
+    r"(?:this|the) (?:domain|website|web page)(?: name)?(?: \S+\.\w+)? (?:is|has been) (?:for sale|parked)"
+    r"|domain (?:name )?(?:is|may be) for sale|buy this domain|this domain (?:name )?has expired|parked free"
+    r"|(?:이|본|해당) 도메인(?:은|을|의)? ?(?:현재 )?(?:판매|구매|매각)"
+    r"|도메인(?:이| 기간이| 사용 ?기간이) 만료되었|파킹 ?(?:중인 도메인|페이지)"
+)
+
+# Sales talk, not subjects: a blog about poker, sex education or BitTorrent needs none of it.
+SOLICITING = re.compile(
+    # Gambling.
+    r"\b(?:online casino|live casino|casino bonus|casino online|free spins|no deposit|deposit bonus"
+    r"|online slots|slot online|betting sites|gacor|situs slot|judi online|togel|maxwin"
+    # Adult.
+    r"|free porn|porn videos|xxx videos|sex videos|sex cams|live cams|adult dating|escort service|hot girls"
+    # Piracy.
+    r"|free download|full movie|watch online free|torrent download|keygen|mod apk|full crack)\b"
+    r"|(?:카지노|바카라|토토|슬롯|파워볼|성인|토렌트|웹하드) ?사이트|온라인 ?(?:카지노|바카라|슬롯)"
+    r"|먹튀 ?검증|(?:안전|메이저) ?놀이터|꽁머니|첫충|가입 ?머니"
+    r"|(?<![가-힣])야동|출장 ?(?:안마|마사지)|조건 ?만남|성인 ?(?:방송|채팅)"
+    r"|무료 ?다시 ?보기|다시 ?보기 ?(?:무료|사이트)|토렌트 ?다운|무료 ?웹툰|노제휴"
+)

@@ -1,0 +1,42 @@
+"""The trusted sites: a short shipped list, and the user's own."""
+
+import re
+from collections.abc import Iterator, Sequence, Set
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+
+from blogspider.core.urls import site_of
+from rank_jobs.trust.hostmap import Mask
+
+USER_FILE = "whitelist.txt"  # In the data folder.
+
+
+def shipped() -> set[str]:
+    lines = files("rank_jobs.trust").joinpath("whitelist.txt").read_text("utf-8").splitlines()
+    return {line for line in lines if not line.startswith("#")}
+
+
+def read_whitelist(path: Path) -> set[str]:
+    """The site that each row names. A title or header names none that exists, so it does no harm."""
+    return set(filter(None, _sites(path)))
+
+
+def for_collection(home: Path) -> set[str]:
+    path = home / USER_FILE
+    return shipped() | (read_whitelist(path) if path.exists() else set())
+
+
+def trusted_among(hosts: Sequence[str], whitelist: Set[str]) -> Mask:
+    return np.fromiter((host.removeprefix("www.") in whitelist for host in hosts), bool, len(hosts))
+
+
+def _sites(path: Path) -> Iterator[str]:
+    from blogspider.core.tables import read_rows  # Slow to import, and most users have no list.
+
+    for _, cells in read_rows(path):
+        words = [word for cell in cells for word in cell.partition(" #")[0].split()]
+        addresses = [word for word in words if re.search(r"\w\.[^\W\d]|\d\.\d+\.\d+\.\d", word)]
+        # Only the first counts: the rest of a row is a remark, which may name any site.
+        yield from map(site_of, (addresses or words)[:1])

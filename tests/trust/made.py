@@ -1,0 +1,57 @@
+"""Made-up blogs, and their way into the indices."""
+
+import random
+
+import msgspec
+
+from blogspider.core.bulk import doc_id, patch, put
+from blogspider.core.documents import blog_document, link_document, post_document
+from blogspider.core.records import Blog, Link, Post
+from blogspider.core.urls import url_key
+
+
+def prose(seed, words=120):
+    rng = random.Random(str(seed))
+    return " ".join("".join(rng.choices("abcdefghilmnoprstu", k=rng.randint(3, 8))) for _ in range(words))
+
+
+def post(host, number, *, author=None, path=None, text=None, title=None, day=None, **fields):
+    """Posts with the same author and number have the same title, text and path."""
+    seed = (author or host, number)
+    day = number if day is None else day
+    return Post(
+        url=f"https://{host}/{path or prose(seed, 2).replace(' ', '-')}",
+        title=title or prose(seed, 4),
+        text=prose(seed) if text is None else text,
+        published=f"{2001 + day // 300}-{day // 25 % 12 + 1:02}-{day % 25 + 1:02}T12:00:00+00:00",
+        **fields,
+    )
+
+
+def blog(host, posts=8, *, author=None, links=(), **fields):
+    """`posts` is a number of them or a list. A link may be just a host."""
+    posts = [post(host, n, author=author) for n in range(posts)] if isinstance(posts, int) else posts
+    links = [Link(url=f"https://{link}/") if isinstance(link, str) else link for link in links]
+    return Blog(url=f"https://{host}/", title=host, posts=posts, links=links, **fields)
+
+
+def stamped_blog(host, posts=12, **fields):
+    form = prose(host, 100)
+    return blog(host, [post(host, n, text=f"{prose((host, n), 2)} {form}") for n in range(posts)], **fields)
+
+
+def index(store, *blogs):
+    """Write the blogs as a crawl does, in place of any earlier version."""
+    for name in ("posts", "links"):
+        store.delete_matching(name, {"terms": {"blog": [url_key(one.url) for one in blogs]}})
+    actions = []
+    for one in blogs:
+        actions += [put("posts", doc_id(p.url), post_document(one, p)) for p in one.posts]
+        actions += [put("links", doc_id(one.url, k.url), link_document(one, k)) for k in one.links]
+        fields = {"revision": doc_id(msgspec.json.encode(one).decode()), "state": "done"}
+        actions.append(patch("blogs", doc_id(url_key(one.url)), blog_document(one) | fields, create=True))
+    store.write(actions)
+
+
+def document(store, host):
+    return store.get("blogs", doc_id(host))
