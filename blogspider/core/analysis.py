@@ -6,7 +6,7 @@ Each space-separated word is analysed alone, so it gives the same terms wherever
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -76,10 +76,48 @@ def post_terms(post: Post) -> Json:
     }
 
 
-def pieces(parts: tuple[str, ...]) -> list[str]:
+def joined(words: Sequence[str]) -> str:
+    """The one term of a phrase, which is also that of its words written together: 딥 러닝, data base."""
+    term = "".join(words)
+    if len(words) == 1 or not term.isascii():
+        return term
+    return term if stem(term) in words else stem(term)  # "model s" is not "model".
+
+
+def squeezed(name: str) -> str:
+    """A name without its case, spacing and punctuation."""
+    return re.sub(r"[^\w+#]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def keystrokes(text: str) -> str:
+    """Hangul as the keys that type it, so that 잡, which shows on the way to 자바, is a prefix of it."""
+    return "".join(map(_keys, unicodedata.normalize("NFKD", squeezed(text))))
+
+
+@lru_cache(1024)
+def _keys(letter: str) -> str:
+    kind, _, name = unicodedata.name(letter, "").rpartition(" ")
+    if kind != "HANGUL JONGSEONG":
+        return letter
+    try:  # A final consonant may yet become the first of the next syllable.
+        return "".join(unicodedata.lookup(f"HANGUL CHOSEONG {key}") for key in name.split("-"))
+    except KeyError:
+        return letter
+
+
+def compound_pieces(term: str) -> list[str]:
+    return _pieces(noun_parts(term)) if len(term) > 2 and is_korean(term) else []
+
+
+def is_korean(term: str) -> bool:
+    return "가" <= term[0] <= "힣" and "가" <= term[-1] <= "힣"
+
+
+def _pieces(parts: tuple[str, ...]) -> list[str]:
     """What a compound holds: 한국프로야구 gives 한국, 프로, 야구, 한국프로 and 프로야구."""
     spans = ((start, size) for size in (1, 2) if size < len(parts) for start in range(len(parts) - size + 1))
-    return [piece for start, size in spans if len(piece := "".join(parts[start : start + size])) > 1]
+    found = ("".join(parts[start : start + size]) for start, size in spans)
+    return [piece for piece in dict.fromkeys(found) if len(piece) > 1]
 
 
 def stem(word: str) -> str:
@@ -105,7 +143,7 @@ def _word_terms(word: str) -> tuple[str, str]:
     for token in _analyse(word):
         found.append(token.term)
         if token.parts:
-            parts += pieces(token.parts)
+            parts += _pieces(token.parts)
     return " ".join(found), " ".join(parts)
 
 

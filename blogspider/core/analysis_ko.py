@@ -27,7 +27,7 @@ def _tagger() -> Any:
 
 
 def noun_parts(word: str, attached: bool = False) -> tuple[str, ...]:
-    """`word` without its particles and endings, in parts: 프로야구에서 gives ("프로", "야구"). A verb gives ().
+    """`word` without its particles and endings, in parts: 프로야구에서 gives ("프로", "야구").
 
     `attached` says that the word follows something else with no space, as the particle in "Python은" does.
     A name that the dictionary lacks comes back from MeCab as a jumble of word classes, so everything up to

@@ -1,0 +1,29 @@
+"""All rank jobs, in order, one run at a time."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from blogspider.core.config import Config
+from blogspider.core.lease import lease
+from blogspider.core.store import Store
+from rank_jobs import topics, trust
+
+
+class Summary(NamedTuple):
+    trust: trust.Summary
+    topics: topics.Summary
+
+    def __str__(self) -> str:
+        return f"{self.trust}\n{self.topics}"
+
+
+def run_all(
+    store: Store, config: Config, *, full: bool = False, report: Callable[[str], None] = lambda line: None
+) -> Summary:
+    """Trust goes first, since spam and mirrors must not teach topics or pass anchor text."""
+    settings = topics.Settings.from_env()
+    with lease(store, "rank", lambda holder: report(f"Waiting for another rank job ({holder})...")):
+        report("Looking for spam and mirrors...")
+        judged = trust.run(store, config, full=full)
+        report("Ranking topics...")
+        return Summary(judged, topics.run(store, settings, trust.citations(store), full=full))

@@ -1,0 +1,56 @@
+"""How bloggers name their topics: the words and phrases of titles, tags and categories."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import pairwise
+
+from blogspider.core.analysis import is_korean, joined, word_tokens
+from blogspider.core.clients import Json
+
+SOURCE_FIELDS = ("title", "tags", "categories")
+LONGEST_LABEL = 40
+TITLE_PHRASE_BLOGS = 3
+
+
+class Names:
+    def __init__(self) -> None:
+        self._words: Counter[str] = Counter()
+        self._tags: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self._title_pairs: Counter[tuple[str, str]] = Counter()
+
+    def add_blog(self, posts: Iterable[Json]) -> None:
+        words, pairs = set(), set()
+        for post in posts:
+            tags = post["tags"] + post["categories"]
+            words.update(post["title"].split(), *map(str.split, tags))
+            pairs.update(pairwise(post["title_terms"].split()))
+            for tag, terms in zip(tags, post["tag_terms"] + post["category_terms"], strict=True):
+                if terms.count(" ") == 1 and len(tag) <= LONGEST_LABEL:
+                    first, second = terms.split()
+                    self._tags[first, second][tag] += 1
+        self._words.update(words)
+        self._title_pairs.update(pairs)
+
+    def phrases(self) -> set[tuple[str, str]]:
+        """Tags of two words that were used more than once, and pairs that several blogs have in titles."""
+        tagged = {words for words, written in self._tags.items() if written.total() > 1}
+        titled = {words for words, blogs in self._title_pairs.items() if blogs >= TITLE_PHRASE_BLOGS}
+        return {words for words in tagged | titled if not any(word[0].isdigit() for word in words)}
+
+    def labels(self) -> dict[str, str]:
+        """The commonest spelling of each term that was stemmed, folded or run together."""
+        written: dict[str, Counter[str]] = defaultdict(Counter)
+        for word, blogs in self._words.items():
+            if not is_korean(word):
+                for token in word_tokens(word):
+                    written[token.term][token.surface] += blogs
+        labels = {term: _commonest(spellings) for term, spellings in written.items()}
+        for first, second in sorted(self.phrases()):
+            tag = self._tags.get((first, second))
+            spaced = _commonest(tag) if tag else f"{labels.get(first, first)} {labels.get(second, second)}"
+            labels.setdefault(joined((first, second)), spaced)
+        return labels
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    return max(spellings, key=lambda spelling: (spellings[spelling], spelling))

@@ -1,0 +1,101 @@
+"""Turns a blog's text into how far each post is about each term, and sums that for the blog."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rank_jobs.topics import formulas
+from rank_jobs.topics.compounds import PRIOR_CREDIT, Phrases, Pieces
+from rank_jobs.topics.statistics import Statistics
+from rank_jobs.topics.text import (
+    BREAK,
+    BlogText,
+    Counts,
+    Field,
+    Floats,
+    Ints,
+    Vocabulary,
+    pair,
+    tally,
+    unpair,
+)
+
+
+class About(NamedTuple):
+    """One entry for each term of each post, sorted by term and then by post."""
+
+    term: Ints
+    post: Ints
+    value: Floats
+
+
+class Totals(NamedTuple):
+    """One entry for each term of a blog."""
+
+    key: str
+    post_count: int
+    term: Ints
+    posts: Ints  # That mention it.
+    titled: Ints  # That have it in the title.
+    tagged: Ints  # That have it in a tag or a category.
+    aboutness: Floats
+    btopic: Floats
+    mean_score: Floats
+
+
+class Reader:
+    def __init__(self, statistics: Statistics, vocabulary: Vocabulary, pieces: Pieces | None = None) -> None:
+        self._phrases = Phrases({(a, b): solid for a, b, solid in statistics.phrases}, vocabulary)
+        self._pieces = pieces or Pieces(vocabulary)
+        self._pivotal = vocabulary.table(dict.fromkeys(statistics.pivotal, 1))
+        terms = vocabulary.terms()
+        links = zip(self._pieces.compound.tolist(), self._pieces.piece.tolist(), strict=True)
+        self._credits = np.array(
+            [statistics.credits.get(f"{terms[c]} {terms[p]}", PRIOR_CREDIT) for c, p in links]
+        )
+
+    def read(self, text: BlogText) -> tuple[About, Totals]:
+        found = text.occurrences()
+        counts = tally(self._phrases.join(found))
+        ends_label = (found.term == BREAK) & ((found.field == Field.TAG) | (found.field == Field.CATEGORY))
+        worth = formulas.label_worth(np.bincount(found.post[ends_label], minlength=text.posts).astype(float))
+        body_length = text.lengths[:, Field.BODY].astype(float)
+        value = formulas.aboutness(counts.times, body_length[counts.post], worth[counts.post])
+        about = self._with_pieces(About(counts.term, counts.post, value))
+        return about, self._totals(text, counts, about)
+
+    def _with_pieces(self, about: About) -> About:
+        """A post about 프로야구 is about 야구 too, as far as the compound's credit goes."""
+        entry, link = self._pieces.of(about.term)
+        entry, link = entry[self._credits[link] > 0], link[self._credits[link] > 0]
+        if not len(link):
+            return about
+        credited = pair(self._pieces.piece[link], about.post[entry])
+        pairs = np.concatenate([pair(about.term, about.post), credited])
+        values = np.concatenate([about.value, about.value[entry] * self._credits[link]])
+        order = np.argsort(pairs, kind="stable")
+        starts = np.flatnonzero(np.diff(pairs[order], prepend=-1))
+        return About(*unpair(pairs[order][starts]), np.maximum.reduceat(values[order], starts))
+
+    def _totals(self, text: BlogText, counts: Counts, about: About) -> Totals:
+        terms, group, posts = np.unique(about.term, return_inverse=True, return_counts=True)
+        place = np.searchsorted(terms, counts.term)
+
+        def total(values: Floats) -> Floats:
+            return np.bincount(place, values, len(terms)).astype(float)
+
+        title, tag, category, _, body = counts.times.T
+        tf = title + tag + body
+        holding = total(np.sign(tf))
+        scores = total(np.sign(tf) * formulas.post_score(np.maximum(tf, 1)))
+        return Totals(
+            text.key,
+            text.posts,
+            terms,
+            posts,
+            titled=total(np.sign(title)).astype(np.int64),
+            tagged=total(np.sign(tag + category)).astype(np.int64),
+            aboutness=np.bincount(group, about.value).astype(float),
+            btopic=total(title + tag + body * self._pivotal[counts.term]),
+            mean_score=scores / np.maximum(holding, 1),
+        )

@@ -1,0 +1,20 @@
+"""The constants of the ranking: the BLOGSPIDER_RANK_* variables."""
+
+from typing import Annotated, Self
+
+import msgspec
+
+from blogspider.core.config import Count, read_settings
+
+
+class Settings(msgspec.Struct, frozen=True):
+    # The paper's.
+    c: Annotated[float, msgspec.Meta(ge=0, le=1000)] = 0.5
+    pivot: Count = 17
+    top_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0213
+    # A blog is scored as if it had this many more posts, about nothing.
+    prior_posts: Count = 20
+
+    @classmethod
+    def from_env(cls) -> Self:
+        return read_settings(cls, "BLOGSPIDER_RANK_")

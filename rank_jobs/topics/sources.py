@@ -1,0 +1,79 @@
+"""What the topic job reads from the indices."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from blogspider.core.analysis import terms
+from blogspider.core.clients import Json
+from blogspider.core.store import Store
+from rank_jobs.trust import Citation
+
+BLOG_FIELDS = (
+    *("key", "url", "title", "description", "feed_url", "language", "last_post"),
+    *("post_count", "revision", "cited_by", "weight", "hidden"),
+)
+POSTS_A_BATCH = 500
+
+Anchors = list[Counter[str]]  # The terms of the links to one blog, for each site that links.
+
+
+def blog_facts(document: Json) -> Json:
+    """A blog document with every field present, as it may not be before the first job has run."""
+    facts = {field: document.get(field) for field in BLOG_FIELDS}
+    weight = facts["weight"]
+    return facts | {
+        "title": facts["title"] or facts["key"],
+        "description": facts["description"] or "",
+        "cited_by": facts["cited_by"] or 0,
+        "weight": 1.0 if weight is None else round(weight, 2),
+        "hidden": bool(facts["hidden"]),
+    }
+
+
+def read_blogs(store: Store) -> dict[str, Json]:
+    store.refresh("blogs")
+    hits = store.scan("blogs", {"range": {"post_count": {"gt": 0}}}, BLOG_FIELDS)
+    return {hit["_source"]["key"]: blog_facts(hit["_source"]) for hit in hits}
+
+
+def read_posts(
+    store: Store, blogs: Mapping[str, Json], fields: Sequence[str]
+) -> Iterator[tuple[str, list[Json]]]:
+    """Each blog's posts, in a fixed order. The engine reads the next batch while this one is worked on."""
+
+    def fetch(keys: list[str]) -> list[tuple[str, list[Json]]]:
+        posts = defaultdict(list)
+        hits = store.scan("posts", {"terms": {"blog": keys}}, ["blog", *fields])
+        for hit in sorted(hits, key=lambda hit: hit["_id"]):
+            posts[hit["_source"]["blog"]].append(hit["_source"])
+        return sorted(posts.items())
+
+    store.refresh("posts")  # After the blogs were read, so the posts are at least as new as the revisions.
+    with ThreadPoolExecutor(1) as pool:
+        previous = None
+        for keys in _batches(blogs):
+            upcoming = pool.submit(store.patiently, partial(fetch, keys))
+            yield from previous.result() if previous else ()
+            previous = upcoming
+        yield from previous.result() if previous else ()
+
+
+def anchors_by_blog(citations: Iterable[Citation]) -> dict[str, Anchors]:
+    found: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    for citation in citations:
+        found[citation.target][citation.source_site].update(terms(" ".join(citation.anchors)).split())
+    return {key: [sites[site] for site in sorted(sites)] for key, sites in found.items()}
+
+
+def _batches(blogs: Mapping[str, Json]) -> Iterator[list[str]]:
+    keys, posts = [], 0
+    for key in sorted(blogs):
+        keys.append(key)
+        posts += blogs[key]["post_count"]
+        if posts >= POSTS_A_BATCH:
+            yield keys
+            keys, posts = [], 0
+    if keys:
+        yield keys

@@ -1,0 +1,38 @@
+"""What scoring one blog needs to know about the whole collection. It is stored, and reused while it holds."""
+
+import base64
+import zlib
+
+import msgspec
+
+from blogspider.core.bulk import Action, put
+from blogspider.core.store import Store
+from rank_jobs.topics.settings import Settings
+
+STATISTICS_ID = "statistics"
+TOLERATED_CHANGE = 0.1
+
+
+class Statistics(msgspec.Struct, kw_only=True):
+    edition: str = ""
+    settings: Settings = Settings()
+    posts_by_blog: dict[str, int] = {}
+    pivotal: list[str] = []  # The terms at the top by pivoted IDF.
+    phrases: list[tuple[str, str, bool]] = []
+    credits: dict[str, float] = {}  # By "compound piece".
+    topics: dict[str, tuple[str, float]] = {}  # Each term that can be shown: its label, and its worth.
+
+    def hold_for(self, posts_by_blog: dict[str, int], settings: Settings) -> bool:
+        keys = posts_by_blog.keys() | self.posts_by_blog.keys()
+        change = sum(abs(posts_by_blog.get(key, 0) - self.posts_by_blog.get(key, 0)) for key in keys)
+        return settings == self.settings and change <= TOLERATED_CHANGE * sum(self.posts_by_blog.values())
+
+    def saving(self) -> Action:
+        packed = base64.b64encode(zlib.compress(msgspec.msgpack.encode(self), 1)).decode()
+        return put("terms", STATISTICS_ID, {"edition": self.edition, "statistics": packed})
+
+
+def load_statistics(store: Store) -> Statistics | None:
+    if saved := store.get("terms", STATISTICS_ID):
+        return msgspec.msgpack.decode(zlib.decompress(base64.b64decode(saved["statistics"])), type=Statistics)
+    return None

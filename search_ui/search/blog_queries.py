@@ -1,0 +1,160 @@
+"""Queries on the `topics` index: the rankers' `function_score` over the fields that the rank jobs write."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from blogspider.core.analysis import is_korean, squeezed, terms
+from blogspider.core.clients import Json
+from search_ui.search.meaning import Concept, Meaning
+from search_ui.search.post_queries import any_of, on_sites
+from search_ui.search.syntax import Query
+
+ACTIVE = {"range": {"last_post": {"gte": "now-1y/d"}}}
+FLOOR = 0.001  # The interest of a blog that has only a passing mention.
+NAME_SCORE = 100
+
+# A blog that never uses the word is listed if this many of the most related terms are its main topics.
+SIGNS_NEEDED = 3
+SIGNS = 10
+
+Evidence = Mapping[str, float]  # For each blog with matching posts, how many posts these are worth.
+
+
+def needs_evidence(meaning: Meaning) -> bool:
+    """Whether the query has a condition within one post, which no score of a whole blog can answer."""
+    if not meaning.concepts:
+        return meaning.says_nothing or meaning.query.limits_posts
+    concept = meaning.concepts[0]
+    return not _is_scored_whole(meaning) or bool(concept.words)
+
+
+def by_interest(meaning: Meaning, evidence: Evidence | None) -> Json:
+    scores = [_constant({"match_all": {}}, FLOOR), *_features("interest", interest_weights(meaning))]
+    if _is_scored_whole(meaning):
+        found = [*_mentions(meaning, meaning.concepts[0]), *_signs(meaning), _keys(evidence or {})]
+        topical: Json = {"bool": {"should": scores, "filter": any_of(found)}}
+    elif evidence is None:
+        topical = {"function_score": {"field_value_factor": _factor("post_count") | {"modifier": "log1p"}}}
+    else:
+        topical = _times_share({"bool": {"should": scores, "filter": _keys(evidence)}}, evidence)
+    return _demoted(any_of([topical, *_by_name(meaning)]), meaning.query)
+
+
+def by_trank(meaning: Meaning, evidence: Evidence | None) -> Json:
+    words = dict.fromkeys((term for concept in meaning.concepts for term in _paper_terms(concept)), 1.0)
+    limit = [] if evidence is None else [_keys(evidence)]
+    scores = any_of(_features("trank", words)) if words else {"match_all": {}}
+    return _demoted({"bool": {"must": scores, "filter": limit}}, meaning.query)
+
+
+def like(character: Mapping[str, float], key: str) -> Json:
+    """The cosine between `character` and each other blog's."""
+    others = {"must": any_of(_features("character", character)), "must_not": {"term": {"key": key}}}
+    return _demoted({"bool": others}, Query(""))
+
+
+def shown(query: Query) -> Json:
+    limits = [{"term": {"hidden": False}}, on_sites(query, "key")]
+    if query.language:
+        limits.append({"term": {"language": query.language}})
+    if query.active:
+        limits.append(ACTIVE)
+    return {"bool": {"filter": limits}}
+
+
+def _is_scored_whole(meaning: Meaning) -> bool:
+    """Whether the rank jobs have scored the query itself, as they do every word and the known phrases."""
+    if len(meaning.concepts) != 1 or meaning.query.limits_posts:
+        return False
+    concept = meaning.concepts[0]
+    return not concept.exact and (concept.learned is not None or len(concept.spellings) == 1)
+
+
+def interest_weights(meaning: Meaning) -> dict[str, float]:
+    weights: dict[str, float] = defaultdict(float)
+
+    def add(concept: Concept, share: float) -> None:
+        weights[concept.term] += share
+        if concept.learned:
+            for related in concept.learned.related:
+                weights[related.term] += share * related.weight
+        else:
+            for word in concept.words:
+                add(word, share / len(concept.words))
+
+    for concept in meaning.concepts:
+        add(concept, 1 / len(meaning.concepts))
+    return weights
+
+
+def _paper_terms(concept: Concept) -> list[str]:
+    """The paper knows only words. A Korean compound is one, however it is spaced."""
+    if concept.learned and is_korean(concept.term):
+        return [concept.term]
+    if concept.learned:
+        return concept.spellings[0].split()
+    return [term for spelling in concept.spellings for term in spelling.split()] + [
+        term for word in concept.words for term in _paper_terms(word)
+    ]
+
+
+def _mentions(meaning: Meaning, concept: Concept) -> Iterator[Json]:
+    for term in (concept.term, *(same.term for same in meaning.equivalents(concept))):
+        yield from (_feature(field, term) for field in ("interest", "trank"))
+
+
+def _signs(meaning: Meaning) -> Iterator[Json]:
+    concept = meaning.concepts[0]
+    if concept.learned:
+        own = {term for spelling in concept.spellings for term in spelling.split()}
+        signs = [related.term for related in concept.learned.related if related.term not in own][:SIGNS]
+        clauses = [_feature("character", term) for term in signs]
+        if len(clauses) >= SIGNS_NEEDED:
+            yield {"bool": {"should": clauses, "minimum_should_match": SIGNS_NEEDED}}
+
+
+def _by_name(meaning: Meaning) -> Iterator[Json]:
+    """A blog's name finds it. It leads only if the name is not also a topic, which anyone could claim."""
+    query = meaning.query
+    name = " ".join(query.words + query.phrases)
+    if query.limits_posts or not squeezed(name):
+        return
+    is_topic = len(meaning.concepts) == 1 and meaning.concepts[0].learned is not None
+    yield _constant({"term": {"names": squeezed(name)}}, FLOOR if is_topic else NAME_SCORE)
+    if not query.phrases:
+        yield _constant({"match": {"name_terms": {"query": terms(name), "operator": "and"}}}, FLOOR)
+
+
+def _times_share(query: Json, evidence: Evidence) -> Json:
+    """Multiply by evidence / (posts + prior). Blogs with equal evidence share a function."""
+    groups = defaultdict(list)
+    for key, worth in evidence.items():
+        groups[float(f"{worth:.2g}")].append(key)
+    functions: list[Json] = [{"filter": {"terms": {"key": keys}}, "weight": w} for w, keys in groups.items()]
+    functions.append({"field_value_factor": _factor("per_post")})
+    return {"function_score": {"query": query, "functions": functions}}
+
+
+def _demoted(scores: Json, query: Query) -> Json:
+    allowed = {"bool": {"must": scores, "filter": shown(query)}}
+    return {"function_score": {"query": allowed, "field_value_factor": _factor("weight")}}
+
+
+def _features(field: str, weights: Mapping[str, float]) -> list[Json]:
+    return [_feature(field, term, weight) for term, weight in weights.items()]
+
+
+def _feature(field: str, term: str, weight: float = 1) -> Json:
+    return {"rank_feature": {"field": f"{field}.{term}", "linear": {}, "boost": weight}}
+
+
+def _factor(field: str) -> Json:
+    return {"field": field, "missing": 1}
+
+
+def _constant(query: Json, score: float) -> Json:
+    return {"constant_score": {"filter": query, "boost": score}}
+
+
+def _keys(evidence: Evidence) -> Json:
+    return {"terms": {"key": list(evidence)}}

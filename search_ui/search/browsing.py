@@ -1,0 +1,83 @@
+"""Ways in without a finished query: suggestions, main topics, related topics and similar blogs."""
+
+from collections.abc import Iterable, Sequence
+
+from blogspider.core.analysis import keystrokes
+from blogspider.core.bulk import doc_id
+from blogspider.core.clients import Json
+from blogspider.core.store import Store
+from search_ui.search import blog_queries, blogs
+from search_ui.search.meaning import Meaning
+from search_ui.search.results import MAX_QUERY_LENGTH, BlogCard, BlogTopic, Topic
+
+_TOPIC_FIELDS = ["term", "label", "blogs", "posts", "same"]
+_PROMINENT = {"range": {"prominence": {"gt": 0}}}
+LEAST_LIKENESS = 0.05
+
+
+def suggest(store: Store, prefix: str, size: int) -> list[Topic]:
+    typed = keystrokes(prefix[:MAX_QUERY_LENGTH])
+    return (
+        [_topic(each) for each in _prominent(store, [{"prefix": {"keystrokes": typed}}], size)]
+        if typed
+        else []
+    )
+
+
+def main_topics(store: Store, language: str | None, size: int) -> list[Topic]:
+    limits = [{"term": {"languages": language}}] if language else []
+    return _distinct(_prominent(store, limits, 2 * size))[:size]
+
+
+def related(store: Store, meaning: Meaning, size: int) -> list[Topic]:
+    concepts = [each for concept in meaning.concepts for each in concept.walk()]
+    own = {each.term for each in concepts} | meaning.terms()
+    weights = {term: w for term, w in blog_queries.interest_weights(meaning).items() if term not in own}
+    found = _prominent(store, [{"terms": {"term": list(weights)}}], len(weights))
+    return _distinct(sorted(found, key=lambda topic: -weights[topic["term"]]))[:size]
+
+
+def topics_of(store: Store, keys: Sequence[str], size: int) -> dict[str, list[BlogTopic]]:
+    topics: dict[str, list[BlogTopic]] = {key: [] for key in keys}
+    for blog in store.get_many("topics", map(doc_id, keys), ["key", "profile"]).values():
+        profile = blog["profile"][:size]
+        topics[blog["key"]] = [
+            BlogTopic(label, posts, round(weight / profile[0][3], 3)) for _, label, posts, weight in profile
+        ]
+    return topics
+
+
+def similar(store: Store, key: str, size: int) -> list[BlogCard]:
+    blog = store.get("topics", doc_id(key), ["profile"]) or {}
+    body = {
+        "query": blog_queries.like({term: weight for term, _, _, weight in blog.get("profile", [])}, key),
+        "_source": blogs.CARD_FIELDS,
+        "sort": blogs.BEST_FIRST,
+        "min_score": LEAST_LIKENESS,
+        "size": size,
+    }
+    return [blogs.card(hit["_source"], hit["_score"]) for hit in store.search("topics", body)["hits"]["hits"]]
+
+
+def _prominent(store: Store, limits: Sequence[Json], size: int) -> list[Json]:
+    body = {
+        "query": {"bool": {"filter": [_PROMINENT, *limits]}},
+        "sort": [{"prominence": "desc"}, {"term": "asc"}],
+        "_source": _TOPIC_FIELDS,
+        "size": size,
+    }
+    return [hit["_source"] for hit in store.search("terms", body)["hits"]["hits"]]
+
+
+def _distinct(topics: Iterable[Json]) -> list[Topic]:
+    """Without those that mean the same as an earlier one."""
+    kept, seen = [], set()
+    for topic in topics:
+        if topic["term"] not in seen:
+            kept.append(_topic(topic))
+            seen.update(term for term, *_ in topic["same"])
+    return kept
+
+
+def _topic(document: Json) -> Topic:
+    return Topic(document["label"], document["blogs"], document["posts"])

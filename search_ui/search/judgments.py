@@ -1,0 +1,39 @@
+"""A user's file of judgments: query, blog address and grade."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from blogspider.core.errors import BadInput
+from blogspider.core.tables import read_rows
+
+_GRADE = re.compile(r"([012])(?:[.,]0+)?")
+_ADDRESS = re.compile(r"\S+[.:]\S+")
+
+
+class Judgment(NamedTuple):
+    line: int
+    query: str
+    address: str
+    grade: int
+
+
+def read_judgments(path: str | Path) -> list[Judgment]:
+    """Rows before the first address are a title or a header. Any other odd row is an error."""
+    judgments: list[Judgment] = []
+    for line, cells in read_rows(path):
+        if not judgments and not any(map(_ADDRESS.fullmatch, cells[1:])):
+            continue
+        if len(cells) < 3 or not cells[0] or not _ADDRESS.fullmatch(cells[1]):
+            raise BadInput(
+                f"{path}, line {line}: expected a query, a blog's address and a grade, in that order."
+            )
+        if not (grade := _GRADE.fullmatch(cells[2])):
+            raise BadInput(f"{path}, line {line}: the grade must be 0, 1 or 2, not {cells[2]}.")
+        judgments.append(Judgment(line, " ".join(cells[0].split()), cells[1], int(grade[1])))
+    if not any(judgment.grade for judgment in judgments):
+        raise BadInput(
+            f"{path} grades no blog 1 or 2. Each row needs a query, a blog's address and a grade, "
+            "separated by tabs, commas or semicolons."
+        )
+    return judgments

@@ -1,0 +1,83 @@
+"""Queries on the `posts` index."""
+
+from collections.abc import Iterable, Sequence
+
+from blogspider.core.clients import Json
+from search_ui.search.meaning import Concept, Meaning
+from search_ui.search.syntax import Query
+
+LABEL_FIELDS = ("tag_terms^2", "category_terms^2")
+HEADLINE_FIELDS = ("title_terms^3", *LABEL_FIELDS)
+ALL_FIELDS = (*HEADLINE_FIELDS, "body_terms")
+NEWEST_FIRST = [{"published": "desc"}, {"key": "asc"}]
+BEST_FIRST = [{"_score": "desc"}, *NEWEST_FIRST]
+PIECE_BOOST = 0.3
+TERMS_A_CLAUSE = 60_000  # The engine takes 65,536.
+
+
+def any_of(clauses: Iterable[Json]) -> Json:
+    listed = list(clauses)
+    return {"bool": {"should": listed, "minimum_should_match": 1}} if listed else {"match_none": {}}
+
+
+def one_of(field: str, values: Sequence[str]) -> Json:
+    starts = range(0, len(values), TERMS_A_CLAUSE)
+    return any_of({"terms": {field: values[start : start + TERMS_A_CLAUSE]}} for start in starts)
+
+
+def matching(meaning: Meaning) -> Json:
+    """Posts that mention every concept and pass the query's limits on posts, scored by BM25."""
+    if meaning.says_nothing:
+        return {"match_none": {}}
+    query = meaning.query
+    days = {"gte": query.since and f"{query.since}||/d", "lte": query.until and f"{query.until}||/d"}
+    limits = {bound: day for bound, day in days.items() if day}
+    return {
+        "bool": {
+            "must": [_mention(meaning, concept, ALL_FIELDS) for concept in meaning.concepts]
+            or [{"match_all": {}}],
+            "filter": [{"range": {"published": limits}}] if limits else [],
+            "must_not": [_mention(meaning, concept, ALL_FIELDS) for concept in meaning.without],
+        }
+    }
+
+
+def mentioning_in(meaning: Meaning, fields: Sequence[str], *, together: bool = False) -> Json:
+    """Posts that have every concept in `fields`. `together` asks for the words side by side."""
+    return {"bool": {"filter": [_mention(meaning, each, fields, together) for each in meaning.concepts]}}
+
+
+def about_any(terms: Iterable[str]) -> Json:
+    return spelled(" ".join(terms), ALL_FIELDS, "most_fields")
+
+
+def on_sites(query: Query, key_field: str) -> Json:
+    """`site:` takes in subdomains and everything below a path."""
+
+    def on_site(site: str) -> Json:
+        literal = site.replace("\\", "\\\\").replace("*", r"\*").replace("?", r"\?")
+        patterns = [literal, f"{literal}/*", f"*.{literal}", f"*.{literal}/*"]
+        return any_of({"wildcard": {key_field: pattern}} for pattern in patterns)
+
+    wanted = [any_of(map(on_site, query.sites))] if query.sites else []
+    return {"bool": {"filter": wanted, "must_not": [on_site(site) for site in query.not_sites]}}
+
+
+def spelled(terms: str, fields: Sequence[str], kind: str = "phrase") -> Json:
+    return {"multi_match": {"query": terms, "fields": list(fields), "type": kind, "tie_breaker": 1}}
+
+
+def _mention(meaning: Meaning, concept: Concept, fields: Sequence[str], together: bool = False) -> Json:
+    ways = [spelled(terms, fields) for terms in meaning.spellings(concept)]
+    if concept.words and not together:
+        ways.append({"bool": {"must": [_mention(meaning, word, fields) for word in concept.words]}})
+    if fields == ALL_FIELDS and not concept.exact:
+        ways.append(_in_compound(concept))
+    return any_of(ways)
+
+
+def _in_compound(concept: Concept) -> Json:
+    unlike = concept.learned.unlike if concept.learned else []
+    elsewhere = [{"terms": {field.partition("^")[0]: unlike}} for field in ALL_FIELDS if unlike]
+    holds = {"bool": {"filter": {"term": {"part_terms": concept.term}}, "must_not": elsewhere}}
+    return {"constant_score": {"filter": holds, "boost": PIECE_BOOST}}

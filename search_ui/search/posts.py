@@ -1,0 +1,68 @@
+"""The search for posts."""
+
+import msgspec
+
+from blogspider.core.bulk import doc_id
+from blogspider.core.clients import Json
+from blogspider.core.store import Store
+from search_ui.search import evidence, post_queries
+from search_ui.search.blog_queries import ACTIVE
+from search_ui.search.meaning import Meaning
+from search_ui.search.previews import Previewer
+from search_ui.search.results import FoundPost, Search
+
+_FIELDS = [*evidence.POST_FIELDS, "blog", "blog_url", "author", "tags"]
+_KEYS_A_PAGE = 10_000
+
+
+def find(
+    store: Store, meaning: Meaning, search: Search, blog: str | None, newest_first: bool
+) -> tuple[int, list[FoundPost]]:
+    query = visible(store, meaning) if blog is None else _limited(meaning, [{"term": {"blog": blog}}], [])
+    order = post_queries.NEWEST_FIRST if newest_first else post_queries.BEST_FIRST
+    hits = store.search("posts", {"query": query, "_source": _FIELDS, "sort": order} | paging(search))["hits"]
+    blogs = store.get_many("blogs", {doc_id(hit["_source"]["blog"]) for hit in hits["hits"]}, ["title"])
+    previewer = Previewer(meaning.terms())
+    found = [
+        FoundPost(
+            **msgspec.structs.asdict(evidence.post_hit(post := hit["_source"], previewer)),
+            blog_url=post["blog_url"],
+            blog_title=blogs.get(doc_id(post["blog"]), {}).get("title") or post["blog"],
+            author=post["author"],
+            tags=post["tags"],
+            score=round(hit["_score"] or 0.0, 3),
+        )
+        for hit in hits["hits"]
+    ]
+    return hits["total"]["value"], found
+
+
+def visible(store: Store, meaning: Meaning) -> Json:
+    """The matching posts of blogs that may be shown."""
+    hidden = post_queries.one_of("blog", _blog_keys(store, {"term": {"hidden": True}}))
+    active = [post_queries.one_of("blog", _blog_keys(store, ACTIVE))] if meaning.query.active else []
+    return _limited(meaning, active, [hidden])
+
+
+def paging(search: Search) -> Json:
+    return {"from": (search.page - 1) * search.size, "size": search.size, "track_total_hits": True}
+
+
+def _limited(meaning: Meaning, wanted: list[Json], unwanted: list[Json]) -> Json:
+    limits = [post_queries.on_sites(meaning.query, "blog"), *wanted]
+    if meaning.query.language:
+        limits.append({"term": {"language": meaning.query.language}})
+    return {"bool": {"must": post_queries.matching(meaning), "filter": limits, "must_not": unwanted}}
+
+
+def _blog_keys(store: Store, query: Json) -> list[str]:
+    """An aggregation, which the engine caches until a blog changes."""
+    keys: list[str] = []
+    page: Json = {"size": _KEYS_A_PAGE, "sources": [{"key": {"terms": {"field": "key"}}}]}
+    while True:
+        body = {"size": 0, "query": query, "aggs": {"keys": {"composite": page}}}
+        found = store.search("blogs", body)["aggregations"]["keys"]
+        keys += (bucket["key"]["key"] for bucket in found["buckets"])
+        if len(found["buckets"]) < _KEYS_A_PAGE:
+            return keys
+        page = page | {"after": found["after_key"]}

@@ -1,0 +1,109 @@
+"""The query language. Whatever is not an operator is text."""
+
+import calendar
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from blogspider.core.errors import BadInput
+from blogspider.core.urls import url_key
+from search_ui.search.results import MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, RANKERS, Search
+
+_ITEM = re.compile(
+    r"""(?P<minus>-(?=[\w"“]))?(?:
+        ["“](?P<phrase>[^"“”]*)["”]
+      | (?P<operator>site|lang|since|until):(?P<value>\S+)
+      | (?P<word>\S+)
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_DATE = re.compile(r"([0-9]{4})(?:[-./]?([0-9]{1,2})(?:[-./]?([0-9]{1,2}))?)?\.?")
+_LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+@dataclass
+class Query:
+    text: str  # As typed.
+    words: list[str] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
+    without: list[str] = field(default_factory=list)
+    sites: list[str] = field(default_factory=list)  # As URL keys.
+    not_sites: list[str] = field(default_factory=list)
+    language: str | None = None
+    since: date | None = None
+    until: date | None = None
+    active: bool = False
+
+    @property
+    def limits_posts(self) -> bool:
+        return bool(self.without or self.since or self.until)
+
+
+def parse(search: Search) -> Query:
+    _check(search)
+    query = Query(
+        _SURROGATES.sub("\ufffd", search.q).strip(),  # A shell in another encoding can pass these.
+        language=read_language(search.language) if search.language else None,
+        since=search.since,
+        until=search.until,
+        active=search.active,
+    )
+    for item in _ITEM.finditer(query.text):
+        operator, value = (item["operator"] or "").lower(), item["value"]
+        if operator == "site":
+            (query.not_sites if item["minus"] else query.sites).append(_site_key(value))
+        elif item["minus"]:
+            query.without.append(item[0][1:])
+        elif operator == "lang":
+            query.language = read_language(value)
+        elif operator == "since":
+            query.since = read_period(value)[0]
+        elif operator == "until":
+            query.until = read_period(value)[1]
+        elif item["phrase"] is not None:
+            query.phrases.append(item["phrase"])
+        else:
+            query.words.append(item[0])
+    if query.since and query.until and query.since > query.until:
+        raise BadInput(f"since ({query.since}) is later than until ({query.until}).")
+    return query
+
+
+def read_period(text: str) -> tuple[date, date]:
+    """The first and the last day of a year, a month or a day."""
+    try:
+        if not (found := _DATE.fullmatch(text.replace(" ", ""))):
+            raise ValueError
+        year, month, day = found.groups()
+        first = date(int(year), int(month or 1), int(day or 1))
+        last_month = int(month or 12)
+        return first, date(first.year, last_month, int(day or calendar.monthrange(first.year, last_month)[1]))
+    except ValueError:
+        raise BadInput(f"{text} is not a date. Write it as 2024, 2024-03 or 2024-03-15.") from None
+
+
+def read_language(text: str) -> str:
+    if not (found := _LANGUAGE.fullmatch(text.strip().lower())):
+        raise BadInput(f"{text} is not a language code, such as ko or en.")
+    return found[1]
+
+
+def _site_key(address: str) -> str:
+    try:
+        return url_key(address if "://" in address else f"http://{address}")
+    except ValueError:
+        raise BadInput(
+            f"site:{address} is not an address, such as example.com or example.com/blog."
+        ) from None
+
+
+def _check(search: Search) -> None:
+    if len(search.q) > MAX_QUERY_LENGTH:
+        raise BadInput(f"The query (q) is longer than {MAX_QUERY_LENGTH} characters.")
+    if search.ranker not in RANKERS:
+        raise BadInput(f"ranker must be one of {', '.join(RANKERS)}.")
+    if not 1 <= search.size <= MAX_SIZE:
+        raise BadInput(f"size must be from 1 to {MAX_SIZE}.")
+    if not 1 <= search.page <= MAX_DEPTH // search.size:
+        raise BadInput(f"page must be from 1 to {MAX_DEPTH // search.size}: results end at {MAX_DEPTH:,}.")
