@@ -1,8 +1,9 @@
 """The two official clients behind one call. Their errors become ours here."""
 
 import logging
+import ssl
+import warnings
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import unquote, urlsplit
 
@@ -35,15 +36,22 @@ class Address:
         self.api_key = cluster.api_key
         self.login = (cluster.username, cluster.password) if cluster.username else None
         self.ca_file = cluster.ca_file or None
-        if self.ca_file and not Path(self.ca_file).is_file():
-            raise BadInput(f"ELASTICSEARCH_CA_FILE names no file: {self.ca_file}")
-        self.nodes = [self._node(url.strip()) for url in cluster.url.split(",")]
+        if self.ca_file:
+            try:
+                ssl.create_default_context(cafile=self.ca_file)
+            except OSError:
+                raise BadInput(f"ELASTICSEARCH_CA_FILE names no PEM certificate: {self.ca_file}") from None
+        if not (self.api_key.isascii() and self.api_key.isprintable()):
+            raise BadInput("ELASTICSEARCH_API_KEY must be the encoded key, on one line.")
+        self.nodes = [self._node(url.strip()) for url in cluster.url.strip(", ").split(",")]
 
     def _node(self, url: str) -> str:
         try:
             parts = urlsplit(url)
             port = parts.port or {"http": 80, "https": 443}[parts.scheme]
-            if parts.scheme not in ("http", "https") or not parts.hostname:
+            # An @ past the host is a password with a / in it, and the "host" would show part of that.
+            stray_login = "@" in parts.path + parts.query + parts.fragment
+            if parts.scheme not in ("http", "https") or not parts.hostname or stray_login or " " in url:
                 raise ValueError
         except (ValueError, KeyError):
             raise BadInput("ELASTICSEARCH_URL must look like https://host:9200.") from None
@@ -58,10 +66,14 @@ class Address:
     def unreachable(self, cause: object) -> EngineUnavailable:
         if "CERTIFICATE_VERIFY_FAILED" in str(cause):
             return EngineUnavailable(
-                f"The certificate of {self} is not trusted. Name its authority in ELASTICSEARCH_CA_FILE."
+                f"The certificate of {self} is not trusted for that host. "
+                "Name its authority in ELASTICSEARCH_CA_FILE."
             )
         why = "no answer in time" if "timed out" in str(cause).lower() else "no connection"
         return EngineUnavailable(f"Cannot reach the engine at {self} ({why}). Check that it is running.")
+
+    def not_an_engine(self) -> EngineError:
+        return EngineError(f"{self} does not answer like a search engine.")
 
     def refusal(self, status: int, reply: object) -> EngineError:
         if status == 401:
@@ -111,6 +123,7 @@ class OpenSearchClient:
             ca_certs=address.ca_file,
             timeout=timeout,
             max_retries=len(address.nodes) - 1,
+            retry_on_timeout=True,  # On the next node: a machine that has lost power refuses nothing.
             pool_maxsize=CONNECTIONS,
             serializer=_FastJson(),
         ).transport
@@ -126,13 +139,15 @@ class OpenSearchClient:
         except exceptions.TransportError as error:
             raise self._address.refusal(int(error.status_code), error.info) from None
         except (exceptions.SerializationError, msgspec.DecodeError):
-            raise EngineError(f"{self._address} does not answer like a search engine.") from None
+            raise self._address.not_an_engine() from None
 
 
 class ElasticsearchClient:
     def __init__(self, address: Address) -> None:
-        from elasticsearch import Elasticsearch
+        from elasticsearch import Elasticsearch, ElasticsearchWarning
 
+        # The server's deprecation notes are for us, not for the user: version 9 no longer needs `local`.
+        warnings.simplefilter("ignore", ElasticsearchWarning)
         secure = address.ca_file and all(node.startswith("https") for node in address.nodes)
         trust: Json = {"ca_certs": address.ca_file} if secure else {}
         self._address = address
@@ -142,6 +157,7 @@ class ElasticsearchClient:
             basic_auth=None if address.api_key else address.login,
             request_timeout=TIMEOUT_SECONDS,
             max_retries=len(address.nodes) - 1,
+            retry_on_timeout=True,
             connections_per_node=CONNECTIONS,
             **trust,
         )
@@ -164,10 +180,13 @@ def connect(cluster: Cluster) -> Client:
     """Ask the cluster what it is, and return the client made for it."""
     address = Address(cluster)
     # The OpenSearch client talks to either engine, while the Elasticsearch one refuses OpenSearch.
-    greeting = OpenSearchClient(address, PROBE_SECONDS).request("GET", "/", None, {})
+    try:
+        greeting = OpenSearchClient(address, PROBE_SECONDS).request("GET", "/", None, {})
+    except EngineError as error:
+        raise address.not_an_engine() if error.status == 404 else error from None
     version = greeting.get("version") if isinstance(greeting, dict) else None
     if not isinstance(version, dict):
-        raise EngineError(f"{address} does not answer like a search engine.")
+        raise address.not_an_engine()
     if version.get("distribution") == "opensearch":
         return OpenSearchClient(address)
     if int(version["number"].partition(".")[0]) < 8:

@@ -1,4 +1,4 @@
-"""A lock held in the engine, so that it covers every machine and survives no crash."""
+"""A lock held in the engine, so that it covers every machine. A crash of its holder frees it."""
 
 import os
 import secrets
@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from urllib.parse import quote
 
 import psutil
 
@@ -44,6 +45,8 @@ def lease(store: Store, name: str, on_wait: Callable[[str], None] | None = None)
         renewer.join()
         with suppress(BlogspiderError):  # It lapses by itself.
             mine.release()
+    if mine.lost:
+        raise LeaseTaken(f"This {name} stalled, and another took over meanwhile. Run it again.")
 
 
 def held(store: Store) -> list[str]:
@@ -66,8 +69,9 @@ def _alive(holder: Json) -> bool:
 class _Lease:
     def __init__(self, store: Store, name: str) -> None:
         self._store = store
-        self._path = f"/{store.name('leases')}/_doc/{name}"
+        self._path = f"/{store.name('leases')}/_doc/{quote(name, safe='')}"
         self._identity = {"machine": socket.gethostname(), "pid": os.getpid(), "token": secrets.token_hex(8)}
+        self.lost = False
 
     def take(self) -> Json | None:
         """Take or renew the lease. Return its holder if that is someone else."""
@@ -86,12 +90,19 @@ class _Lease:
     def renew_until(self, done: threading.Event) -> None:
         while not done.wait(TERM_SECONDS / 6):
             with suppress(BlogspiderError):
+                self._note_rival(self._read()[0])
                 self.take()
 
     def release(self) -> None:
         holder, unchanged = self._read()
-        if holder and holder["token"] == self._identity["token"]:
+        if not self._note_rival(holder):
             self._store.request("DELETE", self._path, **unchanged)
+
+    def _note_rival(self, holder: Json | None) -> bool:
+        """Whether someone has taken the lease since we did, as when this machine slept through its term."""
+        taken = holder is None or holder["token"] != self._identity["token"]
+        self.lost |= taken
+        return taken
 
     def _read(self) -> tuple[Json | None, dict[str, str]]:
         """The holder, and the parameters that make a write fail if it has changed since."""

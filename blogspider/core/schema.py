@@ -2,12 +2,13 @@
 
 import json
 import secrets
-from collections.abc import Iterable
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.resources import files
 
 from blogspider.core.clients import Json
-from blogspider.core.errors import EngineError, NothingIndexed, OtherIndexVersion
+from blogspider.core.errors import EngineError, EngineUnavailable, NothingIndexed, OtherIndexVersion
 from blogspider.core.store import Store
 
 # The user's verdicts and the leases cannot be derived from the repository, so a rebuild leaves them.
@@ -30,7 +31,11 @@ def live_indices(store: Store) -> dict[str, tuple[str, int | None]]:
     """For each alias that exists, the index behind it and that index's format version."""
     aliases = {store.name(index): index for index in definitions()}
     reply = store.request(
-        "GET", "/" + ",".join(aliases), ignore_unavailable="true", filter_path="*.aliases,*.mappings._meta"
+        "GET",
+        "/" + ",".join(aliases),
+        ignore_unavailable="true",
+        filter_path="*.aliases,*.mappings._meta",
+        local="true",  # So that searches go on while the cluster has no master.
     )
     return {
         aliases[alias]: (name, about.get("mappings", {}).get("_meta", {}).get("version"))
@@ -48,23 +53,14 @@ def require(store: Store) -> None:
 
 def prepare(store: Store) -> None:
     """For writers: create the indices that are missing."""
-    missing = _missing(store)
-    for index in missing:
-        try:
-            _create(store, index, f"{store.name(index)}-v{version(index)}", alias=store.name(index))
-        except EngineError as error:
-            if error.kind != "resource_already_exists_exception":  # Another command was faster.
-                raise
-    _await_shards(store, map(store.name, missing))
+    _create_all(store, {i: f"{store.name(i)}-v{version(i)}" for i in _missing(store)}, aliased=True)
 
 
 def stage(store: Store) -> Store:
     """Create empty indices beside the live ones, and return a store that uses them."""
     token = secrets.token_hex(4)
     staged = {i: f"{store.name(i)}-v{version(i)}-{token}" for i in definitions() if i not in KEPT}
-    for index, name in staged.items():
-        _create(store, index, name)
-    _await_shards(store, staged.values())
+    _create_all(store, staged, aliased=False)
     return Store(store.client, store.indexing, staged)
 
 
@@ -105,25 +101,29 @@ def _missing(store: Store) -> list[str]:
     return [index for index in definitions() if index not in live]
 
 
-def _create(store: Store, index: str, name: str, alias: str | None = None) -> None:
+def _create_all(store: Store, names: Mapping[str, str], *, aliased: bool) -> None:
+    with ThreadPoolExecutor(len(definitions())) as pool:  # Most of the time goes on waiting for shards.
+        for creation in [pool.submit(_create, store, index, name, aliased) for index, name in names.items()]:
+            creation.result()
+
+
+def _create(store: Store, index: str, name: str, aliased: bool) -> None:
     definition, layout = definitions()[index], store.indexing
-    copies = (
-        {"auto_expand_replicas": "0-1"}
-        if layout.replicas is None
-        else {"number_of_replicas": layout.replicas}
-    )
-    settings = {"number_of_shards": layout.shards if index in SHARDED else 1, **copies}
-    body = {**definition, "settings": definition.get("settings", {}) | settings}
-    store.request(
-        "PUT", f"/{name}", body | {"aliases": {alias: {}} if alias else {}}, wait_for_active_shards="0"
-    )
-
-
-def _await_shards(store: Store, names: Iterable[str]) -> None:
-    if listed := ",".join(names):
-        store.request(
-            "GET",
-            f"/_cluster/health/{listed}",
-            wait_for_status="yellow",
-            wait_for_no_initializing_shards="true",
-        )
+    settings: Json = {"number_of_shards": layout.shards if index in SHARDED else 1}
+    if layout.replicas is None:
+        settings["auto_expand_replicas"] = "0-1"
+    else:
+        settings["number_of_replicas"] = layout.replicas
+    body = definition | {
+        "settings": definition.get("settings", {}) | settings,
+        "aliases": {store.name(index): {}} if aliased else {},
+    }
+    try:
+        started = store.request("PUT", f"/{name}", body)["shards_acknowledged"]
+    except EngineError as error:
+        if error.kind != "resource_already_exists_exception":
+            raise
+        # Another command was faster, and may still be waiting for the shards.
+        started = store.patiently(lambda: store.request("GET", f"/{name}/_count"))
+    if not started:
+        raise EngineUnavailable(f"The engine found no room for the index {name}. Check its free disk space.")

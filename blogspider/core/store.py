@@ -144,19 +144,23 @@ class Store:
             if "error" not in outcome or outcome["error"]["type"] == "document_missing_exception":
                 continue
             error = engine_error(outcome["status"], outcome["error"])
-            if isinstance(error, EngineUnavailable):
+            if isinstance(error, EngineUnavailable) or outcome["status"] == 409:
                 del batch[:position]  # Actions can be repeated, and resending the rest keeps their order.
-                raise error
+                raise EngineUnavailable(str(error), error.status, error.kind)
+            if error.kind == "index_not_found_exception":
+                raise EngineError(f"The index {self.name(batch[position].target)} was deleted while in use.")
             if outcome["status"] in (401, 403, 404):  # The index is at fault, not the document.
                 raise error
             rejections.append(Rejection(batch[position], str(error)))
 
     def delete_matching(self, index: str, query: Json) -> int:
+        """Delete the documents that match, also those just written. Return how many there were."""
         self.refresh(index)
         path = f"/{self.name(index)}/_delete_by_query"
-        return int(
-            self.request("POST", path, {"query": query}, conflicts="proceed", refresh="true")["deleted"]
+        reply = self.patiently(
+            lambda: self.request("POST", path, {"query": query}, conflicts="proceed", refresh="true")
         )
+        return int(reply["deleted"])
 
     def refresh(self, *indices: str) -> None:
         """Make what was written visible to searches."""

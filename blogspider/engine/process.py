@@ -83,7 +83,7 @@ def launch(
         str(installation.java),
         *_heap_options(),
         *JAVA_OPTIONS,
-        *shlex.split(os.environ.get("OPENSEARCH_JAVA_OPTS", "")),
+        *_users_options(),
         f"-javaagent:{installation.opensearch}/agent/opensearch-agent.jar",
         f"-Djava.io.tmpdir={folder}/tmp",
         f"-XX:ErrorFile={folder}/logs/crash-%p.log",
@@ -162,6 +162,13 @@ def _heap_options() -> list[str]:
     if not (size := re.fullmatch(r"([1-9]\d*) ?([mg])b?", heap.lower())):
         raise BadInput(f"BLOGSPIDER_ENGINE_HEAP={heap} cannot be used: write a size such as 512m or 4g.")
     return [f"-Xms{size[1]}{size[2]}", f"-Xmx{size[1]}{size[2]}"]
+
+
+def _users_options() -> list[str]:
+    try:
+        return shlex.split(os.environ.get("OPENSEARCH_JAVA_OPTS", ""))
+    except ValueError as error:
+        raise BadInput(f"OPENSEARCH_JAVA_OPTS cannot be used: {error}.") from None
 
 
 def _lay_out(folder: Path, settings: Mapping[str, object]) -> None:
