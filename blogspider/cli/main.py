@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from blogspider import __version__
 from blogspider.core.config import Config
 from blogspider.core.errors import BlogspiderError
-from blogspider.core.terminal import printable
+from blogspider.core.terminal import printable_lines
 
 # Each module has add_arguments(parser) and run(args, config), which may return an exit status.
 COMMANDS = {
@@ -57,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (BlogspiderError, OSError) as error:
-        print("blogspider: " + "\n".join(map(printable, str(error).splitlines())), file=sys.stderr)
+        print(f"blogspider: {printable_lines(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         print("blogspider: interrupted.", file=sys.stderr)

@@ -1,12 +1,15 @@
 """Records as the documents that the crawler writes."""
 
 from blogspider.core.analysis import post_terms
+from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
 from blogspider.core.fingerprints import sketch
 from blogspider.core.records import Blog, Link, Post
 from blogspider.core.urls import site_of, url_key
 
+POST_FIELDS = ("url", "blog_url", "title", "published", "author", "language", "tags", "categories", "text")
 LINKING_POSTS_KEPT = 5
+RECENT_POSTS = 10  # Their dates give the posting rate.
 
 
 def blog_document(blog: Blog) -> Json:
@@ -27,6 +30,7 @@ def blog_document(blog: Blog) -> Json:
         "post_count": len(blog.posts),
         "first_post": dates[0] if dates else None,
         "last_post": dates[-1] if dates else None,
+        "recent_posts": dates[-RECENT_POSTS:],
     }
 
 
@@ -66,3 +70,12 @@ def link_document(blog: Blog, link: Link) -> Json:
         "sponsored": link.sponsored,
         "blogroll": link.blogroll,
     }
+
+
+def post_id(document: Json) -> str:
+    """The blog is part of the id, so no blog can overwrite another's post."""
+    return doc_id(document["blog"], document["key"])
+
+
+def link_id(document: Json) -> str:
+    return doc_id(document["blog"], document["target"])

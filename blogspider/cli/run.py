@@ -1,0 +1,44 @@
+"""`blogspider run`: crawl, then rank."""
+
+import argparse
+import sys
+
+from blogspider.cli.crawl_options import add_crawl_options, scrapy_settings
+from blogspider.core.config import Config, read_settings
+from blogspider.crawl.limits import Limits, Share
+from blogspider.engine import open_store
+from blogspider.launch import launch
+from blogspider.seeds import read_seeds
+from blogspider.spiders.blogs import BlogsSpider
+from rank_jobs.run import run_all
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "seeds",
+        metavar="SEED",
+        nargs="+",
+        help="a blog, post or feed address, or a text, CSV or OPML file of them",
+    )
+    parser.add_argument(
+        "--depth", metavar="N", help="hops from blog to blog; 0 keeps to the seeds (default 1)"
+    )
+    parser.add_argument("--max-new-blogs", metavar="N", help="blogs that one run may discover (default 200)")
+    add_crawl_options(parser)
+
+
+def run(args: argparse.Namespace, config: Config) -> None:
+    limits = {"depth": args.depth, "max_new_blogs": args.max_new_blogs, "max_posts": args.max_posts}
+    # Mistakes are reported before an engine is downloaded or started.
+    read_settings(Limits, "BLOGSPIDER_CRAWL_").overridden(**limits)
+    Share.parse(args.worker)
+    seeds = read_seeds(args.seeds)
+    store = open_store(config, write=True)
+    spider = launch(
+        BlogsSpider, scrapy_settings(args), seeds=seeds, keep_run=True, worker=args.worker, **limits
+    )
+    summary = run_all(store, config, report=lambda line: print(line, file=sys.stderr))
+    spider.close_run()  # Only now, so that a kill during ranking does not start the crawl again.
+    print(summary)
+    if summary.topics.blogs:
+        print("Next: `blogspider search TOPIC`, or `blogspider serve` for the search page.", file=sys.stderr)

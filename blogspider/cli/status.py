@@ -1,0 +1,164 @@
+"""`blogspider status`: the collection in numbers, or one blog in plain words."""
+
+import argparse
+from collections.abc import Iterator
+
+from blogspider import repository
+from blogspider.core.bulk import doc_id
+from blogspider.core.clients import Json
+from blogspider.core.clock import now_iso, parse_iso
+from blogspider.core.config import Config
+from blogspider.core.errors import BadInput
+from blogspider.core.lookup import find_blog
+from blogspider.core.reasons import phrase
+from blogspider.core.store import Store
+from blogspider.core.terminal import counted, printable
+from blogspider.core.urls import site_of, url_key
+from blogspider.engine import open_store
+
+TROUBLED_SHOWN = 10
+HAS_POSTS = {"range": {"post_count": {"gt": 0}}}
+VERDICTS = {
+    "allow": "You allowed it, so it is shown whatever the rank jobs conclude.",
+    "block": "You blocked it, so it is kept out of the results.",
+    "remove": "You removed it, so its posts are deleted and it is not crawled.",
+}
+BUDGETS = {
+    "posts": "The budget of posts a blog stopped its crawl. Raise it with --max-posts.",
+    "pages": "The budget of pages a blog stopped its crawl. It grows with --max-posts.",
+    "barren": "Its crawl stopped after a long run of pages without a post.",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "blog", metavar="BLOG", nargs="?", help="the address of a blog, or of its feed or a post"
+    )
+
+
+def run(args: argparse.Namespace, config: Config) -> None:
+    store = open_store(config, write=False)
+    store.refresh("blogs", "posts", "pages", "links")
+    for line in _one_blog(store, args.blog) if args.blog else _overview(store, config):
+        print(printable(line))
+
+
+def _overview(store: Store, config: Config) -> Iterator[str]:
+    troubled = {
+        "bool": {"filter": [{"terms": {"state": ["failing", "closed"]}}, {"exists": {"field": "next_check"}}]}
+    }
+    rows = {
+        "Blogs": store.count("blogs", HAS_POSTS),
+        "Posts": store.count("posts"),
+        "Links": store.count("links"),
+        "Spam blogs": store.count("blogs", {"term": {"is_spam": True}}),
+        "Mirrors": store.count("blogs", {"exists": {"field": "mirror_of"}}),
+        "Sites without posts": store.count(
+            "blogs", {"bool": {"filter": {"term": {"state": "done"}}, "must_not": HAS_POSTS}}
+        ),
+        "Failing or closed": store.count("blogs", troubled),
+        "Half crawled": store.count("blogs", {"term": {"state": "crawling"}}),
+        "Due for a refresh": store.count("blogs", {"range": {"next_check": {"lte": now_iso()}}}),
+    }
+    yield from (f"{name:<20}{count:>10,}" for name, count in rows.items())
+    yield f"Repository: {repository.folder(config)}"
+    worst = {
+        "query": troubled,
+        "size": TROUBLED_SHOWN,
+        "sort": [{"failures": "desc"}, "key"],
+        "_source": ["problem"],
+    }
+    for hit in store.search("blogs", worst)["hits"]["hits"]:
+        yield f"  {hit['_source']['problem']}"
+
+
+def _one_blog(store: Store, address: str) -> Iterator[str]:
+    blog = find_blog(store, address)
+    verdict = store.get("verdicts", doc_id(blog["key"] if blog else url_key(address)))
+    if blog is None and verdict is None:
+        raise BadInput(_why_unknown(store, address))
+    blog = blog or {"url": address, "key": url_key(address)}
+    yield f"{blog['title']} ({blog['url']})" if blog.get("title") else blog["url"]
+    if verdict:
+        yield VERDICTS[verdict["verdict"]]
+    if blog.get("state") == "moved":
+        yield f"It has moved to {blog['moved_to']}"
+    elif blog.get("state") not in (None, "removed"):
+        yield from _crawl_lines(blog)
+        yield from _page_lines(store, blog["key"])
+        yield from _judgment_lines(blog)
+
+
+def _why_unknown(store: Store, address: str) -> str:
+    linking = store.count("links", {"term": {"target_site": site_of(address)}})
+    cause = (
+        "Crawled blogs link to it, but discovery left it (depth, budget, nofollow, or not a blog host)"
+        if linking
+        else "It was not a seed, and no crawled blog links to it"
+    )
+    return f"{address} has not been crawled. {cause}. Add it with `blogspider run ADDRESS`."
+
+
+def _crawl_lines(blog: Json) -> Iterator[str]:
+    if posts := blog.get("post_count"):
+        span = (
+            f", from {blog['first_post'][:10]} to {blog['last_post'][:10]}" if blog.get("last_post") else ""
+        )
+        yield f"Indexed: {counted(posts, 'post')}{span}."
+        yield (
+            f"Feed: {blog['feed_url']}"
+            if blog.get("feed_url")
+            else "It has no feed, so its pages are revisited."
+        )
+    else:
+        yield "It is not in the results, because it has no indexed posts."
+    if blog["state"] == "crawling":
+        yield "Its crawl is under way, or was interrupted. The same command, or a refresh, finishes it."
+    if blog.get("problem"):
+        yield blog["problem"]
+    if failures := blog.get("failures"):
+        yield f"It has failed {counted(failures, 'check')} in a row." + (
+            " Its posts are kept." if posts else ""
+        )
+    if blog.get("budget_reached"):
+        yield BUDGETS[blog["budget_reached"]]
+    if blog.get("checked_at"):
+        then = (
+            f"The next check is due {_local(blog['next_check'])}"
+            if blog.get("next_check")
+            else "It is not followed"
+        )
+        yield f"Last checked {_local(blog['checked_at'])}. {then}."
+
+
+def _page_lines(store: Store, blog_key: str) -> Iterator[str]:
+    example = {"top_hits": {"size": 1, "_source": ["url"]}}
+    problems = {"terms": {"field": "problem", "size": 20}, "aggs": {"example": example}}
+    reply = store.search(
+        "pages", {"size": 0, "query": {"term": {"blog": blog_key}}, "aggs": {"problems": problems}}
+    )
+    for bucket in reply["aggregations"]["problems"]["buckets"]:
+        url, others = bucket["example"]["hits"]["hits"][0]["_source"]["url"], bucket["doc_count"] - 1
+        yield f"  {url[:200]} {phrase(bucket['key'])}" + (f", like {others:,} more." if others else ".")
+
+
+def _judgment_lines(blog: Json) -> Iterator[str]:
+    if "weight" not in blog:
+        if blog.get("post_count"):
+            yield "It has not been ranked yet. Run `blogspider rank`."
+        return
+    shown = "It is hidden from the results." if blog["hidden"] else "It is shown in the results."
+    if blog.get("spam_reasons"):
+        judged = "It is judged to be spam" if blog["is_spam"] else "It shows signs of spam"
+        yield f"{judged} (score {blog['spam_score']:.2f}):"
+        yield from (f"  {reason}" for reason in blog["spam_reasons"])
+    if blog.get("mirror_of"):
+        yield f"It is a mirror of {blog['mirror_of']} ({blog['mirror_grade']}):"
+    yield from (f"  {reason}" for reason in blog.get("mirror_reasons") or [])
+    if blog.get("post_count"):
+        demoted = not blog["hidden"] and blog["weight"] < 1
+        yield f"It is demoted: its scores count {blog['weight']:.0%}." if demoted else shown
+
+
+def _local(moment: str) -> str:
+    return f"{parse_iso(moment).astimezone():%Y-%m-%d %H:%M}"

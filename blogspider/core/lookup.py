@@ -1,0 +1,27 @@
+"""From an address as a person types it to the blog that it belongs to."""
+
+import re
+
+from blogspider.core.bulk import doc_id
+from blogspider.core.clients import Json
+from blogspider.core.store import Store
+from blogspider.core.urls import site_of, url_key
+
+
+def enclosing_keys(key: str) -> list[str]:
+    """The key and each shorter one that holds it, longest first: a.com/x/y, a.com/x, a.com."""
+    return [key, *reversed([key[: cut.start()] for cut in re.finditer(r"[/?]", key)])]
+
+
+def find_blog(store: Store, address: str) -> Json | None:
+    """The document of the blog with this home, post or feed address."""
+    url = address.strip() if "://" in address else f"https://{address.strip()}"
+    site = site_of(url)
+    ids = [doc_id(key) for key in enclosing_keys(url_key(url)) if len(key) >= len(site)]
+    found = store.get_many("blogs", ids)
+    if blog := next((found[id] for id in ids if id in found), None):
+        return blog
+    hits = store.search("blogs", {"size": 1, "query": {"term": {"feed_url": url}}})["hits"]["hits"]
+    if not hits:  # A host that holds one blog, under a path, stands for that blog.
+        hits = store.search("blogs", {"size": 2, "query": {"term": {"site": url_key(url)}}})["hits"]["hits"]
+    return hits[0]["_source"] if len(hits) == 1 else None

@@ -1,0 +1,35 @@
+"""Why an address gave no usable page: reasons that may pass, and reasons that last."""
+
+# The names are counters in the crawl's statistics; the phrases follow an address in messages.
+PASSING = {
+    "dns": "has a host name that does not resolve",
+    "connection": "could not be connected to",
+    "certificate": "has a certificate that is not trusted",
+    "proxy": "could not be reached through the proxy",
+    "timeout": "did not answer in time",
+    "server_error": "answered with a server error",
+    "slow_down": "asked crawlers to come back later",
+    "robots_unreachable": "may not be fetched while the site's robots.txt fails",
+    "bot_challenge": "answered with a challenge that only a browser can pass",
+    "redirects_away": "redirects elsewhere",
+    "site_down": "was skipped because its site keeps failing",
+}
+LASTING = {
+    "robots": "is closed to crawlers by robots.txt",
+    "forbidden": "refused access",
+    "not_found": "was not found",
+    "private_address": "is a private or local address that no seed names",
+    "off_limits": "redirects to a site that discovery does not enter",
+    "bad_url": "is not an http or https address",
+    "long_url": "is too long an address",
+    "too_large": "is too large",
+    "not_a_page": "is not a page or a feed",
+    "redirect_loop": "redirects without end",
+    "reader_crashed": "could not be read within the limits",
+    "unreadable": "could not be read",
+}
+
+
+def phrase(reason: str) -> str:
+    """Reasons not listed here are the extractor's, for a page that met one of its limits."""
+    return PASSING.get(reason) or LASTING.get(reason) or f"met a reading limit ({reason.replace('_', ' ')})"

@@ -1,0 +1,147 @@
+"""Working through a run's tasks, alone or as one of several workers."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+
+import msgspec
+
+from blogspider.core import lease
+from blogspider.core.urls import url_key
+from blogspider.crawl import discovery, tasks
+from blogspider.crawl.session import Session
+from blogspider.crawl.tasks import Task
+from blogspider.crawl.visit import Target, Visit
+
+POLL_SECONDS = 1.0
+START_GRACE_SECONDS = 20  # How long a worker that has not appeared yet is waited for.
+
+
+class Run:
+    def __init__(self, session: Session, seeds: Sequence[Target]) -> None:
+        limits = session.limits
+        options = (limits.depth, limits.max_new_blogs, limits.max_posts, session.share.workers)
+        self.id = tasks.run_id([seed.url for seed in seeds], *options)
+        self.tasks: dict[str, Task] = {}
+        self.resumed = False
+        self.left_out = 0  # Candidates for which the budget had no room.
+        self._session = session
+        self._seeds = seeds
+        self._since = session.started_at
+        self._ended = False
+        self._running: set[str] = set()
+        self._expanded: set[str] = set()
+        self._changed = asyncio.Event()
+        self._appeared = {session.share.number}
+        self._present = {session.share.number}
+        self._grace_ends = time.monotonic() + START_GRACE_SECONDS
+
+    async def work(self) -> None:
+        await self._open()
+        async with asyncio.TaskGroup() as group:
+            while True:
+                self._changed.clear()
+                await self._hear_from_others()
+                allowed = tasks.admissible(
+                    self.tasks.values(), self._session.limits.max_new_blogs, self._has_worker
+                )
+                for task in allowed:
+                    if task.key not in self._running and self._session.share.owns(task.url):
+                        self._running.add(task.key)
+                        group.create_task(self._do(task))
+                if allowed or self._running:
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._changed.wait(), POLL_SECONDS)
+                elif self._ended or not await self._discover():
+                    break
+        self.left_out += sum(t.outcome is None and self._has_worker(t) for t in self.tasks.values())
+
+    def progress(self) -> tuple[int, int]:
+        """How many of this worker's addresses are finished, out of those taken on so far."""
+        done = sum(t.outcome is not None and self._session.share.owns(t.url) for t in self.tasks.values())
+        return done, done + len(self._running)
+
+    def waiting_for_others(self) -> Counter[int]:
+        """How many blogs each absent worker still has to crawl."""
+        if self._ended:
+            return Counter()
+        left = tasks.admissible(self.tasks.values(), self._session.limits.max_new_blogs, lambda task: True)
+        return Counter(self._session.share.owner_of(task.url) for task in left)
+
+    async def _open(self) -> None:
+        session = self._session
+        self.tasks = await session.ask(lambda: tasks.load(session.store, self.id))
+        self._since = min((task.since for task in self.tasks.values()), default=self._since)
+        for task in self.tasks.values():
+            if task.outcome and session.share.owns(task.url):
+                self.resumed = True
+                if task.outcome.kind == "failed" or task.outcome.pages_due:
+                    task.outcome = None
+                    await session.writer.add(task.conclusion())
+                elif task.outcome.kind in ("blog", "empty"):
+                    session.finished.add(url_key(task.outcome.url))
+        await self._add(
+            [Task(run=self.id, since=self._since, **msgspec.structs.asdict(s)) for s in self._seeds]
+        )
+
+    async def _add(self, new: Sequence[Task]) -> bool:
+        added = [task for task in new if self.tasks.setdefault(task.key, task) is task]
+        await self._session.writer.commit(*(task.creation() for task in added))
+        return bool(added)
+
+    async def _do(self, task: Task) -> None:
+        session = self._session
+        async with session.place(task.url):
+            outcome = await Visit(session, task, self._since, self._since).run()
+        if outcome.kind == "elsewhere":
+            handed = {"url": outcome.url, "moved_from": outcome.moved_from, "fallbacks": []}
+            await self._add([msgspec.structs.replace(task, **handed)])
+        done = msgspec.structs.replace(task, outcome=outcome)
+        await session.writer.commit(done.conclusion())
+        self.tasks[task.key] = done
+        self._running.remove(task.key)
+        self._changed.set()
+
+    async def _discover(self) -> bool:
+        """Add tasks for what the finished blogs link to. False if that gives none."""
+        session, limits = self._session, self._session.limits
+        for depth in range(limits.depth):
+            finished = (task.outcome for task in self.tasks.values() if task.depth == depth)
+            sources = {url_key(o.url) for o in finished if o and o.kind == "blog"} - self._expanded
+            if not sources:
+                continue
+            self._expanded |= sources
+            excluded = set(self.tasks)
+            found = await session.ask(lambda: discovery.candidates(session.store, sorted(sources), excluded))  # noqa: B023
+            queued = sum(task.depth == depth + 1 for task in self.tasks.values())
+            room = max(0, discovery.TRIES_PER_NEW_BLOG * limits.max_new_blogs - queued)
+            self.left_out += len(found[room:])
+            new = [
+                Task(run=self.id, since=self._since, depth=depth + 1, url=u, votes=v) for u, v in found[:room]
+            ]
+            if await self._add(new):
+                return True
+        return False
+
+    def _has_worker(self, task: Task) -> bool:
+        share = self._session.share
+        return share.workers == 1 or share.owner_of(task.url) in self._present
+
+    async def _hear_from_others(self) -> None:
+        session, share = self._session, self._session.share
+        if share.workers == 1:
+            return
+        held = await session.ask(lambda: lease.held(session.store))
+        everyone = set(range(1, share.workers + 1))
+        alive = {number for number in everyone if share.lease_of(number) in held} | {share.number}
+        self._appeared |= alive
+        expected = everyone - self._appeared if time.monotonic() < self._grace_ends else set()
+        self._present = alive | expected
+        stored = await session.ask(lambda: tasks.load(session.store, self.id))
+        if not stored:  # Another worker saw the run end, and closed it.
+            self._present, self._ended = {share.number}, True
+        for key, task in stored.items():
+            if key not in self.tasks or not share.owns(task.url):
+                self.tasks[key] = task

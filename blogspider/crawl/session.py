@@ -1,0 +1,105 @@
+"""What the blogs of one crawl share."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import TypeVar
+
+from scrapy.crawler import Crawler
+
+from blogspider import repository
+from blogspider.core.bulk import Rejection, doc_id, patch
+from blogspider.core.clients import Json
+from blogspider.core.clock import now_iso
+from blogspider.core.config import Config
+from blogspider.core.store import Store
+from blogspider.core.terminal import printable
+from blogspider.core.urls import operator_of, within
+from blogspider.crawl.limits import Limits, Share
+from blogspider.crawl.workers import Workers
+from blogspider.crawl.writer import Writer
+from blogspider.fetch.fetcher import Fetcher
+
+T = TypeVar("T")
+logger = logging.getLogger(__name__)
+BLOGS_PER_OPERATOR = 8  # They share one rate limit, so more would only keep other blogs waiting.
+BACKLOG_BYTES = 32_000_000
+
+
+class Session:
+    def __init__(
+        self, crawler: Crawler, config: Config, store: Store, workers: Workers, limits: Limits, share: Share
+    ) -> None:
+        self.crawler = crawler
+        self.store = store
+        self.workers = workers
+        self.limits = limits
+        self.share = share
+        self.repository = repository.folder(config)
+        self.started_at = now_iso()
+        self.writer = Writer(store, self._note_rejection)
+        self.fetcher = Fetcher(crawler, lambda: workers.backlog_bytes > BACKLOG_BYTES)
+        self.finished: set[str] = set()  # Keys of the blogs that this crawl has taken on.
+        self.claimed_paths: set[str] = set()  # Keys of blogs that live under a path of their host.
+        self.site_locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._places = asyncio.Semaphore(limits.blogs_at_once)
+        self._operator_places: dict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(BLOGS_PER_OPERATOR)
+        )
+
+    async def open(self) -> None:
+        await self.ask(lambda: self.store.refresh("blogs", "posts", "links", "pages", "tasks"))
+        claims = [{"range": {"post_count": {"gt": 0}}}, {"term": {"state": "removed"}}]
+        query = {
+            "bool": {"filter": {"wildcard": {"key": "*/*"}}, "should": claims, "minimum_should_match": 1}
+        }
+        self.claimed_paths = {blog["key"] for blog in await self.scan("blogs", query, ["key"])}
+
+    async def ask(self, read: Callable[[], T]) -> T:
+        """Talk to the engine off the event loop, waiting for it if it is away."""
+        return await asyncio.to_thread(self.store.patiently, read)
+
+    async def scan(self, index: str, query: Json, fields: list[str] | None = None) -> list[Json]:
+        return await self.ask(lambda: [hit["_source"] for hit in self.store.scan(index, query, fields)])
+
+    async def get(self, index: str, *key: str) -> Json | None:
+        return await self.ask(lambda: self.store.get(index, doc_id(*key)))
+
+    async def is_removed(self, blog_key: str) -> bool:
+        return (await self.get("verdicts", blog_key) or {}).get("verdict") == "remove"
+
+    async def discard(self, blog_key: str, fields: Json) -> None:
+        """Delete all that is indexed for a blog, and leave `fields` on its document to say why."""
+        await self.writer.flush()
+        for index in ("posts", "links", "pages"):
+            await self.ask(partial(self.store.delete_matching, index, {"term": {"blog": blog_key}}))
+        await self.writer.commit(patch("blogs", doc_id(blog_key), fields))
+
+    def nested_in(self, blog_key: str) -> list[str]:
+        return sorted(key for key in self.claimed_paths if key != blog_key and within(key, blog_key))
+
+    @asynccontextmanager
+    async def place(self, url: str) -> AsyncIterator[None]:
+        """Room for one more blog to be crawled."""
+        async with self._operator_places[operator_of(url)], self._places:
+            yield
+
+    async def emit(self, item: Json) -> None:
+        """Send an item through the pipelines. Unlike yielding it, this keeps the order and waits."""
+        await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+
+    def count(self, name: str, amount: int = 1) -> None:
+        self.crawler.stats.inc_value(f"blogspider/{name}", amount)
+
+    def note_problem(self, url: str, reason: str, detail: object = "") -> None:
+        self.count(f"problems/{reason}")
+        logger.info("%s: %s %s", reason, printable(url[:200]), detail)
+
+    def _note_rejection(self, rejection: Rejection) -> None:
+        self.count("rejected")
+        logger.warning(
+            "A document for %s was rejected. %s", rejection.action.target, printable(rejection.reason)
+        )

@@ -1,0 +1,66 @@
+"""A run's to-do list. It lives in the engine, so that it outlasts a kill and is shared by all workers."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import msgspec
+
+from blogspider.core import bulk
+from blogspider.core.store import Store
+from blogspider.core.urls import url_key
+from blogspider.crawl.outcome import Outcome
+from blogspider.crawl.visit import Target
+
+
+class Task(Target, kw_only=True):
+    run: str
+    since: str  # When the run began. What was fetched since then is not fetched again.
+    votes: int = 0  # How many sites link to it.
+    outcome: Outcome | None = None
+
+    @property
+    def key(self) -> str:
+        return url_key(self.url)
+
+    def creation(self) -> bulk.Action:
+        """Harmless when another worker has already created the task, or even finished it."""
+        fields = msgspec.to_builtins(self)
+        del fields["outcome"]
+        return bulk.patch("tasks", bulk.doc_id(self.run, self.key), fields, create=True)
+
+    def conclusion(self) -> bulk.Action:
+        fields = {"outcome": msgspec.to_builtins(self.outcome)}
+        return bulk.patch("tasks", bulk.doc_id(self.run, self.key), fields)
+
+
+def run_id(seeds: Sequence[str], *options: object) -> str:
+    """The same command gives the same id, and so finds the tasks that it left unfinished."""
+    return bulk.doc_id(*sorted(seeds), repr(options))
+
+
+def load(store: Store, run: str) -> dict[str, Task]:
+    store.refresh("tasks")
+    tasks = (msgspec.convert(hit["_source"], Task) for hit in store.scan("tasks", {"term": {"run": run}}))
+    return {task.key: task for task in tasks}
+
+
+def close(store: Store, run: str) -> None:
+    """Forget a finished run, so that the same command starts a new one."""
+    store.patiently(lambda: store.delete_matching("tasks", {"term": {"run": run}}))
+
+
+def admissible(tasks: Iterable[Task], max_new_blogs: int, has_worker: Callable[[Task], bool]) -> list[Task]:
+    """The unfinished tasks that may run now: the nearest level's, most linked first, within the budget.
+
+    A candidate that proves to be no blog makes room for the next, so timing cannot change who gets in.
+    """
+    waiting, room = [], max_new_blogs
+    for task in tasks:
+        if task.outcome is None and has_worker(task):
+            waiting.append(task)
+        elif task.outcome and task.depth > 0 and task.outcome.kind == "blog":
+            room -= 1
+    level = min((task.depth for task in waiting), default=0)
+    nearest = sorted(
+        (task for task in waiting if task.depth == level), key=lambda t: (-t.votes, -len(t.url), t.url)
+    )
+    return nearest if level == 0 else nearest[: max(room, 0)]

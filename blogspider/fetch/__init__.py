@@ -1,0 +1,1 @@
+"""Getting one address safely and politely."""

@@ -1,0 +1,1 @@
+"""Rebuilding the indices from the repository, with no network."""

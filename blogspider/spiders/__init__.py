@@ -1,0 +1,1 @@
+"""`scrapy crawl blogs` and `scrapy crawl feeds`."""
