@@ -5,6 +5,7 @@ import secrets
 import subprocess
 import sys
 from contextlib import ExitStack
+from types import SimpleNamespace
 from unittest import mock
 
 import pytest
@@ -15,6 +16,7 @@ from blogspider.core.clients import connect
 from blogspider.core.config import Cluster, Config, Indexing
 from blogspider.core.store import Store
 from blogspider.engine.install import install
+from blogspider.sample.crawl import crawl_sample
 from tests.support.homes import disposable_node
 from tests.support.relay import AsElasticsearch
 from tests.support.web import Web
@@ -150,3 +152,14 @@ def web(env):
     with Web() as web:
         env.update(web.env)
         yield web
+
+
+@pytest.fixture(scope="session")
+def sample(client, make_env):
+    """The demo's blogs, crawled and ranked once: `.store` and `.env`. Tests must leave them as they are."""
+    for make in _stores(client):
+        store = make()
+        env = make_env(store)
+        assert crawl_sample(env) == 0
+        store.refresh(*schema.definitions())
+        yield SimpleNamespace(store=store, env=env)
