@@ -12,7 +12,7 @@ import numpy as np
 from blogspider.core.terminal import counted
 from rank_jobs.trust.overlaps import Overlap, Side
 from rank_jobs.trust.records import Signal
-from rank_jobs.trust.signals import ramp
+from rank_jobs.trust.signals import FEWEST_POSTS, ramp
 
 FEWEST_SHARED = 3  # New blogs share the one or two sample posts of their software.
 MOST = 0.8
@@ -179,4 +179,4 @@ def _copied(rulings: Sequence[_Ruling]) -> Signal | None:
     reason = (
         f"{taken.sum():,} of its {len(taken):,} posts are taken from {counted(len(rulings), 'other blog')}."
     )
-    return Signal("copied", strength, reason) if strength else None
+    return Signal("copied", strength, reason) if strength and taken.sum() >= FEWEST_POSTS else None

@@ -1,0 +1,85 @@
+import json
+import os
+
+import pytest
+
+from blogspider.core.errors import BadInput
+from rank_jobs.trust.edge_list import read_hostmap
+from rank_jobs.trust.whitelist import read_whitelist, trusted_among
+from tests.trust.test_farms import TOP, clique, community
+
+
+def edges_in(tmp_path, text, encoding="utf-8"):
+    path = tmp_path / "edges.tsv"
+    path.write_text(text, encoding)
+    hostmap = read_hostmap(path)
+    return {(hostmap.hosts[a], hostmap.hosts[b]): n for (a, b), n in hostmap.links.todok().items()}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a.example\tb.example\t1200\nb.example\ta.example\t1\n",
+        "a.example b.example 1200\nb.example  a.example\n",
+        'My links\n\nSource,Target,Count\r\nA.example,b.example,"1,200"\r\nb.example,a.example,1.0\r\n',
+        "links;to host;from host\n1200;b.example;a.example\n1;a.example;b.example\n",
+        "보낸 곳\t받은 곳\t수\na.example\tb.example\t1200\nb.example\ta.example\t1\n",
+        "https://www.a.example/1\tb.example\t1199\na.example\thttp://b.example/\nb.example\ta.example\n",
+    ],
+)
+def test_edge_lists_as_people_save_them(tmp_path, text, encoding):
+    expected = {("a.example", "b.example"): 1200, ("b.example", "a.example"): 1}
+    assert edges_in(tmp_path, text, encoding) == expected
+
+
+def test_hosts_may_have_any_names(tmp_path):
+    assert edges_in(tmp_path, "from\tto\t2\n1\t2\n") == {("from", "to"): 2, ("1", "2"): 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "holds no links"),
+        ("a.example\tb.example\tmany\nb.example\ta.example\t1", 'line 1: "many" is not a number'),
+        ("a\tb\t1\nb\ta\t-4", 'line 2: "-4" is not a number'),
+        ("a\tb\t1e999", "is not a number"),
+        ("a\tb\t1.200", "two ways"),
+        ("a\tb\t1\nb\tc\t1\nc.example", 'line 3: "c.example" is not a source, a target'),
+        ("a\tb\t1\n\tb\t1", "line 2: a host is missing"),
+    ],
+)
+def test_a_bad_line_is_named(tmp_path, text, message):
+    with pytest.raises(BadInput, match=message):
+        edges_in(tmp_path, text)
+
+
+def test_trusting_a_platform_trusts_none_of_its_tenants(tmp_path):
+    path = tmp_path / "whitelist.txt"
+    path.write_text("https://www.Tistory.com/\nvelog.io\nvelog.io/@kim # unlike spam.example\n")
+    hosts = [
+        "tistory.com",
+        "www.tistory.com",
+        "velog.io/@kim",
+        "a.tistory.com",
+        "velog.io/@a",
+        "spam.example",
+    ]
+    assert trusted_among(hosts, read_whitelist(path)).tolist() == [True] * 3 + [False] * 3
+
+
+def test_the_command_needs_no_engine(tmp_path, run_cli):
+    edges = [(*edge, 1) for edge in community("web")] + clique("farm", 10, 80)
+    (tmp_path / "edges.tsv").write_text("".join(f"{a}\t{b}\t{count}\n" for a, b, count in edges))
+    (tmp_path / "trusted.txt").write_text("\n".join(TOP))
+    env = os.environ | {"BLOGSPIDER_HOME": str(tmp_path / "home")}
+    done = run_cli(
+        env, "hostrank", tmp_path / "edges.tsv", "--whitelist", tmp_path / "trusted.txt", check=True
+    )
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    assert (len(rows), rows[0]["host"]) == (610, "web0")
+    farm = [row for row in rows if row["is_spam"]]
+    assert {row["host"] for row in farm} == {f"farm{n}" for n in range(10)}
+    assert {(row["spam_score"], row["spam_mass"]) for row in farm} == {(0.75, 1)}
+    assert "10 hosts that get 90 of their 90 incoming links from each other" in farm[0]["reason"]
+    assert not (tmp_path / "home").exists()

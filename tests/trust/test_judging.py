@@ -1,0 +1,182 @@
+"""Spam, mirrors and anchor text, through the engine. The cases share one collection, as they would in life."""
+
+import pytest
+
+from blogspider.core.config import Config
+from blogspider.core.records import Link
+from rank_jobs import trust
+from tests.trust.made import blog, document, index, post, prose, stamped_blog
+
+
+def copies(host, author, numbers, **fields):
+    return [post(host, n, author=author, **fields) for n in numbers]
+
+
+def rehoused(host, author, numbers, delay=0):
+    return [post(host, n, author=author, path=f"p/{author}/{n}", day=n + delay) for n in numbers]
+
+
+def selling(host, posts):
+    return [Link(url=f"https://amzn.to/{host}{n}", posts=[p.url]) for n, p in enumerate(posts)]
+
+
+def says(url, *anchors, **fields):
+    return Link(url=url, anchors=list(anchors), **fields)
+
+
+def mirrors():
+    yield blog("large.example", 1000)
+    yield blog("ten.example", copies("ten.example", "large.example", range(0, 1000, 100)))
+    for host in ("first.example", "second.example"):
+        yield blog(host, [post(host, n, path=str(n + 1)) for n in range(20)])
+    yield blog("old.example", 10)
+    edited = [post("new.example", n, text=prose(("old.example", n)) + prose(n, 12)) for n in range(9)]
+    yield blog("new.example", edited)
+    # The copy is larger, older by its own dates, and has a shorter name. But others link to the source.
+    yield blog("the-source.example", [post("the-source.example", n, day=n + 90) for n in range(8)])
+    yield blog("copy.example", copies("copy.example", "the-source.example", range(11)))
+    yield blog("reader.example", links=["the-source.example"])
+    yield blog("home.example", 5)
+    yield blog("staging.example", 30, author="home.example", canonical="https://home.example/")
+    yield blog("whole.example", 14)
+    yield blog(
+        "half.example", copies("half.example", "whole.example", range(6)) + blog("half.example", 4).posts
+    )
+    for host in ("pictures.example", "pictures-again.example"):
+        yield blog(host, copies(host, "pictures.example", range(6), text=""))
+    for host in ("fresh1.example", "fresh2.example"):
+        yield blog(host, copies(host, "their software", range(2)))
+    yield blog("origin.example", 9)
+    for n in range(12):
+        yield blog(f"clone{n}.example", 8, author="origin.example", links=["cited.example"])
+
+
+def spam():
+    victims = [f"victim{n}.example" for n in range(3)]
+    yield from map(blog, victims)
+    yield blog("scraper.example", [p for v in victims for p in rehoused("scraper.example", v, range(8), 9)])
+    yield stamped_blog("stamped.example", links=[says("https://cited.example/", "casino")])
+    footer = prose("footer", 30)
+    yield blog(
+        "footer.example", [post("footer.example", n, text=prose(("f", n)) + footer) for n in range(20)]
+    )
+    posts = [post("deals.example", n, day=n // 12) for n in range(48)]
+    yield blog("deals.example", posts, links=selling("deals", posts))
+    posts = blog("reviews.example", 20).posts
+    yield blog("reviews.example", posts, links=selling("reviews", posts))
+    yield blog("imported.example", [post("imported.example", n, day=1) for n in range(40)])
+    yield blog("pusher.example", 10, links=[Link(url="https://shop.example/", posts=list("abcdefghij"))])
+    yield blog("parked.example", home_text="parked.example. This domain is for sale! Related searches")
+    yield blog("hijacked.example", 0, home_text="먹튀검증 완료, 안전놀이터와 카지노 사이트 추천")
+    title = "Why this domain is for sale"
+    posts = [post("writer.example", 0, title=title)]
+    yield blog("writer.example", posts, home_text=f"{title}: on online casino ads, free spins and free porn")
+    yield blog("en.wikipedia.org", stamped_blog("en.wikipedia.org").posts)
+
+
+def circles():
+    for make, name in ((blog, "friend"), (stamped_blog, "farm")):
+        hosts = [f"{name}{n}.example" for n in range(6)]
+        for host in hosts:
+            yield make(host, links=[Link(url=f"https://{to}/", pages=400) for to in hosts if to != host])
+
+
+def citing():
+    yield blog("cited.example")
+    yield blog("fan.example", links=[says("https://cited.example/a-post", "sourdough")])
+    yield blog("shy.example", links=[says("https://cited.example/", "advert", followed=False)])
+    yield blog(
+        "loud.example", links=[says(f"https://cited.example/{n}", f"loans Loans {n}") for n in range(50)]
+    )
+
+
+@pytest.fixture(scope="module")
+def judged(make_store, tmp_path_factory):
+    store = make_store()
+    index(store, *mirrors(), *spam(), *circles(), *citing())
+    return store, trust.run(store, Config(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture
+def about(judged):
+    return lambda name: document(judged[0], name if "." in name else f"{name}.example")
+
+
+@pytest.mark.parametrize(
+    ("mirror", "original", "grade", "why"),
+    [
+        ("ten", "large", "identical", "it has 1,000 posts, and this one 10"),
+        ("new", "old", "near", "it has 10 posts"),
+        ("copy", "the-source", "identical", "it is linked from 1 site, and this one from 0"),
+        ("staging", "home", "identical", "names it as canonical on 1 page"),
+        ("half", "whole", "partial", "it has 14 posts"),
+        ("pictures-again", "pictures", "identical", "nothing tells the two apart"),
+        *((f"clone{n}", "origin", "identical", "it has 9 posts") for n in (0, 11)),
+    ],
+)
+def test_mirrors(about, mirror, original, grade, why):
+    found = about(mirror)
+    assert (found["mirror_of"], found["mirror_grade"]) == (f"https://{original}.example/", grade)
+    assert why in found["mirror_reasons"][1]
+    assert found["weight"] < 1
+    assert found["hidden"] or grade == "partial"
+    assert not found["is_spam"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    "large first second old the-source home whole fresh1 fresh2 origin victim0 victim1 victim2 footer "  # noqa: SIM905
+    "writer imported friend0 friend5 en.wikipedia.org".split(),
+)
+def test_honest_blogs_are_left_alone(about, name):
+    found = about(name)
+    assert (found["weight"], found["hidden"], found["mirror_of"], found["spam_reasons"]) == (
+        1,
+        False,
+        None,
+        [],
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "signals", "reason"),
+    [
+        ("stamped", ["stamped"], "12 of its 12 posts are mostly wording that its other posts repeat."),
+        ("scraper", ["copied"], "24 of its 24 posts are taken from 3 other blogs."),
+        ("deals", ["affiliate", "flood"], "48 of its 48 posts carry affiliate"),
+        ("parked", ["parked"], '"this domain is for sale"'),
+        ("hijacked", ["doorway"], '"먹튀검증"'),
+        ("farm3", ["stamped", "link_farm"], "one of 6 hosts that get 30 of their 30 incoming links"),
+    ],
+)
+def test_spam_is_hidden_with_its_reasons(about, name, signals, reason):
+    found = about(name)
+    assert (found["is_spam"], found["hidden"], found["spam_signals"]) == (True, True, signals)
+    assert reason in " ".join(found["spam_reasons"])
+
+
+@pytest.mark.parametrize(("name", "signal"), [("reviews", "affiliate"), ("pusher", "single_target")])
+def test_what_an_honest_blog_may_do_only_demotes(about, name, signal):
+    found = about(name)
+    assert (found["is_spam"], found["hidden"], found["spam_signals"]) == (False, False, [signal])
+    assert 0 < found["weight"] < 1
+
+
+def test_anchor_text_passes_once_from_each_honest_site(judged, about):
+    store, summary = judged
+    assert trust.citations(store) == summary.citations
+    said = [(c.source, c.anchors) for c in summary.citations if c.target == "cited.example"]
+    assert said == [("fan.example", ["sourdough"]), ("loud.example", ["Loans 0"])]
+    assert about("cited")["cited_by"] == 2
+
+
+def test_links_of_mirrors_and_unfollowed_links_give_no_rank(about):
+    unlinked = about("fan")["host_rank"]
+    assert about("cited")["host_rank"] == pytest.approx(unlinked * (1 + 3 * 0.85), rel=0.05)
+
+
+def test_the_picture_shows_the_farm_and_is_complete(judged):
+    hosts = {hit["_source"]["host"]: hit["_source"] for hit in judged[0].scan("hosts")}
+    assert {name for name, host in hosts.items() if host["is_spam"]} == {f"farm{n}.example" for n in range(6)}
+    assert hosts["farm1.example"]["link_counts"] == [400] * 5
+    assert {target for host in hosts.values() for target in host["links_to"]} <= hosts.keys()
