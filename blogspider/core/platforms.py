@@ -17,6 +17,7 @@ class Platform(NamedTuple):
     readable_host: str = ""  # Serves the posts themselves, where the usual host serves a frame around them.
     post_path: re.Pattern[str] | None = None  # Where the platform fixes it, no other page is a post.
     feed: str = ""  # Template with {home} and {tenant}.
+    brands: tuple[str, ...] = ()  # The platform's own name, which it adds to titles.
     discoverable: bool = True
     body_names: tuple[str, ...] = ()  # Classes and ids of the element that holds a post's text.
     furniture_names: tuple[str, ...] = ()  # Classes and ids of what the platform adds around it.
@@ -28,7 +29,9 @@ def _parameter(query: str, name: str) -> str:
 
 
 def _respell_naver(host: str, path: str, query: str) -> Address:
-    if host not in ("blog.naver.com", "m.blog.naver.com"):
+    if host.endswith(".blog.me"):  # Naver's former short domain, which older feeds still name.
+        path = f"/{host.partition('.')[0]}{path}"
+    elif host not in ("blog.naver.com", "m.blog.naver.com"):
         return host, path, query
     blog, number = _parameter(query, "blogId"), _parameter(query, "logNo")
     if blog and number and path.startswith("/PostView."):
@@ -76,6 +79,7 @@ PLATFORMS = (
         readable_host="m.blog.naver.com",
         post_path=re.compile(r"/[\w-]+/\d+"),
         feed="https://rss.blog.naver.com/{tenant}.xml",
+        brands=("네이버 블로그", "블로그"),
         discoverable=False,  # Its terms forbid collection without permission.
         body_names=("se-main-container", "se_component_wrap", "postviewarea", "post_ct"),
     ),
@@ -90,7 +94,7 @@ PLATFORMS = (
     ),
     Platform(
         "Blogger",
-        ("blogspot.com",),
+        ("blogspot.com", "blogger.com"),
         respell=_respell_blogger,
         post_path=re.compile(r"/\d{4}/\d\d/[^/]+\.html"),
         feed="{home}feeds/posts/default",
@@ -103,6 +107,7 @@ PLATFORMS = (
         respell=_respell_velog,
         post_path=re.compile(r"/@[^/]+/(?!(?:series|about|followers|followings)$)[^/]+"),
         feed="https://v2.velog.io/rss/{tenant}",
+        brands=("velog",),
         body_names=("atom-one",),
     ),
     Platform(
@@ -111,6 +116,7 @@ PLATFORMS = (
         shared_host="brunch.co.kr",
         tenant=_AT_NAME,
         post_path=re.compile(r"/@[^/]+/\d+"),
+        brands=("브런치", "브런치스토리"),
         body_names=("wrap_body",),
     ),
     Platform(
@@ -121,6 +127,7 @@ PLATFORMS = (
         respell=_respell_medium,
         post_path=re.compile(r"(/[^/]+)?/([^/]*-)?[0-9a-f]{8,12}"),
         feed="https://medium.com/feed/{tenant}",
+        brands=("Medium",),
         body_names=("postarticle-content",),
         furniture_names=("speechify-ignore",),
     ),

@@ -23,7 +23,7 @@ _USER_FOLDER = re.compile(r"/~[^/?]+")
 _NOISE = re.compile(
     r"(?:utm_\w*|mc_[ce]id|pk_\w+|mtm_\w+|_hs\w+|_g[al]|\w{1,3}clid|igshid|ref|ref_src|referr?er|source|fromrss"
     r"|trackingcode|\w*sess(?:ion)?_?id|sid|_wpnonce|replytocom|showcomment|commentid|share|shared|like_comment"
-    r"|nb|msg|amp|noamp|print|doing_wp_cron|wpmp_\w+|relatedposts\w*|fb_\w+|spref)(?:=|$)|m=[01]$",
+    r"|nb|msg|amp|noamp|print\w*|doing_wp_cron|wpmp_\w+|relatedposts\w*|fb_\w+|spref)(?:=|$)|m=[01]$",
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";\w*sessionid=[^/]*", re.IGNORECASE)

@@ -68,11 +68,11 @@ def target_of(url: str) -> Target | None:
 def _target(base: str, href: str) -> Target | None:
     try:
         parts = urlsplit(href if href.startswith(("http://", "https://")) else urljoin(base, href))
-        host, port = parts.hostname or "", parts.port
-        if parts.scheme not in ("http", "https") or not host:
+        scheme, host, port = parts.scheme, parts.hostname or "", parts.port
+        if scheme not in ("http", "https") or not host:
             return None
         host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
-        path = quote(without_session(parts.path.replace("\\", "/")), _SAFE) or "/"
+        path = "/" + quote(without_session(parts.path.replace("\\", "/")), _SAFE).lstrip("/")
         query = quote(without_noise(parts.query), _SAFE) if parts.query else ""
     except ValueError:
         return None
@@ -83,8 +83,8 @@ def _target(base: str, href: str) -> Target | None:
         host, path, query = platform.respell(host, path, query)
         is_post = platform.post_path and platform.post_path.fullmatch(path)
         if platform.readable_host and host == platform.shared_host and is_post:
-            host = platform.readable_host
-    url = f"{parts.scheme}://{host}{f':{port}' if port else ''}{path or '/'}{'?' if query else ''}{query}"
+            scheme, host = "https", platform.readable_host
+    url = f"{scheme}://{host}{f':{port}' if port else ''}{path or '/'}{'?' if query else ''}{query}"
     if len(url) > MAX_URL_LENGTH:
         return None
     key = url_key(url)

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from blogspider.core.platforms import platform_of
 from blogspider.core.records import Blog, Post
-from blogspider.core.urls import url_key, within
+from blogspider.core.urls import host_of, url_key, within
 from blogspider.extract import roles
 from blogspider.extract.bodies import keep_text, locate_bodies, theme_lines
 from blogspider.extract.dating import settle_dates
@@ -16,7 +17,7 @@ from blogspider.extract.limits import MAX_LABELS, MAX_TEXT_LENGTH, MAX_TITLE_LEN
 from blogspider.extract.outlinks import outside_links
 from blogspider.extract.page import Metadata, Page
 from blogspider.extract.selection import may_be_post, posts_among, why_not_a_blog
-from blogspider.extract.titles import Titles
+from blogspider.extract.titles import Titles, blog_title
 
 HOME_TEXT_LENGTH = 2000
 UNTITLED_LENGTH = 80
@@ -33,16 +34,16 @@ def assemble(home: str, pages: Sequence[Page]) -> Blog:
     feed = _main_feed(front, feeds)
     entries = {entry.key: entry for page in (*feeds, feed) if page for entry in page.entries}
 
-    drafts = [
-        Draft(page, key, entries.get(key)) for key, page in by_key.items() if may_be_post(page, key, home_key)
-    ]
+    drafts = [Draft(page, key, entries.get(key)) for key, page in by_key.items()]
+    drafts = [draft for draft in drafts if may_be_post(draft, home_key)]
     theme = theme_lines(drafts)
     locate_bodies(drafts, theme)
     site_name = _commonest(page.meta.site_name for page in by_key.values())
-    titles = Titles(drafts, {front.meta.title, site_name})
+    brands = platform.brands if (platform := platform_of(host_of(home))) else ()
+    titles = Titles(drafts, {front.meta.title, site_name, *brands})
     for draft in drafts:
         titles.settle(draft, theme)
-    settle_dates(drafts)
+    settle_dates(drafts, {k: day for page in by_key.values() for k, day in page.outline.listed_dates.items()})
     for draft in drafts:
         keep_text(draft, theme)
     drafts = posts_among(drafts)
@@ -55,7 +56,7 @@ def assemble(home: str, pages: Sequence[Page]) -> Blog:
     home_text = "\n".join(front.outline.lines)[:HOME_TEXT_LENGTH]
     return Blog(
         url=home,
-        title=titles.site_name or site_name or about.title or front.meta.title or home_key,
+        title=blog_title((site_name, titles.site_name, about.title, front.meta.title), brands) or home_key,
         description=front.meta.description or about.description,
         language=_commonest(post.language for post in posts) or language_of(home_text, front.meta.language),
         generator=_commonest(page.meta.generator for page in pages) or None,

@@ -1,16 +1,21 @@
 """Where each post's text is. A theme repeats on every page, so what does not repeat is the post."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
 from blogspider.extract import roles
 from blogspider.extract.draft import Draft, distinct, is_usual
+from blogspider.extract.marks import IN_CLASSES
 from blogspider.extract.page import Box, Outline
 
 HOLDS_TEXT = 0.8  # A box with this share of a page's own prose holds the post.
+LONGEST_BYLINE = 60
 SOME_TEXT = 0.25  # A box that the markup or the other pages point to needs only this share.
 
+_READING_TIME = re.compile(r"\b\d+ min(?:ute)?s? read\b", re.IGNORECASE)
 _NOT_TEXT = roles.ASIDE | roles.BYLINE | roles.TITLE
 
 
@@ -23,10 +28,16 @@ class Prose:
             for line, linked, zone in zip(outline.lines, outline.linked, outline.zones, strict=True)
         )
         self._before = list(accumulate(weights, initial=0))
+        self._zones = outline.zones
         self.total = self._before[-1]
 
     def of(self, box: Box) -> int:
         return self._before[box.end] - self._before[box.start]
+
+    def end_of(self, box: Box) -> int:
+        """Before the comments and furniture that a theme puts in the same box as the text."""
+        last_prose = bisect_left(self._before, self._before[box.end], box.start, box.end)
+        return next((n for n in range(last_prose, box.end) if self._zones[n] & roles.ASIDE), box.end)
 
 
 def theme_lines(drafts: Sequence[Draft]) -> set[str]:
@@ -48,7 +59,8 @@ def locate_bodies(drafts: Sequence[Draft], theme: set[str]) -> None:
         body = max(voted, key=lambda box: (votes[box.slot], prose.of(box)), default=pick)
         if body and pick and pick.slot == body.slot:
             body = pick
-        draft.start, draft.end = (body.start, body.end) if body else (0, 0)
+        if body:
+            draft.start, draft.end = body.start, prose.end_of(body)
 
 
 def keep_text(draft: Draft, theme: set[str]) -> None:
@@ -57,21 +69,25 @@ def keep_text(draft: Draft, theme: set[str]) -> None:
     lines, zones = outline.lines, outline.zones
     start = draft.start if draft.title_line is None else max(draft.start, draft.title_line + 1)
     kept = [number for number in range(start, draft.end) if not zones[number] & _NOT_TEXT]
-    bylines = {
-        dated.line
-        for dated in outline.dates
-        if len(lines[dated.line : dated.line + 1] and lines[dated.line]) < 60
-        and dated.value == draft.published
-    }
-    bylines |= {
-        label.line
-        for label in outline.labels
-        if label.line < len(lines) and 2 * outline.linked[label.line] > len(lines[label.line])
-    }
+    bylines = _bylines(draft)
     own = [
         i for i, n in enumerate(kept) if zones[n] & roles.CODE or (lines[n] not in theme and n not in bylines)
     ]
     draft.kept = kept[own[0] : own[-1] + 1] if own else []
+
+
+def _bylines(draft: Draft) -> set[int]:
+    """Short lines that give the date, the author or the tags, where no class says so."""
+    outline, day = draft.page.outline, (draft.published or "")[:10]
+    lines = outline.lines
+    found = {dated.line for dated in outline.dates if dated.value[:10] == day}
+    for number in range(draft.start, min(draft.start + 6, len(lines))):
+        if lines[number] == draft.page.meta.author or _READING_TIME.search(lines[number]):
+            found.add(number)
+    labelled = {label.line for label in outline.labels if label.slot != IN_CLASSES}
+    return {n for n in found if n < len(lines) and len(lines[n]) < LONGEST_BYLINE} | {
+        n for n in labelled if n < len(lines) and 2 * outline.linked[n] > len(lines[n])
+    }
 
 
 def _pick(boxes: list[Box], prose: Prose) -> Box | None:

@@ -23,7 +23,9 @@ class Source(IntEnum):
 
 class Reading(NamedTuple):
     value: str
-    swapped: str | None = None  # 03/04/2020 is read as March 4, and this is then April 3.
+    # For a date in figures with the year last. 03/04/2020 has the value March 4, and this is April 3.
+    # 25/04/2020 has April 25 for both, which shows how its blog writes dates.
+    day_first: str | None = None
 
 
 _MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec"
@@ -89,8 +91,9 @@ class Calendar:
         reading = _absolute(text, self._korean, expected)
         if reading is None:
             return self._relative(text) if expected else None
-        values = [value for value in reading if value and value[:10] <= self._latest]
-        return Reading(*values) if values else None
+        value, day_first = (x if x and x[:10] <= self._latest else None for x in reading)
+        value = value or day_first
+        return Reading(value, day_first) if value else None
 
     def value(self, text: object) -> str | None:
         reading = self.read(text.strip()) if isinstance(text, str) else None
@@ -127,13 +130,14 @@ def _absolute(text: str, korean: bool, expected: bool) -> Reading | None:
     digits = found["y"].lstrip("'’")
     year = int(digits) + (2000 if len(digits) == 2 else 0)
     month = int(found["m"]) if found["m"].isdigit() else _MONTHS.get(found["m"][:3].lower(), 0)
-    orders = [(month, int(found["d"]))]
-    if "either" in found.re.groupindex and month != int(found["d"]):
-        orders.insert(0 if "." in found["either"] else 1, (int(found["d"]), month))
+    day = int(found["d"])
     clock = _TIME.match(text, found.end())
     zone = KST if korean or re.search("[년월]|오[전후]", text) else UTC
-    values = [_instant(day, clock, zone) for order in orders if (day := _day(year, *order))]
-    return Reading(*values) if values else None
+    value, day_first = _instant(_day(year, month, day), clock, zone), None
+    if "either" in found.re.groupindex and month != day:
+        day_first = _instant(_day(year, day, month), clock, zone)
+        value = (day_first or value) if "." in found["either"] else (value or day_first)
+    return Reading(value, day_first) if value else None
 
 
 def _day(year: int, month: int, day: int) -> date | None:
@@ -143,9 +147,9 @@ def _day(year: int, month: int, day: int) -> date | None:
         return None
 
 
-def _instant(day: date, clock: re.Match[str] | None, zone: timezone) -> str:
-    if clock is None:
-        return day.isoformat()
+def _instant(day: date | None, clock: re.Match[str] | None, zone: timezone) -> str | None:
+    if day is None or clock is None:
+        return day.isoformat() if day else None
     hour, half = int(clock["hour"]), (clock["before"] or clock["after"] or "").lower()
     if half and hour <= 12:
         hour = hour % 12 + (12 if half.startswith(("p", "오후")) else 0)

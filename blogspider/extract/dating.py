@@ -6,22 +6,22 @@ from datetime import date
 
 from blogspider.extract import roles
 from blogspider.extract.dates import Source, date_in_path
-from blogspider.extract.draft import Draft, distinct, is_usual
+from blogspider.extract.draft import NEAR, Draft, distinct, is_usual
 from blogspider.extract.page import Dated
 
-NEAR = 8  # Lines between a byline and the title or the text.
 
-
-def settle_dates(drafts: Sequence[Draft]) -> None:
+def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
+    """`listed` has the dates that the blog's lists of posts give, by URL key."""
     found = {draft: _candidates(draft) for draft in drafts}
     pages = distinct(drafts)
     counts = Counter(pair for draft in pages for pair in {(x.slot, x.value[:10]) for x in found[draft]})
     # The time of the last build, or the date of the newest post in a sidebar.
     constant = {pair for pair, count in counts.items() if is_usual(count, len(pages)) and count > 2}
-    day_first = _writes_day_first([dated for draft in pages for dated in found[draft]])
+    day_first = {dated.slot for draft in pages for dated in found[draft] if dated.day_first == dated.value}
     for draft in drafts:
         ranked = sorted(found[draft], key=lambda dated: (dated.slot, dated.value[:10]) in constant)
-        values = [dated.swapped if dated.swapped and day_first else dated.value for dated in ranked]
+        values = [(dated.slot in day_first and dated.day_first) or dated.value for dated in ranked]
+        values += [listed[draft.key]] if draft.key in listed else []
         draft.published = _agreeing(values, date_in_path(draft.key))
         if draft.entry:
             draft.published = draft.entry.published or draft.published or draft.entry.updated
@@ -32,7 +32,7 @@ def _candidates(draft: Draft) -> list[Dated]:
     outline = draft.page.outline
     ranked = [((dated.source, 0), dated) for dated in draft.page.meta.dates]
     for dated in outline.dates:
-        zone = outline.zones[dated.line] if dated.line < len(outline.zones) else 0
+        zone = outline.zone(dated.line)
         distance = draft.distance(dated.line)
         is_in_text = draft.start <= dated.line < draft.end and not zone & roles.BYLINE
         if dated.source == Source.TEXT and is_in_text and distance > 2:
@@ -43,10 +43,6 @@ def _candidates(draft: Draft) -> list[Dated]:
             is_after = dated.line > draft.start + 2
             ranked.append(((dated.source, distance + NEAR * is_after), dated))
     return [dated for _, dated in sorted(ranked, key=lambda pair: pair[0])]
-
-
-def _writes_day_first(dates: list[Dated]) -> bool:
-    return False
 
 
 def _agreeing(values: list[str], in_path: str | None) -> str | None:

@@ -3,7 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from blogspider.extract import roles
 from blogspider.extract.page import Entry, Page
+
+NEAR = 8  # The most lines between a post and its date, author or tags.
+FAR = 60
 
 
 @dataclass(eq=False, slots=True)
@@ -24,11 +28,17 @@ class Draft:
         return "\n".join([lines[number] for number in self.kept])
 
     def distance(self, line: int) -> int:
-        """How many lines away from the title or from an edge of the text."""
-        top = self.start if self.title_line is None else self.title_line
+        """How many lines away from the title or from an edge of the text. Furniture on the way does not count."""
+        top = self.start if self.title_line is None else min(self.title_line, self.start)
         if top <= line <= self.start:
             return 0
-        return min(abs(line - top), abs(line - self.start), abs(line - self.end + 1))
+        if line < self.end or self.zone(line) & roles.ASIDE:
+            return min(abs(line - edge) for edge in (self.title_line or top, self.start, self.end - 1))
+        between = self.page.outline.zones[self.end : min(line, self.end + FAR)]
+        return line - self.end + 1 - sum(bool(zone & roles.FURNITURE) for zone in between)
+
+    def zone(self, line: int) -> int:
+        return self.page.outline.zone(line)
 
 
 def is_usual(count: int, pages: int) -> bool:

@@ -43,6 +43,13 @@ def _marks(draft: Draft) -> list[tuple[object, ...]]:
     return marks
 
 
-def _preference(draft: Draft) -> tuple[bool, bool, bool, int, str]:
+def _preference(draft: Draft) -> tuple[bool, bool, bool, bool, int, str]:
     is_canonical = url_key(draft.page.meta.canonical) == draft.key
-    return not is_canonical, draft.entry is None, "?" in draft.key, len(draft.key), draft.key
+    return (
+        bool(draft.page.leads.redirect),
+        not is_canonical,
+        draft.entry is None,
+        "?" in draft.key,
+        len(draft.key),
+        draft.key,
+    )

@@ -3,51 +3,47 @@
 from blogspider.core.platforms import platform_of
 from blogspider.core.urls import site_of, split
 from blogspider.extract import roles
-from blogspider.extract.dates import date_in_path
+from blogspider.extract.dates import Source, date_in_path
+from blogspider.extract.lists import lists_posts
 from blogspider.extract.page import Page
-from blogspider.extract.paths import is_attachment, is_index, is_listing
+from blogspider.extract.paths import is_attachment, is_day_archive, is_index, is_listing
+
+LONGEST_REDIRECT_NOTICE = 500  # A page with more text is a post that has also been given a new address.
+FEWEST_IN_A_SECTION = 3
 
 
 def cannot_be_post(page: Page, key: str) -> bool:
-    if page.meta.noindex or page.leads.redirect or key == site_of(key):
+    meta = page.meta
+    if meta.noindex or key == site_of(key) or is_attachment(key):
         return True
-    if page.meta.declares in ("listing", "attachment", "error") or is_attachment(key):
+    if page.leads.redirect and sum(map(len, page.outline.lines)) < LONGEST_REDIRECT_NOTICE:
+        return True
+    if meta.declares in ("listing", "attachment", "error"):
         return True
     host, path, _ = split(key)
     platform = platform_of(host)
-    if platform and platform.name != "WordPress" and platform.post_path:
+    if platform and platform.post_path:
         return not platform.post_path.fullmatch(path)
-    return page.meta.declares != "post" and (is_listing(key) or is_index(key))
-
-
-def lists_posts(page: Page, key: str) -> bool:
-    """Whether the page is mostly headings that lead to other pages, each with its share of the text."""
-    outline = page.outline
-    teasers = [line for line in outline.teasers if not outline.zones[line] & roles.ASIDE]
-    teasers = [line for line in teasers if not key.startswith(outline.teasers[line] + "/")]
-    if page.meta.declares == "post" or len(teasers) < 2:
+    if meta.declares == "post" or (is_day_archive(key) and _is_dated_article(page)):
         return False
-    prose = [
-        0 if zone & roles.ASIDE else len(line) - linked
-        for line, linked, zone in zip(outline.lines, outline.linked, outline.zones, strict=True)
-    ]
-    bounds = [0, *teasers, len(prose)]
-    parts = [sum(prose[start:end]) for start, end in zip(bounds, bounds[1:], strict=False)]
-    return parts[0] < 0.25 * sum(parts) and max(parts) < 0.9 * sum(parts)
+    return is_listing(key) or is_index(key)
 
 
 def looks_like_post(page: Page, key: str) -> bool:
-    if page.meta.declares in ("post", "page", "product"):
-        return page.meta.declares == "post"
-    if lists_posts(page, key):
+    """For a page that `cannot_be_post` has let through."""
+    outline, declares = page.outline, page.meta.declares
+    if declares in ("post", "page", "product"):
+        return declares == "post"
+    if lists_posts(outline, key):
         return False
-    outline = page.outline
-    shown = {
-        x.value[:10]
-        for x in outline.dates
-        if x.line < len(outline.zones) and not outline.zones[x.line] & roles.ASIDE
-    }
-    if page.meta.declares == "article" and page.meta.dates:
+    if _is_dated_article(page) or len(date_in_path(key) or "") == len("2020-03-04"):
         return True
-    below = sum(other.startswith(key + "/") for other in page.leads.pages)
-    return below < 3 and bool(shown or page.meta.dates or date_in_path(key))
+    if sum(other.startswith(key + "/") for other in page.leads.pages) >= FEWEST_IN_A_SECTION:
+        return False
+    shown = (outline.zone(dated.line) for dated in outline.dates)
+    is_dated = page.meta.dates or any(not zone & roles.ASIDE for zone in shown) or date_in_path(key)
+    return bool(is_dated) or sum(bool(box.role & roles.BODY) for box in outline.boxes) == 1
+
+
+def _is_dated_article(page: Page) -> bool:
+    return page.meta.declares == "article" and any(x.source == Source.METADATA for x in page.meta.dates)

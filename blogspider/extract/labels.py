@@ -5,17 +5,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from blogspider.extract import roles
-from blogspider.extract.draft import Draft, distinct, is_usual
+from blogspider.extract.draft import NEAR, Draft, distinct, is_usual
 from blogspider.extract.limits import MAX_LABELS, MAX_NAME_LENGTH
+from blogspider.extract.marks import IN_CLASSES
 from blogspider.extract.page import Label
 
-NEAR = 8  # Lines between the post and its tags.
 SMALLEST_CLOUD = 4  # Fewer labels than this may well be the same on most posts.
 
 _COUNT = re.compile(r"\s*\(\d+\)$")
 _CAPTION = re.compile(
-    r"(?:tags?|tagged|categor(?:y|ies)|labels?|태그|카테고리|분류 전체보기)\W*", re.IGNORECASE
+    r"(?:tags?|tagged|categor(?:y|ies)|labels?|uncategori[sz]ed|posts?|태그|카테고리(?: 없음| 이동)?|미분류|분류 전체보기)\W*",
+    re.IGNORECASE,
 )
+_EMAIL = re.compile(r"\w@\w+\.")
 _BY = re.compile(r"^(?:(?:posted|written) )?(?:by|author)\b:?\s*", re.IGNORECASE)
 
 Group = tuple[Label, ...]
@@ -24,16 +26,19 @@ Group = tuple[Label, ...]
 class Labels:
     def __init__(self, drafts: Sequence[Draft]) -> None:
         pages = distinct(drafts)
+        self._titles = {draft.title for draft in drafts}
         counts = Counter(signature for draft in pages for signature in set(map(_signature, _groups(draft))))
         self._constant = {signature for signature, count in counts.items() if is_usual(count, len(pages))}
 
     def of(self, draft: Draft) -> tuple[list[str], list[str]]:
-        """Tags and categories. What the page shows comes first, and what it only declares fills a gap."""
+        """Tags and categories. Keywords and class names are poor copies, which only fill a gap."""
         own = [label for group in _groups(draft) if self._is_own(group, draft) for label in group]
-        shown = [label for label in own if label.line >= 0]
-        declared = [label for label in own if label.line < 0 and (label.slot != "keywords" or not shown)]
-        kinds = {label.kind for label in shown}
-        labels = shown + [label for label in declared if label.kind not in kinds]
+        own = [label for label in own if not (label.guessed and label.text in self._titles)]
+        labels = [label for label in own if label.slot not in (IN_CLASSES, "keywords")]
+        labels.sort(key=lambda label: label.line < 0)
+        kinds = {label.kind for label in labels}
+        labels += [label for label in own if label.slot == IN_CLASSES and label.kind not in kinds]
+        labels = labels or own
         categories = _cleaned(label.text for label in labels if label.kind == "category")
         tags = _cleaned(label.text for label in labels if label.kind == "tag")
         if draft.entry:
@@ -44,11 +49,14 @@ class Labels:
     def _is_own(self, group: Group, draft: Draft) -> bool:
         is_constant, line = _signature(group) in self._constant, group[0].line
         if line < 0:
-            return not is_constant or group[0].slot.startswith("article:")
-        zones = draft.page.outline.zones
-        zone = zones[line] if line < len(zones) else 0
+            return not is_constant
+        if group[0].slot == IN_CLASSES:
+            return line <= draft.start and draft.distance(line) <= NEAR
+        zone = draft.zone(line)
         distance = min(draft.distance(line), draft.distance(group[-1].line))
         if zone & roles.COMMENTS or len(group) > MAX_LABELS:
+            return False
+        if group[0].guessed and (distance > NEAR / 2 or zone & roles.FURNITURE or zone & roles.HEADING):
             return False
         if is_constant:
             return len(group) < SMALLEST_CLOUD and distance <= NEAR / 2 and not zone & roles.FURNITURE
@@ -63,7 +71,7 @@ def author_of(draft: Draft) -> str | None:
     near = sorted((draft.distance(line), len(name), name) for line, name in outline.authors if name)
     shown = [_BY.sub("", name) for distance, _, name in near if distance <= NEAR]
     names = (draft.page.meta.author, *shown, draft.entry.author if draft.entry else "")
-    return next(filter(None, names), None)
+    return next((name.strip('"') for name in names if name and not _EMAIL.search(name)), None)
 
 
 def _groups(draft: Draft) -> list[Group]:
@@ -71,7 +79,11 @@ def _groups(draft: Draft) -> list[Group]:
     groups: list[list[Label]] = []
     for label in (*draft.page.meta.labels, *draft.page.outline.labels):
         last = groups[-1][-1] if groups else None
-        if last and (last.slot, last.kind) == (label.slot, label.kind) and label.line - last.line <= 2:
+        if (
+            last
+            and (last.slot, last.kind, last.guessed) == (label.slot, label.kind, label.guessed)
+            and label.line - last.line <= 2
+        ):
             groups[-1].append(label)
         else:
             groups.append([label])

@@ -6,17 +6,19 @@ from typing import NamedTuple
 from blogspider.extract import roles
 from blogspider.extract.addresses import Resolver
 from blogspider.extract.dates import Calendar, Source
-from blogspider.extract.limits import MAX_LINKS, MAX_NAME_LENGTH
+from blogspider.extract.limits import MAX_LABELS, MAX_LINKS, MAX_NAME_LENGTH
 from blogspider.extract.outline import Sighting, Walk
 from blogspider.extract.page import Anchor, Dated, Label, LabelKind
 from blogspider.extract.paths import is_listing, label_kind
 from blogspider.extract.text import tidy
 
 LONGEST_BYLINE = 200
-MAX_DATES = 60
+MAX_DATES = 300
+IN_CLASSES = "classes"  # The slot of labels that were read from an entry's classes.
 
 _MAY_HOLD_DATE = re.compile(r"(?:19|20)\d\d|\d\d년|['’]\d\d")
 _SAYS_MODIFIED = re.compile(r"\D*(?:updated|modified|edited|수정|업데이트|更新)", re.IGNORECASE)
+_LABEL_CLASS = re.compile(r"(?<!\S)(tag|category)-([\w-]{1,100})(?!\S)")
 _RELS = ("sponsored", "ugc", "nofollow")
 _XFN = {"friend", "acquaintance", "contact", "met", "colleague", "co-worker"}
 
@@ -24,10 +26,11 @@ _XFN = {"friend", "acquaintance", "contact", "met", "colleague", "co-worker"}
 class Links(NamedTuple):
     followed: dict[str, str]  # URL key to address, within the site.
     feeds: list[str]  # Links within the site that may be feeds.
+    by_line: dict[int, str]  # The key of the first link on each line that could lead to a post.
 
 
 def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | None) -> Links:
-    outline, result = walked.outline, Links({}, [])
+    outline, result = walked.outline, Links({}, [], {})
     lines, zones, site = outline.lines, outline.zones, resolver.site
     for link in walked.links[:MAX_LINKS]:
         element, _, slot, line, text = link
@@ -38,8 +41,10 @@ def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | No
             told = next((name for name in _RELS if name in rels), "friend" if _XFN.intersection(rels) else "")
             outline.anchors.append(Anchor(target.url, text[:MAX_NAME_LENGTH], line, told))
             target = resolver.rebased(target) if target.site == former_site else None
-        if text and (kind := _label_kind(link, href if target else "", rels)):
-            outline.labels.append(Label(text[: MAX_NAME_LENGTH + 1], kind, slot, line))
+        kind = _label_kind(link, href if target else "", rels)
+        if text and (kind or (target and link.role & (roles.TAGS | roles.CATEGORIES))):
+            label = _without_count(link)[: MAX_NAME_LENGTH + 1]
+            outline.labels.append(Label(label, kind or _kind_by_role(link), slot, line, guessed=not kind))
         elif "author" in rels:
             outline.authors.append((line, text[:MAX_NAME_LENGTH]))
         if target is None:
@@ -48,9 +53,14 @@ def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | No
             result.feeds.append(target.url)
         elif "nofollow" not in rels:
             result.followed.setdefault(target.key, target.url)
-        is_heading = line < len(lines) and zones[line] & roles.HEADING and 2 * len(text) > len(lines[line])
-        if is_heading and target.crawlable and target.key != key and not is_listing(target.key):
-            outline.teasers[line] = target.key
+        if line < len(lines) and text and target.crawlable and not kind and target.key not in (key, site):
+            result.by_line.setdefault(line, target.key)
+            if (
+                zones[line] & roles.HEADING
+                and 2 * len(text) > len(lines[line])
+                and not is_listing(target.key)
+            ):
+                outline.teasers[line] = target.key
     return result
 
 
@@ -61,27 +71,40 @@ def _label_kind(link: Sighting, href: str, rels: list[str] | tuple[()]) -> Label
         return kind
     if "tag" in rels:
         return "category" if link.role & roles.CATEGORIES else "tag"
-    if href and link.role & (roles.TAGS | roles.CATEGORIES):
-        return "tag" if link.role & roles.TAGS else "category"
     return None
+
+
+def _kind_by_role(mark: Sighting) -> LabelKind:
+    return "tag" if mark.role & roles.TAGS else "category"
+
+
+def _without_count(link: Sighting) -> str:
+    """Some themes end a tag's link with the number of its posts, in an element of its own."""
+    count = (link.element[-1].text or "").strip() if len(link.element) else ""
+    return (count.isdigit() and link.text.removesuffix(count).rstrip()) or link.text
 
 
 def read_marks(walked: Walk, calendar: Calendar) -> None:
     outline = walked.outline
     lines, zones = outline.lines, outline.zones
     for mark in walked.marked:
-        if mark.line < len(zones) and zones[mark.line] & roles.COMMENTS:
+        if outline.zone(mark.line) & roles.COMMENTS:
             continue
-        if mark.role & roles.DATE and len(outline.dates) < MAX_DATES:
+        if mark.role & roles.ENTRY:
+            outline.labels += _labels_in_classes(mark)
+        elif mark.role & roles.DATE and len(outline.dates) < MAX_DATES:
             if dated := _marked_date(mark, calendar):
                 outline.dates.append(dated)
         elif not 0 < len(mark.text) <= MAX_NAME_LENGTH:
             continue
         elif mark.role & roles.AUTHOR:
             outline.authors.append((mark.line, mark.text))
-        elif mark.element.tag != "a" and not len(mark.element):
-            kind: LabelKind = "tag" if mark.role & roles.TAGS else "category"
-            outline.labels.append(Label(mark.text, kind, f"{mark.slot}>text", mark.line))
+        elif (
+            mark.role & (roles.TAGS | roles.CATEGORIES) and mark.element.tag != "a" and not len(mark.element)
+        ):
+            outline.labels.append(
+                Label(mark.text, _kind_by_role(mark), f"{mark.slot}>text", mark.line, guessed=True)
+            )
     taken = {dated.line for dated in outline.dates}
     for number, line in enumerate(lines):
         if zones[number] & (roles.CODE | roles.COMMENTS) or len(line) > LONGEST_BYLINE or number in taken:
@@ -90,8 +113,18 @@ def read_marks(walked: Walk, calendar: Calendar) -> None:
         if reading and len(outline.dates) < 2 * MAX_DATES:
             source = Source.MODIFIED if _SAYS_MODIFIED.match(line) else Source.TEXT
             outline.dates.append(
-                Dated(reading.value, int(source), walked.slots[number], number, reading.swapped)
+                Dated(reading.value, int(source), walked.slots[number], number, reading.day_first)
             )
+
+
+def _labels_in_classes(entry: Sighting) -> list[Label]:
+    """WordPress names a post's tags in its classes, even under a theme that shows none."""
+    found = _LABEL_CLASS.findall(entry.element.get("class") or "")[:MAX_LABELS]
+    return [
+        Label(slug.replace("-", " "), kind, IN_CLASSES, entry.line)
+        for kind, slug in found
+        if not slug.isdigit()
+    ]
 
 
 def _marked_date(mark: Sighting, calendar: Calendar) -> Dated | None:
@@ -106,4 +139,4 @@ def _marked_date(mark: Sighting, calendar: Calendar) -> Dated | None:
         source = Source.MODIFIED
     else:
         source = Source.ELEMENT
-    return Dated(reading.value, int(source), mark.slot, mark.line, reading.swapped)
+    return Dated(reading.value, int(source), mark.slot, mark.line, reading.day_first)

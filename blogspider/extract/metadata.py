@@ -9,8 +9,8 @@ from lxml import etree
 
 from blogspider.extract.dates import Calendar, Source
 from blogspider.extract.limits import MAX_DESCRIPTION_LENGTH, MAX_LABELS, MAX_NAME_LENGTH, MAX_TITLE_LENGTH
-from blogspider.extract.page import Dated, Label, LabelKind, Metadata
-from blogspider.extract.text import plain, tidy
+from blogspider.extract.page import Dated, Declared, Label, LabelKind, Metadata
+from blogspider.extract.text import folded, plain, tidy
 
 Properties = dict[str, list[str]]
 
@@ -19,14 +19,20 @@ _PUBLISHED += ("dc.date", "dcterms.created", "dc.date.issued", "article:publishe
 _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified")
 _POST_TYPES = re.compile(r"Posting$|Article$|^Review$|^Recipe$")
 # The classes that WordPress gives <body>.
-_BODY_CLASSES = (
-    ("attachment", {"attachment", "single-attachment"}),
-    ("product", {"single-product"}),
-    ("error", {"error404"}),
-    ("post", {"single-post"}),
-    ("listing", {"paged", "search-results", "post-type-archive"}),
-    ("page", {"page-template", "page-template-default"}),
+_BODY_CLASSES: tuple[tuple[Declared, re.Pattern[str]], ...] = (
+    ("attachment", re.compile(r" (?:single-)?attachment ")),
+    ("product", re.compile(r" single-product ")),
+    ("error", re.compile(r" error404 ")),
+    (
+        "listing",
+        re.compile(
+            r" (?:search-results|post-type-archive) | archive (?:paged|date|tag|category|author|tax-)"
+        ),
+    ),
+    ("post", re.compile(r" single-post ")),
+    ("page", re.compile(r" page-(?:id-\d+|template-default) ")),
 )
+_BUY_BUTTON = re.compile(r"add to (?:cart|basket|bag)|장바구니 ?(?:담기)?|바로 ?구매", re.IGNORECASE)
 
 
 def read_properties(root: etree._Element) -> Properties:
@@ -91,16 +97,38 @@ def read_metadata(root: etree._Element, properties: Properties, calendar: Calend
     meta.labels += _labels(properties.get("article:section"), "category", "article:section")
     meta.labels += _labels(post.get("articleSection"), "category", "json-ld")
 
-    body = root.find("body")
-    classes = set((body.get("class") or "").split()) if body is not None else set()
-    by_class = next((kind for kind, names in _BODY_CLASSES if names & classes), None)
-    if by_class:
-        meta.declares = by_class  # type: ignore[assignment]
-    elif first("og:type").startswith("product") or (not post and any("Product" in _types(x) for x in things)):
-        meta.declares = "product"
-    elif post or first("og:type") == "article":
-        meta.declares = "article"
+    meta.declares = _declared(root, things, first("og:type"), is_article=bool(post))
     return meta
+
+
+def _declared(
+    root: etree._Element, things: list[dict[str, Any]], og_type: str, *, is_article: bool
+) -> Declared:
+    if _sells_something(root):
+        return "product"
+    body = root.find("body")
+    classes = f" {body.get('class') or ''} " if body is not None else ""
+    for kind, pattern in _BODY_CLASSES:
+        if pattern.search(classes):
+            return kind
+    types = {name for thing in things for name in _types(thing)}
+    if og_type.startswith("product") or ("Product" in types and not is_article and og_type != "article"):
+        return "product"
+    if "CollectionPage" in types and not is_article:
+        return "listing"
+    return "article" if is_article or og_type == "article" else ""
+
+
+def _sells_something(root: etree._Element) -> bool:
+    """Whether a form puts the very thing that the page is about into a cart."""
+    title = folded(root.findtext("head/title") or "")
+    for form in root.iter("form"):
+        controls = list(form.iter("input", "button"))
+        if any(_BUY_BUTTON.fullmatch((x.text or x.get("value") or "").strip()) for x in controls):
+            names = (folded(x.get("value") or "") for x in controls if "name" in (x.get("name") or ""))
+            if any(len(name) > 5 and title.startswith(name[:12]) for name in names):
+                return True
+    return False
 
 
 def _json_ld(root: etree._Element) -> Iterator[dict[str, Any]]:

@@ -30,7 +30,9 @@ _BLOCK_NAMES = (
 _BLOCKS = frozenset(_BLOCK_NAMES.split())
 _CONTAINERS = frozenset(("article", "body", "div", "main", "section", "td", "center", "header"))
 _MARKED = roles.DATE | roles.AUTHOR | roles.TAGS | roles.CATEGORIES
-_BOXED = roles.ZONES & ~(roles.HEADING | roles.TOP_HEADING | roles.CODE) | roles.BODY | roles.ENTRY
+_BOXED = (
+    roles.ZONES & ~(roles.HEADING | roles.TOP_HEADING | roles.CODE) | roles.BODY | roles.ENTRY | roles.WIDGET
+)
 _LABEL_ROLES = roles.TAGS | roles.CATEGORIES
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
@@ -116,7 +118,9 @@ def walk(root: etree._Element) -> Walk:
                 in_links += len("".join(pieces[line_start:]).strip())
             if len(links) <= MAX_LINKS:
                 links.append(Sighting(element, role | context & _LABEL_ROLES, slot, first_line, text))
-        if role & _MARKED and len(pieces) - first_piece < 50:
+        if role & roles.ENTRY:
+            marked.append(Sighting(element, role, slot, first_line, ""))
+        elif role & _MARKED and len(pieces) - first_piece < 50:
             marked.append(Sighting(element, role, slot, first_line, tidy(" ".join(pieces[first_piece:]))))
         if tag in _BLOCKS:
             if len(pieces) > line_start:
@@ -158,6 +162,8 @@ def _spread_zones(outline: Outline) -> None:
     covered: dict[int, int] = {}  # For each role, the line from which outer boxes have already spread it.
     for box in reversed(outline.boxes):
         zone = box.role & _BOXED & roles.ZONES
+        if box.role & roles.WIDGET and not (body and body.start <= box.start < body.end):
+            zone |= roles.FURNITURE
         if not zone or box.start >= covered.get(zone, len(lines)):
             continue
         share = (prose[box.end] - prose[box.start]) / max(1, prose[-1])

@@ -45,7 +45,7 @@ def outside_links(pages: Sequence[Page], posts: Sequence[Draft]) -> list[Link]:
                 anchors[key] = Counter()
             link.pages += key not in on_page
             on_page.add(key)
-            if anchor.line < len(outline.zones) and outline.zones[anchor.line] & roles.COMMENTS:
+            if outline.zone(anchor.line) & roles.COMMENTS:
                 continue
             link.sponsored |= anchor.rel == "sponsored"
             link.followed |= anchor.rel in ("", "friend") and not page.meta.nofollow

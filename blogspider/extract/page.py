@@ -7,6 +7,8 @@ import msgspec
 PAGE_FORMAT = 1
 
 LabelKind = Literal["tag", "category"]
+# What a page says it is. "article" is weak: many generators say it of every page.
+Declared = Literal["", "post", "article", "page", "listing", "attachment", "product", "error"]
 
 
 class Leads(msgspec.Struct, omit_defaults=True):
@@ -37,7 +39,7 @@ class Dated(msgspec.Struct, array_like=True, gc=False):
     source: int  # From `dates.Source`.
     slot: str
     line: int = -1  # Negative if declared in the metadata.
-    swapped: str | None = None  # The value with day and month exchanged, where that could be meant.
+    day_first: str | None = None  # As in `dates.Reading`.
 
 
 class Label(msgspec.Struct, array_like=True, gc=False):
@@ -45,6 +47,7 @@ class Label(msgspec.Struct, array_like=True, gc=False):
     kind: LabelKind
     slot: str
     line: int = -1
+    guessed: bool = False  # Only the name of an element around it says that it is a label.
 
 
 class Anchor(msgspec.Struct, array_like=True, gc=False):
@@ -64,10 +67,15 @@ class Outline(msgspec.Struct, omit_defaults=True):
     zones: list[int] = []  # For each line, the role bits of the elements around it.
     boxes: list[Box] = []  # Inner ones before those around them.
     teasers: dict[int, str] = {}  # Line to URL key, for headings that link to another page of the site.
+    listed_dates: dict[str, str] = {}  # URL key to the date that this page, a list, gives that post.
     dates: list[Dated] = []
     labels: list[Label] = []
     authors: list[tuple[int, str]] = []
     anchors: list[Anchor] = []
+
+    def zone(self, line: int) -> int:
+        """An element without text, such as a linked image, may stand after the last line."""
+        return self.zones[line] if line < len(self.zones) else 0
 
 
 class Metadata(msgspec.Struct, omit_defaults=True):
@@ -82,7 +90,7 @@ class Metadata(msgspec.Struct, omit_defaults=True):
     language: str = ""
     generator: str = ""
     canonical: str = ""
-    declares: Literal["", "post", "article", "page", "listing", "attachment", "product", "error"] = ""
+    declares: Declared = ""
     noindex: bool = False
     nofollow: bool = False
     dates: list[Dated] = []

@@ -28,7 +28,7 @@ _STANDING = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(
-    rf"(?:/|[?&])(?:(?P<tag>{_TAG})|{_CATEGORY}|cat|category_name|topics?)(?:\.html)?(?:/?#|/|=)[^/#]",
+    rf"(?:/|[?&])(?:(?P<tag>{_TAG})|{_CATEGORY}|cat|category_name|topics?)(?:\.html)?(?:/?#|/|(?<!category)=|=(?!\d))[^/#]",
     re.IGNORECASE,
 )
 _ASSET = re.compile(
@@ -50,6 +50,11 @@ _MACHINERY = re.compile(
 def is_listing(key: str) -> bool:
     """A tag, category, author or date archive. Pagination and indexes are not: they lead to every post."""
     return bool(_LISTING.search(key))
+
+
+def is_day_archive(key: str) -> bool:
+    """Such as /2020/03/04, which on some blogs is the address of that day's post."""
+    return bool(re.search(rf"/{_YEAR}/\d\d?/\d\d?(?:\.html)?$", key))
 
 
 def is_index(key: str) -> bool:

@@ -23,6 +23,7 @@ CATEGORIES = 1 << 14
 HIDDEN = 1 << 15
 MICROFORMAT = 1 << 16  # The role comes from hAtom, h-entry or microdata, and is no guess.
 TOP_HEADING = 1 << 17
+WIDGET = 1 << 18  # Furniture, except within a post: page builders make its paragraphs of widgets.
 
 ASIDE = FURNITURE | COMMENTS
 ZONES = HEADING | TOP_HEADING | CODE | ASIDE | BYLINE | BLOGROLL | TITLE  # These pass to the lines inside.
@@ -55,12 +56,17 @@ _PATTERNS = tuple(
             BODY,
             r"^(?:blog-?)?(?:post|entry|article|blog|single|markdown|story)-?(?:content|body|text|entry)$",
         ),
-        (COMMENTS, r"\b(?:comments?(?:list)?|disqus|respond|reply|trackbacks?|pingbacks?|webmentions?)\b"),
+        (BODY, r"theme-post-content$"),
+        (WIDGET, r"^(?!elementor).*\bwidgets?\b"),
+        (
+            COMMENTS,
+            r"\b(?:comment(?!ar[yi]|ed|s-open)[a-z]*|disqus|respond|reply|trackbacks?|pingbacks?|webmentions?)\b",
+        ),
         (
             FURNITURE,
             r"\b(?:side-?bar|nav|navbar|navigation|menu|breadcrumbs?|pagination|paginator|pager|prev|previous"
             r"|next|related(?:posts)?|recent|popular|recommend(?:ed)?|share|sharing|social|sociable|subscribe"
-            r"|subscription|newsletter|toc|table-?of-?contents|tag-?cloud|widget|ads?|advert\w*|cookies?|modal"
+            r"|subscription|newsletter|toc|table-?of-?contents|tag-?cloud|ads?|advert\w*|cookies?|modal"
             r"|copyright|licen[sc]e|licensing|donate|reward|addtoany|addthis|yarpp|site-footer|site-header)\b",
         ),
         (

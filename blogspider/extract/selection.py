@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from blogspider.extract.draft import Draft
-from blogspider.extract.kinds import cannot_be_post, lists_posts
+from blogspider.extract.kinds import cannot_be_post
+from blogspider.extract.lists import lists_posts
 from blogspider.extract.page import Page
 from blogspider.extract.paths import is_standing_page
 
@@ -16,12 +17,13 @@ _MANUAL_MAKER = re.compile(
 )
 
 
-def may_be_post(page: Page, key: str, home_key: str) -> bool:
-    if page.kind != "html" or key == home_key or cannot_be_post(page, key):
+def may_be_post(draft: Draft, home_key: str) -> bool:
+    page, key = draft.page, draft.key
+    if key == home_key or cannot_be_post(page, key):
         return False
     if page.meta.declares in ("post", "page", "product"):
         return page.meta.declares == "post"
-    return not is_standing_page(key[len(home_key) :]) and not lists_posts(page, key)
+    return not is_standing_page(key[len(home_key) :]) and not lists_posts(page.outline, key)
 
 
 def posts_among(drafts: Sequence[Draft]) -> list[Draft]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from blogspider.extract import roles
 from blogspider.extract.draft import Draft, distinct, is_usual
@@ -11,6 +11,7 @@ from blogspider.extract.page import Metadata
 from blogspider.extract.text import folded
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«›‹>/~@]{1,3}|::?)\s+|\s*[|｜]\s*|\s*::\s*|:\s+")
+_GENERIC = re.compile(r"home(?: ?page)?|index|about|blog|posts|welcome|untitled|홈", re.IGNORECASE)
 _SOURCES = ("headline", "shared_title", "title")
 
 
@@ -43,7 +44,8 @@ class Titles:
                 continue
             form = folded(line)
             agreement = 0 if form in self._site_names else _agreement(form, zone, exact, forms)
-            if agreement < 3 and (line in theme or zone & roles.ASIDE):
+            is_in_text = number >= draft.start and not zone & roles.TITLE and bool(declared)
+            if agreement < 3 and (line in theme or zone & roles.ASIDE or is_in_text):
                 continue
             is_heading = bool(zone & (roles.HEADING | roles.TITLE))
             rank = (agreement, is_heading + (not zone & roles.ASIDE), -abs(draft.start - number))
@@ -72,6 +74,15 @@ class Titles:
             if folded(title[: separator.start()]) in self._site_names:
                 return title[separator.end() :]
         return "" if folded(title) in self._site_names else title
+
+
+def blog_title(candidates: Iterable[str], brands: Collection[str]) -> str:
+    """The first that is a name, without a "Home" or the platform's brand beside it."""
+    for candidate in candidates:
+        parts = [part for part in _SEPARATOR.split(candidate) if part.strip()]
+        if named := [part for part in parts if not _GENERIC.fullmatch(part) and part not in brands]:
+            return (candidate if named == parts else named[0]).strip(" |")
+    return ""
 
 
 def _agreement(form: str, zone: int, exact: set[str], declared: list[str]) -> int:

@@ -12,11 +12,12 @@ from blogspider.extract.addresses import Resolver, Target
 from blogspider.extract.dates import Calendar
 from blogspider.extract.homes import home_of_page, site_home
 from blogspider.extract.kinds import cannot_be_post, looks_like_post
+from blogspider.extract.lists import listed_dates
 from blogspider.extract.marks import read_links, read_marks
 from blogspider.extract.metadata import Properties, read_metadata, read_properties
 from blogspider.extract.outline import walk
 from blogspider.extract.page import Leads, Outline, Page
-from blogspider.extract.paths import is_index, is_listing
+from blogspider.extract.paths import is_listing, listing_root
 
 LONGEST_REDIRECT_DELAY = 10  # Seconds. A longer one reloads a page that is meant to be read.
 MAX_FEEDS = 5
@@ -31,6 +32,8 @@ _CHALLENGE_TITLE = re.compile(
     r"|client challenge|are you a (?:ro)?bot)[.…!?]*",
     re.IGNORECASE,
 )
+# A browser reads on after these, and themes rely on it. libxml2 stops.
+_EARLY_END = re.compile(rb"</(?:html|body|HTML|BODY) *>")
 _HANGUL = re.compile(r"[가-힣]")
 
 
@@ -62,11 +65,16 @@ def read_html(fetched: Fetched, text: str) -> Page:
 
     problem = "too_many_links" if len(walked.links) > limits.MAX_LINKS else None
     page = Page(url, "html", problem or ("long_url" if resolver.saw_long_url else None), leads, meta, outline)
-    if cannot_be_post(page, key):
-        page.outline = _abridged(outline, keeps_opening=not is_listing(key) and not is_index(key))
+    is_ruled_out = cannot_be_post(page, key)
+    if is_ruled_out and is_listing(key):
+        page.outline = Outline()
     else:
         read_marks(walked, calendar)
-        leads.likely_post = looks_like_post(page, key)
+        leads.likely_post = not is_ruled_out and looks_like_post(page, key)
+        if not leads.likely_post:
+            outline.listed_dates = listed_dates(outline, links.by_line)
+        if is_ruled_out:
+            page.outline = _abridged(outline, is_later_page=bool(listing_root(url)))
     leads.home = home_of_page(
         url,
         is_post=leads.likely_post,
@@ -86,7 +94,8 @@ def _parse(text: str) -> etree._Element:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
-    root = etree.fromstring(text.encode(errors="replace"), parser) if text.strip() else None
+    markup = _EARLY_END.sub(b"", text.encode(errors="replace"))
+    root = etree.fromstring(markup, parser) if markup.strip() else None
     if root is None:
         raise limits.Refused("unreadable")
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
@@ -159,10 +168,10 @@ def _first(hrefs: list[str] | None, resolver: Resolver) -> Target | None:
     return resolver.resolve(hrefs[0]) if hrefs and hrefs[0] else None
 
 
-def _abridged(outline: Outline, *, keeps_opening: bool) -> Outline:
-    """A page that is no post matters for its links, and a home page for how it begins."""
-    if not keeps_opening:
-        return Outline()
-    outline.boxes, outline.labels = [], []
+def _abridged(outline: Outline, *, is_later_page: bool) -> Outline:
+    """A page that is no post matters for its links and the dates beside them, and a home page for its words."""
+    if is_later_page:
+        return Outline(listed_dates=outline.listed_dates)
+    outline.boxes, outline.labels, outline.dates, outline.authors = [], [], [], []
     outline.lines = [line[: limits.MAX_DESCRIPTION_LENGTH] for line in outline.lines]
     return outline

@@ -1,0 +1,51 @@
+"""Pages that list posts. Some themes date a post in the list, and not on its own page."""
+
+from bisect import bisect_right
+from itertools import pairwise
+
+from blogspider.extract import roles
+from blogspider.extract.dates import Source
+from blogspider.extract.page import Outline
+
+BYLINE_LINES = 2  # A date this close above the first title shows that dates come before their titles.
+
+
+def lists_posts(outline: Outline, key: str) -> bool:
+    """Whether the page is mostly headings that lead to other pages, each with its share of the text."""
+    teasers = [line for line in _teasers(outline) if not key.startswith(outline.teasers[line] + "/")]
+    if len(teasers) < 2:
+        return False
+    prose = [
+        0 if zone & roles.ASIDE else len(line) - linked
+        for line, linked, zone in zip(outline.lines, outline.linked, outline.zones, strict=True)
+    ]
+    parts = [sum(prose[start:end]) for start, end in pairwise([0, *teasers, len(prose)])]
+    return parts[0] < 0.25 * sum(parts) and max(parts) < 0.9 * sum(parts)
+
+
+def listed_dates(outline: Outline, links: dict[int, str]) -> dict[str, str]:
+    """By URL key. `links` has the key of the link on each line."""
+    dates = [
+        dated
+        for dated in outline.dates
+        if dated.source != Source.MODIFIED
+        and dated.day_first in (None, dated.value)
+        and not outline.zone(dated.line) & roles.ASIDE
+    ]
+    teasers = _teasers(outline)
+    if len(teasers) < 2:
+        beside = {links[dated.line]: dated.value for dated in dates if dated.line in links}
+        return beside if len(beside) > 2 else {}
+    precede = any(0 < teasers[0] - dated.line <= BYLINE_LINES for dated in dates)
+    listed: dict[str, str] = {}
+    for dated in sorted(dates, key=lambda dated: dated.source):
+        position = bisect_right(teasers, dated.line + BYLINE_LINES * precede) - 1
+        if position >= 0 and (
+            dated.source != Source.TEXT or abs(dated.line - teasers[position]) <= BYLINE_LINES
+        ):
+            listed.setdefault(outline.teasers[teasers[position]], dated.value)
+    return listed
+
+
+def _teasers(outline: Outline) -> list[int]:
+    return sorted(line for line in outline.teasers if not outline.zones[line] & roles.ASIDE)
