@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.resources import files
@@ -53,7 +53,12 @@ def require(store: Store) -> None:
 
 def prepare(store: Store) -> None:
     """For writers: create the indices that are missing."""
-    _create_all(store, {i: f"{store.name(i)}-v{version(i)}" for i in _missing(store)}, aliased=True)
+    _create_live(store, _missing(store))
+
+
+def prepare_kept(store: Store) -> None:
+    """For a rebuild: create the indices that it keeps, whatever format the others have."""
+    _create_live(store, set(KEPT) - set(live_indices(store)))
 
 
 def stage(store: Store) -> Store:
@@ -99,6 +104,10 @@ def _missing(store: Store) -> list[str]:
                 f"The index {name} has format {found}, and this blogspider reads {version(index)}. {remedy}"
             )
     return [index for index in definitions() if index not in live]
+
+
+def _create_live(store: Store, indices: Iterable[str]) -> None:
+    _create_all(store, {index: f"{store.name(index)}-v{version(index)}" for index in indices}, aliased=True)
 
 
 def _create_all(store: Store, names: Mapping[str, str], *, aliased: bool) -> None:

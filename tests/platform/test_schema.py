@@ -77,3 +77,10 @@ def test_dropping_one_prefix_spares_a_prefix_that_starts_with_it(store):
         assert indices(store) == set(staged.values())
     finally:
         schema.drop(neighbour)
+
+
+def test_a_rebuild_can_start_from_nothing(bare_store):
+    schema.prepare_kept(bare_store)
+    assert set(schema.live_indices(bare_store)) == set(schema.KEPT)
+    schema.switch(bare_store, schema.stage(bare_store))
+    schema.require(bare_store)

@@ -1,0 +1,63 @@
+# Needs only Python 3.11 or newer. Everything else goes into .venv.
+PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
+	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+# Through the environment, so that the shell obeys nothing in an address or a file name.
+override SEEDS := $(value SEEDS)
+export SEEDS
+
+.PHONY: help demo run test test-elasticsearch-client lint check-wheel requirements
+
+help:
+	@echo 'make demo              crawl, rank and search a sample blogosphere'
+	@echo 'make run SEEDS=...     crawl and rank your blogs: addresses, or a file (ARGS="--depth 0")'
+	@echo 'make test              run the tests (ARGS="-k seeds")'
+	@echo 'make lint              check style, types and import directions'
+
+demo: .venv/installed
+	@$(BIN)/blogspider demo
+
+run:
+	@[ -n "$$SEEDS" ] || { echo 'Name the blogs: make run SEEDS=blogs.opml, or SEEDS="ADDRESS ADDRESS"' >&2; exit 2; }
+	@$(MAKE) --silent .venv/installed
+	@set -f; if [ -e "$$SEEDS" ] || [ -e "$$HOME$${SEEDS#\~}" ]; then set -- "$$SEEDS"; else set -- $$SEEDS; fi; \
+	exec $(BIN)/blogspider run $(ARGS) -- "$$@"
+
+test: .venv/installed-dev
+	$(BIN)/python -m pytest $(ARGS)
+
+test-elasticsearch-client: .venv/installed-dev
+	BLOGSPIDER_TEST_CLIENT=elasticsearch $(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+check-wheel: .venv/installed-dev
+	.ci/check-wheel
+
+# Pin anew after a change to the dependencies in pyproject.toml. Needs uv.
+COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+requirements:
+	$(COMPILE) --output-file requirements.txt
+	$(COMPILE) --extra dev --constraints requirements.txt --output-file requirements-dev.txt
+
+.venv/bin/pip:
+	@"$(PYTHON)" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
+	{ echo 'blogspider needs Python 3.11 or newer. Install it, or name it: make PYTHON=/path/to/python3' >&2; exit 1; }
+	@"$(PYTHON)" -m venv .venv || \
+	{ echo 'Cannot create .venv. On Debian and Ubuntu, install the package python3-venv.' >&2; exit 1; }
+
+.venv/installed: requirements.txt pyproject.toml | .venv/bin/pip
+	@echo 'Installing the Python packages into .venv...' >&2
+	@$(PIP) --requirement requirements.txt --editable . >&2
+	@touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed
+	@echo 'Installing the test tools into .venv...' >&2
+	@$(PIP) --requirement requirements-dev.txt >&2
+	@touch $@
