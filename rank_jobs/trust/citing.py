@@ -1,7 +1,10 @@
 """Links between the blogs of the collection, and the anchor text that they may pass."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from itertools import groupby
+from operator import attrgetter
+
+import msgspec
 
 from blogspider.core.lookup import enclosing_keys
 from blogspider.core.urls import site_of, url_key
@@ -10,14 +13,15 @@ from rank_jobs.trust.records import Blog, Outlinks, decode_targets
 ANCHORS_A_SITE = 3
 ANCHOR_LENGTH = 100
 MOST_MOVES = 5
+_SOURCE_SITE = attrgetter("source_site")
 
 
-class Citation(NamedTuple):
+class Citation(msgspec.Struct, frozen=True, gc=False):
     source: str  # Blog keys.
     source_site: str
     target: str
     target_key: str  # The address linked to.
-    anchors: list[str]
+    anchors: tuple[str, ...]
 
 
 class Directory:
@@ -25,40 +29,50 @@ class Directory:
 
     def __init__(self, blogs: Sequence[Blog]) -> None:
         self._blogs = {blog.key: blog for blog in blogs if blog.post_count}
+        self._keys_on_site: dict[str, list[str]] = {}
+        self.moved_sites: dict[str, str] = {}
+        for blog in self._blogs.values():
+            self._keys_on_site.setdefault(blog.site, []).append(blog.key)
         moves = {blog.key: url_key(blog.moved_to) for blog in blogs if blog.moved_to and not blog.post_count}
         for old, new in moves.items():
             for _ in range(MOST_MOVES):
                 new = moves.get(new, new)
             if new in self._blogs:
                 self._blogs[old] = self._blogs[new]
-        self._sites = {site_of(key) if key in moves else blog.site for key, blog in self._blogs.items()}
-
-    def site_now(self, site: str) -> str:
-        return blog.site if (blog := self._blogs.get(site)) else site
+                self._keys_on_site.setdefault(site_of(old), []).append(old)
+                self.moved_sites[old] = self._blogs[new].site
 
     def citations(self, source: Blog, outlinks: Outlinks) -> Iterator[Citation]:
         for site, targets in zip(outlinks.sites, outlinks.targets, strict=True):
-            if site not in self._sites:
-                continue
-            for key, anchors in decode_targets(targets):
-                blog = self._blogs.get(next((k for k in enclosing_keys(key) if k in self._blogs), ""))
-                if blog and blog.site != source.site:
-                    yield Citation(source.key, source.site, blog.key, key, anchors)
+            if keys := self._keys_on_site.get(site):
+                for key, anchors in decode_targets(targets):
+                    blog = self._blogs[site] if keys == [site] else self._holder(key)
+                    if blog and blog.site != source.site:
+                        yield Citation(source.key, source.site, blog.key, key, anchors)
+
+    def _holder(self, key: str) -> Blog | None:
+        return next((self._blogs[k] for k in enclosing_keys(key) if k in self._blogs), None)
 
 
 def capped(citations: Iterable[Citation]) -> Iterator[Citation]:
-    """Let each site say a few things about a blog, each once. Its further links to that blog are dropped."""
-    said: dict[tuple[str, str], list[set[str]]] = {}
-    for citation in citations:
-        first = (citation.source_site, citation.target) not in said
-        before = said.setdefault((citation.source_site, citation.target), [])
-        anchors = []
-        for anchor in citation.anchors:
-            if len(before) == ANCHORS_A_SITE:
-                break
-            words = {word.casefold(): word for word in anchor[:ANCHOR_LENGTH].split()}
-            if words and all(earlier.isdisjoint(words) for earlier in before):
-                before.append(set(words))
-                anchors.append(" ".join(words.values()))
-        if anchors or first:
-            yield citation._replace(anchors=anchors)
+    """Let each site say a few things about a blog, each word once. Its further links there are dropped."""
+    for _, from_site in groupby(sorted(citations, key=_SOURCE_SITE), _SOURCE_SITE):
+        said: dict[str, list[set[str]]] = {}
+        for citation in from_site:
+            first = citation.target not in said
+            anchors = _unsaid(citation.anchors, said.setdefault(citation.target, []))
+            if anchors or first:
+                yield msgspec.structs.replace(citation, anchors=anchors)
+
+
+def _unsaid(anchors: Iterable[str], said: list[set[str]]) -> tuple[str, ...]:
+    """The anchors that repeat no word of those in `said`, which they join."""
+    kept = []
+    for anchor in anchors:
+        if len(said) == ANCHORS_A_SITE:
+            break
+        words = {word.casefold(): word for word in anchor[:ANCHOR_LENGTH].split()}
+        if words and all(earlier.isdisjoint(words) for earlier in said):
+            said.append(set(words))
+            kept.append(" ".join(words.values()))
+    return tuple(kept)

@@ -1,7 +1,9 @@
 """The HostMap, which is links reduced to a graph of hosts, and the ranks computed over it."""
 
 from array import array
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -50,6 +52,12 @@ class HostMapBuilder:
         self.sources.append(self.numbers[source])
         self.targets.append(self.numbers[target])
         self.counts.append(count)
+
+    def add_all(self, source: str, targets: Iterable[str], counts: Sequence[float]) -> None:
+        """The source becomes a host even if it has no links."""
+        self.sources.extend(repeat(self.numbers[source], len(counts)))
+        self.targets.extend(map(self.numbers.__getitem__, targets))
+        self.counts.extend(counts)
 
     def build(self) -> HostMap:
         sources, targets, counts = map(np.asarray, (self.sources, self.targets, self.counts))

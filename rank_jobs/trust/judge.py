@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import numpy as np
 from scipy.sparse import diags_array
@@ -37,9 +38,8 @@ class Collection:
             blogs.append(blog)
             contents.append(content)
             if blog.post_count:
-                builder.add(blog.site, blog.site)  # It has a rank even if it has no links.
-                for site, count in zip(outlinks.sites, outlinks.counts, strict=True):
-                    builder.add(blog.site, directory.site_now(site), count)
+                sites = [directory.moved_sites.get(site, site) for site in outlinks.sites]
+                builder.add_all(blog.site, sites, outlinks.counts)
                 citations += directory.citations(blog, outlinks)
         return cls(blogs, contents, builder.build(), dict(builder.numbers), citations)
 
@@ -77,7 +77,8 @@ def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, st
     }
 
     citations = list(capped(c for c in collection.citations if may_cite(judgements[c.source])))
-    cited_by = Counter(target for _, target in {(c.source_site, c.target) for c in citations})
+    by_site = groupby(citations, lambda citation: citation.source_site)
+    cited_by = Counter(target for _, theirs in by_site for target in {c.target for c in theirs})
     rank = _rank_without_mirrors(collection, judgements)
     for blog in blogs:
         if blog.post_count:

@@ -29,7 +29,7 @@ class PostFacts(NamedTuple):
     hashes: bytes  # Its sketch.
 
 
-class LinkFacts(msgspec.Struct, kw_only=True):
+class LinkFacts(msgspec.Struct, kw_only=True, gc=False):
     """A document of the links index."""
 
     blog: str
@@ -44,7 +44,7 @@ class LinkFacts(msgspec.Struct, kw_only=True):
     sponsored: bool = False
 
 
-class Content(msgspec.Struct, array_like=True):
+class Content(msgspec.Struct, array_like=True, gc=False):
     """All that is needed of a blog's posts. The columns are packed 32-bit numbers."""
 
     signals: list[Signal]
@@ -74,15 +74,15 @@ class Outlinks(msgspec.Struct, array_like=True):
         return cls(list(by_site), counts, [msgspec.Raw(msgspec.msgpack.encode(some)) for some in targets])
 
 
-def decode_targets(targets: msgspec.Raw) -> list[tuple[str, list[str]]]:
+def decode_targets(targets: msgspec.Raw) -> list[tuple[str, tuple[str, ...]]]:
     """Each target's URL key and anchor texts."""
     return _TARGETS.decode(targets)
 
 
-_TARGETS = msgspec.msgpack.Decoder(list[tuple[str, list[str]]])
+_TARGETS = msgspec.msgpack.Decoder(list[tuple[str, tuple[str, ...]]])
 
 
-class Judgement(msgspec.Struct, kw_only=True):
+class Judgement(msgspec.Struct, kw_only=True, gc=False):
     """The fields of a blog document that this job owns. They are always written together."""
 
     host_rank: float | None = None

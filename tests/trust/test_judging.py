@@ -166,7 +166,7 @@ def test_anchor_text_passes_once_from_each_honest_site(judged, about):
     store, summary = judged
     assert trust.citations(store) == summary.citations
     said = [(c.source, c.anchors) for c in summary.citations if c.target == "cited.example"]
-    assert said == [("fan.example", ["sourdough"]), ("loud.example", ["Loans 0"])]
+    assert said == [("fan.example", ("sourdough",)), ("loud.example", ("Loans 0",))]
     assert about("cited")["cited_by"] == 2
 
 
