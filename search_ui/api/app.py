@@ -1,0 +1,59 @@
+"""The web application: the API, the page, and the handling of errors."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from blogspider import __version__
+from blogspider.core.errors import BlogspiderError, EngineError
+from search_ui import opensearch
+from search_ui.api.backend import Backend
+from search_ui.api.guard import Guard
+from search_ui.api.openapi import Answers
+from search_ui.api.problems import explain
+from search_ui.api.routes import add_routes
+
+STATIC = Path(__file__).parent.parent / "static"
+
+
+def create_app(backend: Backend, names: Collection[str] | None = ()) -> ASGIApp:
+    """`names` are the host names to answer to, beside localhost and IP addresses. None means any."""
+    app = FastAPI(
+        title="blogspider",
+        summary="Which blogs are really about this topic?",
+        version=__version__,
+        openapi_url=None,  # With its own would come two documentation pages that load from other hosts.
+        generate_unique_id_function=lambda route: route.name,
+    )
+    answers = Answers()
+    add_routes(app, backend, answers)
+
+    @app.get("/openapi.json", include_in_schema=False)
+    async def api_description() -> Response:
+        return JSONResponse(app.openapi() | {"components": answers.components()})
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(STATIC / "index.html")
+
+    @app.get("/opensearch.xml", include_in_schema=False)
+    async def search_description(request: Request) -> Response:
+        body = opensearch.description(str(request.base_url))
+        return Response(body, media_type="application/opensearchdescription+xml")
+
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+    async def answer_error(_: Request, error: Exception) -> Response:
+        if isinstance(error, EngineError):
+            backend.forget()
+        return explain(error)
+
+    for kind in (BlogspiderError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, answer_error)
+    return Guard(app, names)

@@ -1,0 +1,55 @@
+"""Listening on a port, and running the application there."""
+
+import errno
+import socket
+from ipaddress import ip_address
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from blogspider.core.errors import BadInput
+
+# Far above any real request, so that an oversized parameter still reaches the check that names it.
+MAX_REQUEST_BYTES = 2**20
+SHUTDOWN_SECONDS = 5
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded.
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise BadInput(
+                f"Port {port} is in use. Choose another with --port, or any free one with --port 0."
+            ) from None
+        raise BadInput(f"Cannot listen on --host {host} --port {port}: {error}") from None
+    # asyncio does this only for sockets that it made. Without it, each answer waits 40 ms for an ACK.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def is_loopback(listener: socket.socket) -> bool:
+    return ip_address(listener.getsockname()[0]).is_loopback
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}/" if ":" in host else f"http://{host}:{port}/"
+
+
+def server_for(app: ASGIApp) -> uvicorn.Server:
+    return uvicorn.Server(
+        uvicorn.Config(
+            app,
+            http="h11",
+            h11_max_incomplete_event_size=MAX_REQUEST_BYTES,
+            ws="none",
+            lifespan="off",
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        )
+    )

@@ -1,0 +1,49 @@
+"""Found posts as an Atom feed (RFC 4287)."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+
+from lxml import etree
+
+from search_ui.markup import add, serialised, web_address
+from search_ui.search import FoundPost
+
+# Atom wants a time for every entry. A fixed one keeps an undated post from looking new at each poll.
+UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def atom(title: str, feed_url: str, page_url: str, posts: Iterable[FoundPost]) -> bytes:
+    linkable = [post for post in posts if web_address(post.url)]
+    namespace = "http://www.w3.org/2005/Atom"
+    feed = etree.Element(etree.QName(namespace, "feed"), nsmap={None: namespace})
+    add(feed, "title", title, type="text")
+    add(feed, "id", feed_url)
+    add(feed, "updated", max(map(_updated, linkable), default=UNDATED).isoformat())
+    add(feed, "link", rel="self", type="application/atom+xml", href=feed_url)
+    add(feed, "link", rel="alternate", type="text/html", href=page_url)
+    add(feed, "generator", "blogspider")
+    for post in linkable:
+        _add_entry(feed, post)
+    return serialised(feed)
+
+
+def _add_entry(feed: etree._Element, post: FoundPost) -> None:
+    entry = add(feed, "entry")
+    add(entry, "title", post.title or post.url, type="text")
+    add(entry, "id", post.url)
+    add(entry, "link", rel="alternate", type="text/html", href=post.url)
+    add(entry, "updated", _updated(post).isoformat())
+    if post.published:
+        add(entry, "published", _updated(post).isoformat())
+    author = add(entry, "author")
+    add(author, "name", post.author or post.blog_title or post.blog_url)
+    if home := web_address(post.blog_url):
+        add(author, "uri", home)
+    for tag in post.tags:
+        add(entry, "category", term=tag)
+    add(entry, "summary", post.preview, type="text")
+
+
+def _updated(post: FoundPost) -> datetime:
+    moment = datetime.fromisoformat(post.published) if post.published else UNDATED
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,0 +1,46 @@
+// The only way that text enters the page. A string child is always a text node, never markup.
+
+const absent = (value) => value === null || value === undefined || value === false;
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (absent(value)) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...children.flat(Infinity).filter((child) => !absent(child)));
+  return element;
+}
+
+/** An element. Attributes named `on…` are listeners, and those named `--…` are CSS variables. */
+export function h(tag, attributes = {}, ...children) {
+  return fill(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** A link to a crawled address, or plain text unless that is http or https. */
+export function outbound(url, attributes, ...children) {
+  return /^https?:\/\//i.test(url ?? "")
+    ? h("a", { ...attributes, href: url, rel: "noopener noreferrer nofollow" }, children)
+    : h("span", attributes, children);
+}
+
+/** `text` with its [start, end) ranges marked. The API counts code points, and JavaScript does not. */
+export function highlighted(text, ranges) {
+  const points = [...text];
+  const parts = [];
+  let done = 0;
+  for (const [start, end] of ranges) {
+    parts.push(points.slice(done, start).join(""), h("mark", {}, points.slice(start, end).join("")));
+    done = end;
+  }
+  return [...parts, points.slice(done).join("")];
+}
+
+export function section(title, ...children) {
+  return h("section", { class: "section" }, h("h2", {}, title), children);
+}

@@ -1,0 +1,40 @@
+import { get } from "../api.js";
+import { h, section } from "../dom.js";
+import { languageName } from "../format.js";
+import { language, t } from "../i18n.js";
+import { topicCloud } from "../lists.js";
+import { errorNotice } from "../notices.js";
+import { href } from "../state.js";
+
+const TOPICS = 24;
+const CLOUDS = 2;
+const NOTABLE_SHARE = 0.1;
+
+export async function home(state, signal) {
+  const collection = await get("collection", {}, signal);
+  const codes = cloudLanguages(collection);
+  const replies = await Promise.all(codes.map((code) => get("topics", { language: code, size: TOPICS }, signal)));
+  const clouds = replies.map(
+    ({ topics }, i) =>
+      topics.length > 0 && section(codes[i] ? t.topicsIn(languageName(codes[i])) : t.collectionTopics, cloud(topics)),
+  );
+  return {
+    content: h(
+      "div",
+      { class: "home" },
+      h("p", { class: "quiet" }, t.collection(collection.blogs, collection.posts)),
+      clouds.some(Boolean) ? clouds : errorNotice({ code: "not_ranked" }, state),
+    ),
+  };
+}
+
+/** A cloud for each main language, the reader's first; or one cloud for all. */
+function cloudLanguages({ blogs, languages }) {
+  const main = languages.filter((entry) => entry.blogs >= blogs * NOTABLE_SHARE).slice(0, CLOUDS);
+  return main.length < 2 ? [null] : main.map(({ code }) => code).sort((a, b) => (b === language) - (a === language));
+}
+
+function cloud(topics) {
+  const weighted = topics.map((topic, rank) => ({ ...topic, weight: (1 - rank / topics.length) ** 2 }));
+  return topicCloud(weighted, (topic) => href({ q: topic.label }), (topic) => t.blogs(topic.blogs));
+}

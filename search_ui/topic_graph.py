@@ -1,0 +1,61 @@
+"""The blogs that lead a search, and the topics that tie them together."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import msgspec
+
+from search_ui.search import BlogTopic, Search, Searcher
+
+# The picture has this many rows, whatever the size of the collection.
+BLOGS = 12
+TOPICS = 17
+TOPICS_A_BLOG = 10
+
+
+class Interest(msgspec.Struct):
+    topic: str
+    posts: int
+
+
+class GraphBlog(msgspec.Struct):
+    url: str
+    title: str
+    post_count: int
+    interests: list[Interest]
+
+
+class TopicGraph(msgspec.Struct):
+    """The first topic is the query itself."""
+
+    topics: list[str]
+    blogs: list[GraphBlog]
+
+
+def topic_graph(searcher: Searcher, search: Search) -> TopicGraph:
+    found = searcher.blogs(msgspec.structs.replace(search, page=1, size=BLOGS))
+    own = searcher.topics_of([blog.key for blog in found.blogs], TOPICS_A_BLOG)
+    drawn = most_shared(own, besides=[search.q, *found.also])
+    blogs = []
+    for blog in found.blogs:
+        asked = [Interest(search.q, blog.why.posts)] if blog.why.posts else []
+        others = [
+            Interest(topic.label, topic.posts) for topic in own.get(blog.key, []) if topic.label in drawn
+        ]
+        blogs.append(GraphBlog(blog.url, blog.title, blog.post_count, asked + others))
+    return TopicGraph([search.q, *drawn], blogs)
+
+
+def most_shared(topics_of_blogs: Mapping[str, Sequence[BlogTopic]], besides: Sequence[str]) -> list[str]:
+    """The labels that most blogs share. Weights, at most 1, decide among equals."""
+    skipped = set(map(_plain, besides))
+    weights = defaultdict(list)
+    for topics in topics_of_blogs.values():
+        for topic in topics:
+            if _plain(topic.label) not in skipped:
+                weights[topic.label].append(topic.weight)
+    return sorted(weights, key=lambda label: (-len(weights[label]), -sum(weights[label]), label))[:TOPICS]
+
+
+def _plain(label: str) -> str:
+    return "".join(label.casefold().strip('"').split())

@@ -1,0 +1,109 @@
+import socket
+from urllib.parse import urlsplit
+
+import httpx
+import pytest
+
+from blogspider.core import schema
+from blogspider.core.errors import OtherIndexVersion
+from rank_jobs.run import run_all
+from search_ui.api import backend
+from search_ui.api.server import listen
+from tests.support.relay import HANG_UP, Relay
+from tests.ui import corpus
+from tests.ui.serving import serving
+
+
+def ask(url, **options):
+    reply = httpx.get(f"{url}api/search?q=kimchi", timeout=60, **options)
+    return reply.status_code, reply.json().get("error")
+
+
+def test_it_listens_on_loopback_by_default(site):
+    assert urlsplit(site).hostname == "127.0.0.1"
+
+
+@pytest.mark.parametrize("path", ["", "static/js/main.js", "api/collection", "api/search", "nowhere"])
+def test_every_answer_has_the_strict_policy(api, path):
+    headers = api.get(path).headers
+    assert headers["content-security-policy"].startswith("default-src 'none'; script-src 'self';")
+    assert "unsafe" not in headers["content-security-policy"]
+    assert headers["x-content-type-options"] == "nosniff"
+    assert "access-control-allow-origin" not in headers
+
+
+@pytest.mark.parametrize(
+    "path", ["docs", "redoc", "static/%2e%2e/opml.py", "static/%00", "static/" + "a" * 300]
+)
+def test_only_the_page_and_the_api_are_served(api, path):
+    assert api.get(path).status_code == 404
+
+
+@pytest.mark.parametrize("host", ["localhost:8000", "LOCALHOST.", "blogs.localhost", "127.0.0.1", "[::1]:80"])
+def test_local_names_are_welcome(api, host):
+    assert api.get("api/collection", headers={"host": host}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "host", ["rebound.example", "localhost.rebound.example", "127.0.0.1.example", "[", ""]
+)
+def test_a_strangers_name_is_refused(api, host):
+    reply = api.get("api/collection", headers={"host": host})
+    assert (reply.status_code, reply.json()["parameter"]) == (400, "Host")
+
+
+def test_a_port_in_use_is_a_clear_error(cli, site):
+    done = cli("serve", "--port", urlsplit(site).port)
+    assert done.returncode == 1
+    assert f"Port {urlsplit(site).port} is in use" in done.stderr
+
+
+def test_connections_do_not_delay_small_writes():
+    with (
+        listen("127.0.0.1", 0) as listener,
+        socket.create_connection(listener.getsockname()),
+        listener.accept()[0] as accepted,
+    ):
+        assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_it_serves_before_anything_is_indexed_and_notices_a_crawl(env, config, bare_store):
+    with serving(env, "--allow-host", "Blogs.example") as url:
+        assert httpx.get(url).status_code == 200
+        assert ask(url) == (503, "nothing_indexed")
+        schema.prepare(bare_store)
+        assert ask(url) == (503, "nothing_indexed")
+        corpus.write(bare_store, [corpus.hostile()])
+        run_all(bare_store, config)
+        assert ask(url) == ask(url, headers={"host": "blogs.example"}) == (200, None)
+
+
+def test_it_outlasts_an_engine_that_is_down_at_first_and_again_later(ranked_corpus, make_env, cluster):
+    def hang_up(_):
+        return HANG_UP
+
+    with Relay(cluster, hang_up) as relay:
+        secret_url = relay.url.replace("://", "://reader:hunter2@")
+        with serving(make_env(ranked_corpus) | {"ELASTICSEARCH_URL": secret_url}) as url:
+            for _ in range(2):
+                relay.intercept = hang_up
+                assert ask(url) == (503, "engine_unavailable")
+                assert "hunter2" not in httpx.get(f"{url}api/collection").text
+                assert httpx.get(url).status_code == 200
+                relay.intercept = None
+                assert ask(url) == (200, None)
+
+
+def test_a_fresh_home_is_served_without_installing_an_engine(env, config):
+    with serving(env | {"ELASTICSEARCH_URL": ""}) as url:
+        assert ask(url) == (503, "nothing_indexed")
+    assert not any(config.home.iterdir())
+
+
+def test_a_running_server_notices_an_index_of_another_version(store, monkeypatch):
+    held = backend.Backend(lambda: store)
+    held.store()
+    store.request("PUT", f"/{store.name('posts')}/_mapping", {"_meta": {"version": 99}})
+    monkeypatch.setattr(backend, "RECHECK_SECONDS", 0)
+    with pytest.raises(OtherIndexVersion):
+        held.store()
