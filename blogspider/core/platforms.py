@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 Address = tuple[str, str, str]  # Host, path and query.
@@ -158,6 +159,7 @@ PLATFORMS = (
 _BY_DOMAIN = {domain: platform for platform in PLATFORMS for domain in platform.domains}
 
 
+@lru_cache(maxsize=4096)
 def platform_of(host: str) -> Platform | None:
     if ".blogspot." in host:  # Blogger also answers under country domains.
         return _BY_DOMAIN["blogspot.com"] if re.search(r"\.blogspot\.(com?\.)?[a-z]{2,3}$", host) else None

@@ -18,6 +18,7 @@ from blogspider.extract.outlinks import outside_links
 from blogspider.extract.page import Metadata, Page
 from blogspider.extract.selection import may_be_post, posts_among, why_not_a_blog
 from blogspider.extract.titles import Titles, blog_title
+from blogspider.extract.webpage import text_of_html
 
 HOME_TEXT_LENGTH = 2000
 UNTITLED_LENGTH = 80
@@ -46,7 +47,7 @@ def assemble(home: str, pages: Sequence[Page]) -> Blog:
     settle_dates(drafts, {k: day for page in by_key.values() for k, day in page.outline.listed_dates.items()})
     for draft in drafts:
         keep_text(draft, theme)
-    drafts = posts_among(drafts)
+    drafts = posts_among(drafts, home_key)
     not_a_blog = why_not_a_blog(pages, drafts)
     groups = [] if not_a_blog else merge(drafts)
     labels = Labels(drafts)
@@ -71,7 +72,8 @@ def assemble(home: str, pages: Sequence[Page]) -> Blog:
 
 def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:
     draft = group[0]
-    outline, text = draft.page.outline, draft.text[:MAX_TEXT_LENGTH]
+    outline = draft.page.outline
+    text = (draft.text or (text_of_html(draft.entry.html) if draft.entry else ""))[:MAX_TEXT_LENGTH]
     tags, categories = labels.of(draft)
     headings = [outline.lines[n][:MAX_TITLE_LENGTH] for n in draft.kept if outline.zones[n] & roles.HEADING]
     return Post(

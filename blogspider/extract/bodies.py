@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from blogspider.extract import roles
+from blogspider.extract.dates import Source
 from blogspider.extract.draft import Draft, distinct, is_usual
 from blogspider.extract.marks import IN_CLASSES
 from blogspider.extract.page import Box, Outline
@@ -80,7 +81,11 @@ def _bylines(draft: Draft) -> set[int]:
     """Short lines that give the date, the author or the tags, where no class says so."""
     outline, day = draft.page.outline, (draft.published or "")[:10]
     lines = outline.lines
-    found = {dated.line for dated in outline.dates if dated.value[:10] == day}
+    found = {
+        dated.line
+        for dated in outline.dates
+        if dated.source != Source.TEXT or day in (dated.value[:10], (dated.day_first or "-")[:10])
+    }
     for number in range(draft.start, min(draft.start + 6, len(lines))):
         if lines[number] == draft.page.meta.author or _READING_TIME.search(lines[number]):
             found.add(number)

@@ -18,13 +18,19 @@ def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
     # The time of the last build, or the date of the newest post in a sidebar.
     constant = {pair for pair, count in counts.items() if is_usual(count, len(pages)) and count > 2}
     day_first = {dated.slot for draft in pages for dated in found[draft] if dated.day_first == dated.value}
+    days_in_feed = Counter(x.entry.published[:10] for x in drafts if x.entry and x.entry.published)
+    # Some generators stamp every entry of the feed with the time of the build.
+    trusts_feed = len(days_in_feed) > 1 or days_in_feed.total() < 3
     for draft in drafts:
         ranked = sorted(found[draft], key=lambda dated: (dated.slot, dated.value[:10]) in constant)
         values = [(dated.slot in day_first and dated.day_first) or dated.value for dated in ranked]
         values += [listed[draft.key]] if draft.key in listed else []
         draft.published = _agreeing(values, date_in_path(draft.key))
         if draft.entry:
-            draft.published = draft.entry.published or draft.published or draft.entry.updated
+            stated = draft.entry.published
+            draft.published = (
+                (stated if trusts_feed else None) or draft.published or stated or draft.entry.updated
+            )
 
 
 def _candidates(draft: Draft) -> list[Dated]:

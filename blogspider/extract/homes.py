@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from blogspider.core.platforms import platform_of
 from blogspider.core.urls import host_of, operator_of, site_of, url_key, within
 from blogspider.extract.addresses import origin_of, target_of
+from blogspider.extract.page import Leads
 from blogspider.extract.paths import is_asset, is_index, is_listing, listing_root
 
 USUAL_FEEDS = ("feed/", "index.xml", "feed.xml", "atom.xml", "rss.xml")
@@ -34,24 +35,23 @@ def site_home(url: str) -> str:
     return f"https://{host}/{tenant}" if platform and platform.shared_host else f"{origin_of(url)}{tenant}/"
 
 
-def home_of_page(
-    url: str, *, is_post: bool, links: dict[str, str], teasers: Collection[str], feeds: list[str]
-) -> str:
+def home_of_page(url: str, leads: Leads, links: dict[str, str], teasers: Collection[str]) -> str:
     """`links` maps the key of each link within the site to its address, in the page's order."""
+    is_post = leads.likely_post
     key, widest = url_key(url), site_home(url)
     if key == url_key(widest) or platform_of(host_of(url)):
         return url.partition("?")[0] if _is_shared_host(key) else widest
     if not is_post and "?" not in key and not listing_root(url) and _leads_down(key, teasers, links):
         return re.sub(r"(?<=/)index\.\w+$", "", url.partition("?")[0])
     # The feed lies at the blog's root, and the first link upwards is its logo.
-    for address in (*map(_folder_of_feed, feeds[:1]), *links.values()):
+    for address in (*map(_folder_of_feed, leads.feeds[:1]), *links.values()):
         above = url_key(address)
-        is_itself = above == key and (is_post or listing_root(url))
+        is_itself = above == key and (is_post or bool(teasers) or listing_root(url))
         if within(key, above) and within(above, url_key(widest)) and not is_itself and not is_listing(above):
             return address
-    if not is_post:
-        return listing_root(url) or url.partition("?")[0]
-    return widest
+    if is_post or teasers:
+        return widest
+    return listing_root(url) or url.partition("?")[0]
 
 
 def home_of_feed(url: str, link: str | None, entry_keys: Iterable[str]) -> str:

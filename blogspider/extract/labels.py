@@ -58,6 +58,8 @@ class Labels:
             return False
         if group[0].guessed and (distance > NEAR / 2 or zone & roles.FURNITURE or zone & roles.HEADING):
             return False
+        if is_constant and group[0].guessed:
+            return False
         if is_constant:
             return len(group) < SMALLEST_CLOUD and distance <= NEAR / 2 and not zone & roles.FURNITURE
         if zone & roles.FURNITURE:

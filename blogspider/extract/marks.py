@@ -6,7 +6,7 @@ from typing import NamedTuple
 from blogspider.extract import roles
 from blogspider.extract.addresses import Resolver
 from blogspider.extract.dates import Calendar, Source
-from blogspider.extract.limits import MAX_LABELS, MAX_LINKS, MAX_NAME_LENGTH
+from blogspider.extract.limits import MAX_LABELS, MAX_LINKS, MAX_NAME_LENGTH, MAX_URL_LENGTH
 from blogspider.extract.outline import Sighting, Walk
 from blogspider.extract.page import Anchor, Dated, Label, LabelKind
 from blogspider.extract.paths import is_listing, label_kind
@@ -41,7 +41,7 @@ def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | No
             told = next((name for name in _RELS if name in rels), "friend" if _XFN.intersection(rels) else "")
             outline.anchors.append(Anchor(target.url, text[:MAX_NAME_LENGTH], line, told))
             target = resolver.rebased(target) if target.site == former_site else None
-        kind = _label_kind(link, href if target else "", rels)
+        kind = _label_kind(link, href[:MAX_URL_LENGTH] if target else "", rels) if text else None
         if text and (kind or (target and link.role & (roles.TAGS | roles.CATEGORIES))):
             label = _without_count(link)[: MAX_NAME_LENGTH + 1]
             outline.labels.append(Label(label, kind or _kind_by_role(link), slot, line, guessed=not kind))

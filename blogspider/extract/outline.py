@@ -1,6 +1,7 @@
 """One walk over a page's elements, which leaves its visible text as lines and boxes."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -8,7 +9,7 @@ from lxml import etree
 from blogspider.extract import roles
 from blogspider.extract.limits import MAX_LINKS, MAX_TEXT_LENGTH
 from blogspider.extract.page import Box, Outline
-from blogspider.extract.text import tidy
+from blogspider.extract.text import storable, tidy
 
 _INVISIBLE = (
     "head",
@@ -34,6 +35,8 @@ _BOXED = (
     roles.ZONES & ~(roles.HEADING | roles.TOP_HEADING | roles.CODE) | roles.BODY | roles.ENTRY | roles.WIDGET
 )
 _LABEL_ROLES = roles.TAGS | roles.CATEGORIES
+_PERMALINK_SIGNS = frozenset(("#", "¶", "§", "🔗", "link"))
+LONGEST_MARK = 500
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
 
@@ -52,6 +55,12 @@ class Walk(NamedTuple):
     slots: list[str]  # Of each line.
     links: list[Sighting]
     marked: list[Sighting]
+
+
+def skim(root: etree._Element) -> Walk:
+    """Only the links, at a fraction of the cost of a walk."""
+    links = [Sighting(element, 0, "", 0, "") for element in islice(root.iter("a"), MAX_LINKS + 1)]
+    return Walk(Outline(), [], links, [])
 
 
 def walk(root: etree._Element) -> Walk:
@@ -78,6 +87,12 @@ def walk(root: etree._Element) -> Walk:
             slots.append(slot)
         pieces.append(" ")
         line_start, in_links = len(pieces), 0
+
+    def text_from(first_piece: int, joiner: str) -> str:
+        """Only its opening, or elements nested around one long text would each read all of it."""
+        if len(pieces) == first_piece + 1:
+            return tidy(pieces[-1][:LONGEST_MARK])
+        return tidy(joiner.join([piece[:LONGEST_MARK] for piece in pieces[first_piece : first_piece + 50]]))
 
     walker = etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
@@ -111,17 +126,19 @@ def walk(root: etree._Element) -> Walk:
         tag, role, first_line, first_piece, outer_context, outer_name, outer_slot = stack.pop()
         if tag == "a" and not role & roles.HIDDEN:
             link_depth -= 1
-            text = tidy("".join(pieces[first_piece : first_piece + 50]))
-            if first_piece >= line_start:
+            text = text_from(first_piece, "")
+            if text in _PERMALINK_SIGNS and context & roles.HEADING:
+                del pieces[max(first_piece, line_start) :]
+            elif first_piece >= line_start:
                 in_links += len(text)
-            elif len(pieces) > line_start:
-                in_links += len("".join(pieces[line_start:]).strip())
+            else:
+                in_links += len(text_from(line_start, ""))
             if len(links) <= MAX_LINKS:
                 links.append(Sighting(element, role | context & _LABEL_ROLES, slot, first_line, text))
         if role & roles.ENTRY:
             marked.append(Sighting(element, role, slot, first_line, ""))
         elif role & _MARKED and len(pieces) - first_piece < 50:
-            marked.append(Sighting(element, role, slot, first_line, tidy(" ".join(pieces[first_piece:]))))
+            marked.append(Sighting(element, role, slot, first_line, text_from(first_piece, " ")))
         if tag in _BLOCKS:
             if len(pieces) > line_start:
                 end_line()
@@ -143,7 +160,7 @@ def walk(root: etree._Element) -> Walk:
 def _rows_of_code(pre: etree._Element) -> list[str]:
     """Highlighted code has an element for every token, so lxml joins it, not the walk."""
     for element in pre.iter("br", "div", "tr"):
-        element.tail = "\n" + (element.tail or "").replace("\x0c", "")
+        element.tail = "\n" + storable(element.tail or "").replace("\x0c", "")
     return _LINE_BREAK.split(etree.tostring(pre, method="text", encoding="unicode", with_tail=False))
 
 

@@ -19,12 +19,15 @@ _LISTING = re.compile(
 _PAGINATION = re.compile(
     r"/page[/-]?\d+(?:\.html)?(?:\?|$)|/index\d+\.html$|[?&](?:page|paged|offset|updated-max)=", re.IGNORECASE
 )
-_INDEX = re.compile(r"/(?:(?:blog|posts?|articles|archives?|series|all|sitemap)(?:\.html?)?)$", re.IGNORECASE)
+_INDEX = re.compile(
+    r"/(?:(?:blog|posts?|page|articles|archives?|series|all(?:-archives|-tags|-categories|-posts)?|sitemap)(?:\.html?)?)$",
+    re.IGNORECASE,
+)
 _ATTACHMENT = re.compile(r"/attachment/|[?&]attachment_id=")
 _STANDING = re.compile(
     r"/(?:about(?:[-_]?(?:me|us))?|contact(?:[-_]?(?:me|us))?|privacy(?:-policy)?|terms(?:-of-\w+)?|disclaimer"
     r"|cookie-policy|imprint|impressum|search|404|offline|guestbook|subscribe|links|blogroll|friends|resume|cv"
-    r"|profile|license|sample-page|소개)(?:\.html?)?",
+    r"|profile|license|copyright|sample-page|소개)(?:\.html?)?",
     re.IGNORECASE,
 )
 _LABEL = re.compile(

@@ -46,7 +46,9 @@ _BY_NAME |= {name: BODY for platform in PLATFORMS for name in platform.body_name
 _BY_NAME |= {name: FURNITURE for platform in PLATFORMS for name in platform.furniture_names}
 
 # Classes that describe the post or the layout, such as "tag-sharing" or "has-sidebar", and name no part.
-_DESCRIPTIVE = re.compile(r"(?:tag|category|author|has|no|with|is|format|type|status|js|fa|icon)-|.*[:\[]")
+_DESCRIPTIVE = re.compile(
+    r"(?:tag|category|author|has|no|with|is|format|type|status|js|fa|icon)-|(?:to|num)-comments|.*[:\[]"
+)
 _PART_WORDS = r"list|links?|cloud|name|box|bio|info|item|wrap|wrapper|container|card|meta|section"
 _NAMES_A_PART = re.compile(rf"(?:tag|category|author)-(?:{_PART_WORDS})$")
 _PATTERNS = tuple(

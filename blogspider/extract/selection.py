@@ -1,9 +1,11 @@
 """Which of a blog's pages are posts, and whether the site is a blog at all."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from blogspider.extract.draft import Draft
+from blogspider.extract.dates import date_in_path
+from blogspider.extract.draft import Draft, is_usual
 from blogspider.extract.kinds import cannot_be_post
 from blogspider.extract.lists import lists_posts
 from blogspider.extract.page import Page
@@ -11,6 +13,7 @@ from blogspider.extract.paths import is_standing_page
 
 FEWEST_DATED = 1 / 3  # Where this share of the pages is dated, one without a date is no post.
 SHORTEST_UNDATED = 200
+MOST_MENU_PAGES = 0.2
 
 _MANUAL_MAKER = re.compile(
     r"sphinx|docutils|mkdocs|gitbook|doxygen|javadoc|pkgdown|rustdoc|mediawiki", re.IGNORECASE
@@ -26,8 +29,14 @@ def may_be_post(draft: Draft, home_key: str) -> bool:
     return not is_standing_page(key[len(home_key) :]) and not lists_posts(page.outline, key)
 
 
-def posts_among(drafts: Sequence[Draft]) -> list[Draft]:
-    drafts = [draft for draft in drafts if (draft.title or draft.kept) and not _is_list(draft)]
+def posts_among(drafts: Sequence[Draft], home_key: str) -> list[Draft]:
+    others = _sections(drafts) | _menu_pages(drafts, home_key)
+    drafts = [
+        draft
+        for draft in drafts
+        if (draft.title or draft.kept)
+        and (draft.page.meta.declares == "post" or not (draft.key in others or _is_list(draft)))
+    ]
     dated = [draft for draft in drafts if draft.published or draft.page.meta.declares == "post"]
     if dated and len(dated) >= FEWEST_DATED * len(drafts):
         return dated
@@ -44,10 +53,23 @@ def why_not_a_blog(pages: Sequence[Page], posts: Sequence[Draft]) -> str | None:
     return None
 
 
+def _sections(drafts: Sequence[Draft]) -> set[str]:
+    """The keys of folders of posts, such as /cooking above /cooking/bread and /cooking/soup."""
+    children = Counter(draft.key.rpartition("/")[0] for draft in drafts if draft.published and draft.kept)
+    return {key for key, count in children.items() if count >= 2 and not date_in_path(key)}
+
+
+def _menu_pages(drafts: Sequence[Draft], home_key: str) -> set[str]:
+    """The keys of top-level pages that most pages link to, on a blog whose posts lie deeper."""
+    top_level = {draft.key for draft in drafts if draft.key.count("/") == home_key.count("/") + 1}
+    if len(top_level) > MOST_MENU_PAGES * len(drafts):
+        return set()
+    linked = Counter(key for draft in drafts for key in draft.page.leads.pages.keys() & top_level)
+    return {key for key, count in linked.items() if is_usual(count, len(drafts)) and not date_in_path(key)}
+
+
 def _is_list(draft: Draft) -> bool:
     """A list of posts without headings, which has a date on every other line."""
-    if draft.page.meta.declares == "post":
-        return False
     outline = draft.page.outline
     days = {dated.value[:10] for dated in outline.dates if draft.start <= dated.line < draft.end}
     length = sum(map(len, outline.lines[draft.start : draft.end]))

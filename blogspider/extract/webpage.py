@@ -10,17 +10,19 @@ from blogspider.core.urls import split, url_key
 from blogspider.extract import limits
 from blogspider.extract.addresses import Resolver, Target
 from blogspider.extract.dates import Calendar
-from blogspider.extract.homes import home_of_page, site_home
+from blogspider.extract.homes import home_of_page
 from blogspider.extract.kinds import cannot_be_post, looks_like_post
 from blogspider.extract.lists import listed_dates
-from blogspider.extract.marks import read_links, read_marks
+from blogspider.extract.marks import Links, read_links, read_marks
 from blogspider.extract.metadata import Properties, read_metadata, read_properties
-from blogspider.extract.outline import walk
+from blogspider.extract.outline import Walk, skim, walk
 from blogspider.extract.page import Leads, Outline, Page
 from blogspider.extract.paths import is_listing, listing_root
+from blogspider.extract.roles import ENTRY
 
 LONGEST_REDIRECT_DELAY = 10  # Seconds. A longer one reloads a page that is meant to be read.
 MAX_FEEDS = 5
+LONGEST_CHALLENGE = 2000
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json")
 _FEED_HREF = re.compile(r"(?:^|/)(?:feed|rss|atom|index(?=\.xml))(?:\.xml|\.json|/)?$")
@@ -48,43 +50,61 @@ def read_html(fetched: Fetched, text: str) -> Page:
     base = root.find("head/base")
     resolver = Resolver(url, base.get("href", "") if base is not None else "")
     leads = Leads(redirect=_redirect(root, properties, resolver, url))
-    canonical = _read_head_links(root, resolver, leads, key) or _first(properties.get("og:url"), resolver)
+    canonical = _read_head_links(root, resolver, leads) or _first(properties.get("og:url"), resolver)
     meta.canonical = canonical.url if canonical else ""
+    page = Page(url, "html", leads=leads, meta=meta)
 
-    walked = walk(root)
-    outline = walked.outline
-    if _CHALLENGE_TITLE.fullmatch(meta.title) and sum(map(len, outline.lines)) < 2000:
+    only_links = is_listing(key) and cannot_be_post(page, key) and not _CHALLENGE_TITLE.fullmatch(meta.title)
+    walked = skim(root) if only_links else walk(root)
+    if _is_challenge(fetched, meta.title, walked.outline):
         raise limits.Refused("bot_challenge")
-    # A site that was built for another host names that one in all of its links.
-    has_moved = canonical and canonical.site != resolver.site and split(canonical.key)[1] == split(key)[1]
-    links = read_links(walked, resolver, key, canonical.site if canonical and has_moved else None)
-    if not meta.nofollow:
-        leads.pages = links.followed
-    if not leads.feeds:
-        leads.feeds = [x for x in links.feeds if _FEED_HREF.search(x) and _is_main_feed(x, "", key)][:1]
+    links = read_links(walked, resolver, key, _former_site(canonical, key))
+    leads.pages = {} if meta.nofollow else links.followed
+    leads.feeds = leads.feeds or [x for x in links.feeds if _FEED_HREF.search(x) and _is_main_feed(x)][:1]
+    if not only_links:
+        _read_outline(page, key, walked, links, calendar)
+    teasers = walked.outline.teasers.values()
+    leads.home = home_of_page(url, leads, links.followed, teasers)
 
-    problem = "too_many_links" if len(walked.links) > limits.MAX_LINKS else None
-    page = Page(url, "html", problem or ("long_url" if resolver.saw_long_url else None), leads, meta, outline)
-    is_ruled_out = cannot_be_post(page, key)
-    if is_ruled_out and is_listing(key):
-        page.outline = Outline()
-    else:
-        read_marks(walked, calendar)
-        leads.likely_post = not is_ruled_out and looks_like_post(page, key)
-        if not leads.likely_post:
-            outline.listed_dates = listed_dates(outline, links.by_line)
-        if is_ruled_out:
-            page.outline = _abridged(outline, is_later_page=bool(listing_root(url)))
-    leads.home = home_of_page(
-        url,
-        is_post=leads.likely_post,
-        links=links.followed,
-        teasers=outline.teasers.values(),
-        feeds=leads.feeds,
-    )
-    if leads.redirect and platform_of(split(key)[0]):
-        leads.home = site_home(url)
+    if len(walked.links) > limits.MAX_LINKS:
+        page.problem = "too_many_links"
+    elif resolver.saw_long_url:
+        page.problem = "long_url"
     return page
+
+
+def text_of_html(html: str) -> str:
+    """The text of a fragment, such as a feed entry's content."""
+    try:
+        return "\n".join(walk(_parse(html)).outline.lines)
+    except limits.Refused:
+        return ""
+
+
+def _read_outline(page: Page, key: str, walked: Walk, links: Links, calendar: Calendar) -> None:
+    page.outline = outline = walked.outline
+    read_marks(walked, calendar)
+    is_ruled_out = cannot_be_post(page, key)
+    page.leads.likely_post = not is_ruled_out and looks_like_post(page, key)
+    if not page.leads.likely_post:
+        outline.listed_dates = listed_dates(outline, links.by_line)
+    if is_ruled_out:
+        page.outline = _abridged(outline, is_later_page=bool(listing_root(page.url)))
+
+
+def _is_challenge(fetched: Fetched, title: str, outline: Outline) -> bool:
+    if fetched.headers.get("cf-mitigated") == "challenge":
+        return True
+    # A post may well be called "Just a moment", but it has text or is marked up as a post.
+    is_bare = sum(map(len, outline.lines)) < LONGEST_CHALLENGE and not any(
+        x.role & ENTRY for x in outline.boxes
+    )
+    return is_bare and bool(_CHALLENGE_TITLE.fullmatch(title))
+
+
+def _former_site(canonical: Target | None, key: str) -> str | None:
+    """A site that was built for another host names that one as canonical, and in all of its links."""
+    return canonical.site if canonical and split(canonical.key)[1] == split(key)[1] else None
 
 
 def _parse(text: str) -> etree._Element:
@@ -135,7 +155,7 @@ def _redirect(root: etree._Element, properties: Properties, resolver: Resolver, 
     return target.url if target and target.url != url else None
 
 
-def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads, key: str) -> Target | None:
+def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads) -> Target | None:
     """Fills in the feeds and sitemaps, and returns the canonical address."""
     canonical = None
     for link in root.iter("link"):
@@ -149,7 +169,7 @@ def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads, key
             canonical = canonical or target
         elif rel == "sitemap":
             leads.sitemaps = [target.url]
-        elif _is_feed_link(link) and _is_main_feed(target.url, link.get("title") or "", key):
+        elif _is_feed_link(link) and _is_main_feed(target.url, link.get("title") or ""):
             leads.feeds.append(target.url)
     leads.feeds = list(dict.fromkeys(leads.feeds))[:MAX_FEEDS]
     return canonical
@@ -160,7 +180,7 @@ def _is_feed_link(link: etree._Element) -> bool:
     return bool(_FEED_TYPE.search(media_type) or _FEED_HREF.search(link.get("href") or ""))
 
 
-def _is_main_feed(url: str, title: str, page_key: str) -> bool:
+def _is_main_feed(url: str, title: str = "") -> bool:
     return not (_COMMENTS.search(url) or _COMMENTS.search(title[:300]) or is_listing(url_key(url)))
 
 
