@@ -1,0 +1,42 @@
+"""A synthetic collection as web pages, made when they are asked for."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from benchmarks.synthetic import Collection
+from blogspider.core.records import Blog, Post
+
+
+def pages_of(collection: Collection) -> Callable[[str], str | None]:
+    @lru_cache(512)
+    def site(number: int) -> dict[str, str]:
+        blog = collection.blog(number)
+        listing = "".join(f'<li><a href="{post.url}">{post.title}</a></li>' for post in blog.posts)
+        posts = {post.url: _page(blog, post.title, _article(blog, post)) for post in blog.posts}
+        return {blog.url: _page(blog, blog.title, f"<ul>{listing}</ul>"), **posts}
+
+    def page_at(url: str) -> str | None:
+        host = re.match(r"http://blog(\d+)\.example/", url)
+        return site(int(host[1])).get(url) if host and int(host[1]) < collection.blogs else None
+
+    return page_at
+
+
+def _page(blog: Blog, title: str, main: str) -> str:
+    friends = "".join(f'<li><a href="{k.url}">{k.anchors[0]}</a></li>' for k in blog.links if k.blogroll)
+    return (
+        f'<html lang="en"><head><title>{title}</title></head><body><main>{main}</main>'
+        f'<aside><h3>Blogroll</h3><ul class="blogroll">{friends}</ul></aside></body></html>'
+    )
+
+
+def _article(blog: Blog, post: Post) -> str:
+    cited = " ".join(f'<a href="{k.url}">{k.anchors[0]}</a>' for k in blog.links if post.url in k.posts)
+    text = post.text.replace("\n", "</p><p>")
+    tags = " ".join(f'<span class="p-category">{tag}</span>' for tag in post.tags)
+    return (
+        f'<article class="h-entry"><h1 class="p-name">{post.title}</h1>'
+        f'<time class="dt-published" datetime="{post.published}"></time>'
+        f'<div class="e-content"><p>{text} {cited}</p></div>{tags}</article>'
+    )
