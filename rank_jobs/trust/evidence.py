@@ -24,6 +24,7 @@ _POST_COLUMNS = [
     "key",
     "title",
     "canonical",
+    "tags",
     "sketch",
     {"field": "published", "format": "epoch_second"},
 ]
@@ -112,7 +113,8 @@ def _post(fields: Json) -> PostFacts:
     key, title, published, canonical, sketch = (
         fields.get(name, [""])[0] for name in ("key", "title", "published", "canonical", "sketch")
     )
-    return PostFacts(key, title, int(float(published or 0) // 86_400), canonical, *unpack(sketch))
+    day = int(float(published or 0) // 86_400)
+    return PostFacts(key, title, day, canonical, fields.get("tags", []), *unpack(sketch))
 
 
 def _batches(blogs: Sequence[Blog]) -> Iterator[list[Blog]]:

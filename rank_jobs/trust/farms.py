@@ -25,6 +25,7 @@ STAND_IN_REACH = 200
 @dataclass(frozen=True)
 class Group:
     members: Ints  # By falling rank.
+    size: int  # As it was found and measured. Some members may have been cleared since.
     inner_links: int  # Each of these counts linked pairs of hosts.
     links_in: int
     is_farm: bool  # False where too little is trusted to tell it from a circle of friends.
@@ -32,12 +33,12 @@ class Group:
     @property
     def score(self) -> float:
         """Five hosts may be friends, fifty are not."""
-        return 1 - exp2(-len(self.members) / SMALLEST)
+        return 1 - exp2(-self.size / SMALLEST)
 
     @property
     def reason(self) -> str:
         return (
-            f"It is one of {len(self.members):,} hosts that get {self.inner_links:,} of their "
+            f"It is one of {self.size:,} hosts that get {self.inner_links:,} of their "
             f"{self.inner_links + self.links_in:,} incoming links from each other."
         )
 
@@ -113,14 +114,15 @@ def _closed_groups(edges: Edges, rank: Floats, ratio: Floats, reached: Mask) -> 
             label = labels[members[0]]
             others = reach - reached[members].sum()
             judged = others >= max(LEAST_REACH, len(members)) and not is_organic(inner_links[members])
-            yield Group(members, int(inner[label]), int(incoming[label] - inner[label]), bool(judged))
+            links_in = int(incoming[label] - inner[label])
+            yield Group(members, len(members), int(inner[label]), links_in, bool(judged))
 
 
 def _disjoint(groups: list[Group], size: int) -> list[Group]:
     """Several steps find much the same group. Keep the version that is best closed."""
     taken = np.zeros(size, bool)
     kept = []
-    for group in sorted(groups, key=lambda g: (not g.is_farm, g.links_in - g.inner_links, len(g.members))):
+    for group in sorted(groups, key=lambda g: (not g.is_farm, g.links_in - g.inner_links, g.size)):
         if not taken[group.members].any():
             taken[group.members] = True
             kept.append(group)

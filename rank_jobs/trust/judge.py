@@ -20,6 +20,7 @@ from rank_jobs.trust.whitelist import trusted_among
 
 DEMOTED = 0.3  # Spam scores from here on cost a blog weight,
 SPAM = 0.8  # and from here on hide it.
+UNSURE = 0.7  # The most that links give when nobody chose the trusted hosts.
 
 
 @dataclass(frozen=True)
@@ -61,11 +62,13 @@ def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, st
         for blog, content in zip(blogs, collection.contents, strict=True)
     ]
     overlaps = list(find_overlaps(collection.contents))
-    farms = _farms(collection, rank_hosts(hostmap, trusted).groups, signals, verdicts)
+    ranking = rank_hosts(hostmap, trusted)
+    farms = _farms(collection, ranking.groups, signals, verdicts)
+    surest = UNSURE if ranking.stand_ins else 1
     farm_of = {hostmap.hosts[member]: farm for farm in farms for member in farm.members}
     for blog, found in zip(blogs, signals, strict=True):
         if farm := farm_of.get(blog.site):
-            found.append(Signal("link_farm", farm.score, farm.reason))
+            found.append(Signal("link_farm", min(farm.score, surest), farm.reason))
 
     mirrors, copied = find_copies(overlaps, _claimants(collection, overlaps, signals, verdicts))
     for number, signal in copied.items():
@@ -88,7 +91,7 @@ def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, st
 
 
 def may_cite(judgement: Judgement) -> bool:
-    return not (judgement.hidden or judgement.mirror_of or "link_farm" in judgement.spam_signals)
+    return not (judgement.hidden or judgement.mirror_of or judgement.spam_signals)
 
 
 def rounded(rank: float) -> float:
@@ -124,9 +127,20 @@ def _farms(
             host, verdict = collection.host_numbers[blog.site], verdicts.get(blog.key)
             allowed[host] |= verdict == "allow"
             suspect[host] |= verdict == "block" or spam_score(found) >= DEMOTED
-    farms = [group for group in groups if group.is_farm or suspect[group.members].mean() > 0.5]
-    farms = [replace(farm, members=farm.members[~allowed[farm.members]]) for farm in farms]
-    return [farm for farm in farms if len(farm.members)]
+    farms = []
+    for group in groups:
+        inner = collection.hostmap.links[group.members][:, group.members]
+        gives, gets = inner.sum(axis=1) > 0, inner.sum(axis=0) > 0
+        # Nobody can help being linked to, and blogs that only share a theme all link to its maker.
+        if group.is_farm and (gives & gets).any():
+            members = group.members[gives]
+        elif 2 * suspect[group.members[gives]].sum() > gives.sum():
+            members = group.members[gives & suspect[group.members]]
+        else:
+            continue
+        if len(members := members[~allowed[members]]):
+            farms.append(replace(group, members=members))
+    return farms
 
 
 def _claimants(

@@ -6,10 +6,14 @@ A copy can say anything about itself. So what a blog concedes, and what others s
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
+from publicsuffixlist import PublicSuffixList
 
+from blogspider.core.platforms import platform_of
 from blogspider.core.terminal import counted
+from blogspider.core.urls import host_of, operator_of
 from rank_jobs.trust.overlaps import Overlap, Side
 from rank_jobs.trust.records import Signal
 from rank_jobs.trust.signals import FEWEST_POSTS, ramp
@@ -115,6 +119,9 @@ def _rulings(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool
     for a, b, count in ((small, large, overlap.earlier), (large, small, overlap.later)):
         if count >= MOST * overlap.posts:
             yield _Ruling(a, b, f"it published {count:,} of those posts earlier")
+    for a, b, it, other in ways:
+        if _is_tenant(other.url) and not _is_tenant(it.url):
+            yield _Ruling(a, b, "it has a domain of its own, and this one is on a shared host", firm=False)
     a, b, _, _ = min(ways, key=lambda way: (len(way[2].url), way[2].url))
     yield _Ruling(
         a, b, "nothing tells the two apart, and its address is the shorter or sorts first", firm=False
@@ -123,6 +130,16 @@ def _rulings(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool
 
 def _concedes(blog: Claimant, to: Claimant) -> bool:
     return blog.site != to.site and to.site in blog.canonicals
+
+
+def _is_tenant(url: str) -> bool:
+    host = host_of(url).partition(":")[0]
+    return platform_of(host) is not None or _public_suffixes().privatesuffix(host) != operator_of(host)
+
+
+@cache
+def _public_suffixes() -> PublicSuffixList:
+    return PublicSuffixList()  # With its private part, which lists hosts such as github.io.
 
 
 def _same_paths(overlap: Overlap) -> bool:

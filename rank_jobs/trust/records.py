@@ -25,8 +25,11 @@ class PostFacts(NamedTuple):
     title: str
     day: int  # Counted from 1970, and 0 if unknown.
     canonical: str
+    tags: list[str]
+    # From its sketch:
     size: int
-    hashes: bytes  # Its sketch.
+    broken_off: bool
+    hashes: bytes
 
 
 class LinkFacts(msgspec.Struct, kw_only=True, gc=False):

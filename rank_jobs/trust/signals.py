@@ -1,6 +1,6 @@
 """Signs of spam that one blog shows by itself.
 
-Each is something that an honest blog may do too, so none is enough to hide a blog unless it is extreme.
+An honest blog may do most of these things too, so one alone hides a blog only where it is extreme.
 """
 
 from collections import Counter
@@ -10,6 +10,8 @@ from rank_jobs.trust.records import LinkFacts, PostFacts, Signal
 from rank_jobs.trust.trades import AFFILIATE, PARKED, SOLICITING
 
 FEWEST_POSTS = 5  # A share of fewer says nothing.
+SHORT_BYTES = 2000  # About 400 English words, or 650 Korean syllables.
+BUSY_DAY = 5
 
 
 def own_signals(
@@ -21,9 +23,13 @@ def own_signals(
     if len(posts) >= FEWEST_POSTS:
         found += [
             stamped([share for post, share in zip(posts, formula, strict=True) if post.hashes], len(posts)),
-            flood([post.day for post in posts]),
+            excerpts(posts, links),
+            thin(posts),
             affiliate(links, len(posts)) or single_target(links, len(posts)),
         ]
+        # Honest blogs do these too often for them to count by themselves.
+        suspect = any(signal and signal.strength >= 0.3 for signal in found)
+        found += [flood([post.day for post in posts], suspect), machine_tags(posts) if suspect else None]
     return [signal for signal in found if signal and signal.strength > 0]
 
 
@@ -35,59 +41,82 @@ def ramp(value: float, start: float, end: float) -> float:
 def stamped(formula: Sequence[float], posts: int) -> Signal:
     count = sum(share >= 0.5 for share in formula)
     reason = f"{count:,} of its {posts:,} posts are mostly wording that its other posts repeat."
-    return Signal("stamped", 0.85 * ramp(count / posts, 0.4, 0.9), reason)
+    # A person may fill in the same form a few dozen times, as for a weekly report.
+    return Signal("stamped", (0.7 + 0.15 * ramp(count, 20, 100)) * ramp(count / posts, 0.3, 0.85), reason)
 
 
-def flood(days: Sequence[int]) -> Signal:
-    per_day = Counter(day for day in days if day)
-    busy = [count for count in per_day.values() if count >= 10]
-    reason = f"{sum(busy):,} of its {len(days):,} posts came out on {len(busy):,} days, ten or more a day."
-    # One such day is an import, or a theme that prints the date of the build.
-    return Signal("flood", 0.5 * ramp(sum(busy) / len(days), 0.4, 0.8) * (len(busy) >= 3), reason)
+def excerpts(posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Signal | None:
+    """Snippets from feeds or search results, each with a link to where it was taken from."""
+    count = sum(post.broken_off and post.size < SHORT_BYTES for post in posts)
+    if 2 * len(links) < count:  # A diary may trail off too, but it names no sources.
+        return None
+    reason = f"{count:,} of its {len(posts):,} posts are short excerpts that break off with an ellipsis."
+    return Signal("excerpts", 0.65 * ramp(count / len(posts), 0.3, 0.6), reason)
+
+
+def thin(posts: Sequence[PostFacts]) -> Signal:
+    count = sum(not post.day and post.size < SHORT_BYTES / 2 for post in posts)
+    reason = f"{count:,} of its {len(posts):,} posts have no date and only a few lines of text."
+    return Signal("thin", 0.6 * ramp(count / len(posts), 0.6, 0.9) * ramp(count, 10, 50), reason)
+
+
+def flood(days: Sequence[int], suspect: bool) -> Signal:
+    busy = [count for day, count in Counter(days).items() if day and count >= BUSY_DAY]
+    reason = (
+        f"{sum(busy):,} of its {len(days):,} posts came out on {len(busy):,} days, {BUSY_DAY} or more a day."
+    )
+    share = ramp(sum(busy) / len(days), *((0.5, 0.8) if suspect else (0.8, 0.95)))
+    # One or two such days are an import, or a theme that prints the date of the build.
+    return Signal("flood", 0.5 * share * (len(busy) >= 3), reason)
+
+
+def machine_tags(posts: Sequence[PostFacts]) -> Signal:
+    count = sum(len(p.tags) > 1 and all(tag.lower() in p.title.lower() for tag in p.tags) for p in posts)
+    reason = f"{count:,} of its {len(posts):,} posts have only pieces of their titles for tags."
+    return Signal("machine_tags", 0.55 * ramp(count / len(posts), 0.4, 0.75), reason)
 
 
 def affiliate(links: Sequence[LinkFacts], posts: int) -> Signal | None:
     count = _linking_posts([link for link in links if link.sponsored or AFFILIATE.search(link.url)])
     reason = f"At least {count:,} of its {posts:,} posts carry affiliate or sponsored links."
-    strength = 0.65 * ramp(count / posts, 0.4, 0.9)
+    strength = 0.65 * ramp(count / posts, 0.5, 0.9)
     return Signal("affiliate", strength, reason) if strength else None
 
 
 def single_target(links: Sequence[LinkFacts], posts: int) -> Signal | None:
     """Nearly every post pushes the same address, and the blog cites little else."""
-    in_posts = [link for link in links if link.post_count]
-    if not (
-        top := max((link for link in in_posts if link.followed), key=lambda k: k.post_count, default=None)
-    ):
+    pushed = [link for link in links if link.post_count and link.followed]
+    if not pushed:
         return None
-    share = top.post_count / sum(link.post_count for link in in_posts)
+    top = max(pushed, key=lambda link: link.post_count)
+    share = top.post_count / sum(link.post_count for link in links)
     reason = f"{top.post_count:,} of its {posts:,} posts link to one address, {top.target[:200]}."
-    return Signal(
-        "single_target", 0.5 * ramp(top.post_count / posts, 0.5, 0.9) * ramp(share, 0.3, 0.7), reason
-    )
+    strength = 0.5 * ramp(top.post_count / posts, 0.5, 0.9) * ramp(share, 0.3, 0.7)
+    return Signal("single_target", strength, reason)
 
 
 def parked(home: str, titles: Sequence[str]) -> Signal | None:
     if (notice := PARKED.search(home.lower())) and not _shows_posts(home, titles):
-        return Signal("parked", 0.9, f'Its home page shows none of its posts, and says "{notice[0]}".')
+        return Signal("parked", 0.9, f'Its home page names none of its posts, and says "{notice[0][:200]}".')
     return None
 
 
 def doorway(home: str, titles: Sequence[str]) -> Signal | None:
-    phrases = sorted(set(SOLICITING.findall(home.lower())))
+    phrases = set(SOLICITING.findall(home.lower()))
     if len(phrases) >= 3 and not _shows_posts(home, titles):
-        return Signal("doorway", 0.9, f"Its home page shows none of its posts, and touts {_quoted(phrases)}.")
+        return Signal("doorway", 0.9, f"Its home page names none of its posts, and touts {_quoted(phrases)}.")
     touting = [found for title in titles if (found := SOLICITING.findall(title.lower()))]
-    phrases = sorted({phrase for found in touting for phrase in found})
-    if len(phrases) >= 3:
-        reason = f"{len(touting):,} of its {len(titles):,} post titles tout {_quoted(phrases)}."
-        return Signal("doorway", 0.85 * ramp(len(touting) / len(titles), 0.2, 0.7), reason)
-    return None
+    if len(phrases := {phrase for found in touting for phrase in found}) < 3:
+        return None
+    # A writer on these subjects may use such a phrase in a title. A doorway piles them up.
+    piled = ramp(sum(map(len, touting)) / len(touting), 1, 1.5)
+    reason = f"{len(touting):,} of its {len(titles):,} post titles use words like {_quoted(phrases)}."
+    return Signal("doorway", (0.6 + 0.3 * piled) * ramp(len(touting) / len(titles), 0.2, 0.7), reason)
 
 
 def _shows_posts(home: str, titles: Sequence[str]) -> bool:
     """A home page that lists the blog's posts may be quoting one."""
-    return any(len(title) >= 8 and title in home for title in titles)
+    return any(len(title.encode(errors="ignore")) >= 10 and title in home for title in titles)
 
 
 def _linking_posts(links: Sequence[LinkFacts]) -> int:
@@ -96,5 +125,5 @@ def _linking_posts(links: Sequence[LinkFacts]) -> int:
     return max([len(named), *(link.post_count for link in links)])
 
 
-def _quoted(phrases: Sequence[str]) -> str:
-    return ", ".join(f'"{phrase}"' for phrase in phrases[:4])
+def _quoted(phrases: set[str]) -> str:
+    return ", ".join(f'"{phrase}"' for phrase in sorted(phrases)[:4])

@@ -24,8 +24,10 @@ SOLICITING = re.compile(
     # Gambling.
     r"\b(?:online casino|live casino|casino bonus|casino online|free spins|no deposit|deposit bonus"
     r"|online slots|slot online|betting sites|gacor|situs slot|judi online|togel|maxwin"
+    r"|free bets|bonus codes?|best casinos?|jackpot slots"
     # Adult.
-    r"|free porn|porn videos|xxx videos|sex videos|sex cams|live cams|adult dating|escort service|hot girls"
+    r"|porn sites|free porn|porn videos|xxx videos|sex videos|sex cams|live cams|adult dating"
+    r"|escort service|hot girls"
     # Piracy.
     r"|free download|full movie|watch online free|torrent download|keygen|mod apk|full crack)\b"
     r"|(?:카지노|바카라|토토|슬롯|파워볼|성인|토렌트|웹하드) ?사이트|온라인 ?(?:카지노|바카라|슬롯)"

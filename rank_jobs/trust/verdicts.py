@@ -29,7 +29,7 @@ def by_blog(verdicts: Mapping[str, str], blogs: Sequence[Blog]) -> dict[str, str
     on_site = defaultdict(list)
     for blog in blogs:
         on_site[blog.site].append(blog.key)
-    found = {}
+    found: dict[str, str] = {}
     for key, verdict in verdicts.items():
         if key not in keys:
             holders = [k for k in on_site[site_of(key)] if within(key, k)]

@@ -40,6 +40,13 @@ def stamped_blog(host, posts=12, **fields):
     return blog(host, [post(host, n, text=f"{prose((host, n), 2)} {form}") for n in range(posts)], **fields)
 
 
+def excerpt_blog(host, tagged):
+    posts = [post(host, n, text=prose((host, n), 30) + "…") for n in range(10)]
+    for one in posts:
+        one.tags = one.title.split() if tagged else []
+    return blog(host, posts, links=[f"source{n}.{host}" for n in range(10)])
+
+
 def index(store, *blogs):
     """Write the blogs as a crawl does, in place of any earlier version."""
     for name in ("posts", "links"):

@@ -6,7 +6,7 @@ from tests.trust.made import prose
 
 
 def hashes(text):
-    packed = unpack(sketch(text))[1]
+    packed = unpack(sketch(text))[2]
     return {packed[start : start + 4] for start in range(0, len(packed), 4)}
 
 
@@ -36,6 +36,6 @@ def test_the_stored_form_is_fixed():
 
 @given(st.text(st.characters(), max_size=200))
 def test_any_text_has_a_sketch_that_reads_back_without_padding(text):
-    size, packed = unpack(sketch(text).rstrip("="))
+    size, _, packed = unpack(sketch(text).rstrip("="))
     assert size <= len(text.encode(errors="ignore"))
     assert len(packed) in range(0, 4 * SAMPLES + 1, 4)

@@ -1,10 +1,15 @@
 """What changes from one run to the next, and what the user decides."""
 
 import json
+from collections import defaultdict
+from urllib.parse import urlsplit
 
 from blogspider.core.bulk import doc_id, patch
+from blogspider.sample.content import all_sites
+from blogspider.sample.render import render
 from rank_jobs import trust
 from tests.trust.made import blog, document, index, post, stamped_blog
+from tests.trust.test_farms import clique, community
 
 
 def writes(store):
@@ -13,7 +18,7 @@ def writes(store):
 
 
 def test_verdicts_follow_the_evidence(store, config):
-    index(store, blog("a.example"), blog("b.example", 6, author="a.example"), stamped_blog("c.example"))
+    index(store, blog("a.example"), blog("b.example", 6, author="a.example"), stamped_blog("c.example", 99))
     first = trust.run(store, config)
     assert (first.mirrors, first.spam, first.changed) == (1, 1, 3)
     before = writes(store)
@@ -39,6 +44,20 @@ def test_links_to_an_address_that_redirects_count_for_the_blog(store, config):
     trust.run(store, config)
     assert document(store, "new.example")["cited_by"] == 1
     assert document(store, "a.example")["mirror_of"] == "https://new.example/"
+
+
+def test_links_alone_hide_a_large_farm_only_when_the_user_chose_whom_to_trust(store, config):
+    targets = defaultdict(list)
+    for source, target, *_ in community("web", 300) + clique("farm", 15):
+        targets[f"{source}.example"].append(f"{target}.example")
+    index(store, *(blog(host, 1, links=links) for host, links in targets.items()))
+    guessed = trust.run(store, config)
+    assert (guessed.farms, guessed.demoted, guessed.spam) == (1, 15, 0)
+    assert document(store, "web0.example")["cited_by"] > 100
+    assert document(store, "farm0.example")["cited_by"] == 0
+    (config.home / "whitelist.txt").write_text("web0.example\nweb1.example")
+    chosen = trust.run(store, config)
+    assert (chosen.farms, chosen.demoted, chosen.spam) == (1, 0, 15)
 
 
 def baking(host, posts=6, author=None):
@@ -85,3 +104,35 @@ def test_remove_deletes_one_blog_and_only_when_it_is_surely_meant(store, cli):
     assert (store.count("posts"), store.count("links")) == (3, 0)
     gone = document(store, "a.example")
     assert (gone["state"], gone["post_count"], gone["verdict"]) == ("removed", 0, "remove")
+
+
+def test_the_sample_farm_and_mirror_are_caught_and_nothing_else(sample):
+    blogs = [hit["_source"] for hit in sample.store.scan("blogs", {"range": {"post_count": {"gt": 0}}})]
+    farm = [one for one in blogs if "link_farm" in one["spam_signals"]]
+    mirrors = [one for one in blogs if one["mirror_of"]]
+    assert (len(farm), len(mirrors)) == (6, 1)
+    assert all(one["hidden"] if one in farm + mirrors else one["weight"] == 1 for one in blogs)
+
+
+def test_verdicts_outlast_crawls_and_a_reindex(cli, web):
+    pages = render(all_sites())
+    web.pages.update(pages)
+    blocked, removed = [url for url in pages if urlsplit(url).path == "/"][:2]
+
+    def crawl():
+        cli("run", blocked, removed, "--depth", 0, "--delay", 0, check=True)
+
+    def standing():
+        rows = map(json.loads, cli("export", "blogs", check=True).stdout.splitlines())
+        return {row["url"]: row["is_spam"] for row in rows if row["post_count"]}
+
+    cli("block", blocked, check=True)
+    crawl()
+    assert standing() == {blocked: True, removed: False}
+    cli("remove", removed, check=True)
+    crawl()
+    cli("reindex", check=True)
+    assert standing() == {blocked: True}
+    cli("allow", removed, check=True)
+    crawl()
+    assert standing() == {blocked: True, removed: False}

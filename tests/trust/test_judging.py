@@ -1,11 +1,12 @@
-"""Spam, mirrors and anchor text, through the engine. The cases share one collection, as they would in life."""
+"""Spam, mirrors and anchor text, through the engine. The cases share one collection, as in life."""
 
+import msgspec
 import pytest
 
 from blogspider.core.config import Config
 from blogspider.core.records import Link
 from rank_jobs import trust
-from tests.trust.made import blog, document, index, post, prose, stamped_blog
+from tests.trust.made import blog, document, excerpt_blog, index, post, prose, stamped_blog
 
 
 def copies(host, author, numbers, **fields):
@@ -55,7 +56,15 @@ def spam():
     victims = [f"victim{n}.example" for n in range(3)]
     yield from map(blog, victims)
     yield blog("scraper.example", [p for v in victims for p in rehoused("scraper.example", v, range(8), 9)])
-    yield stamped_blog("stamped.example", links=[says("https://cited.example/", "casino")])
+    yield stamped_blog("stamped.example", 100, links=[says("https://cited.example/", "casino")])
+    yield stamped_blog("reports.example")
+    yield excerpt_blog("snippets.example", tagged=True)
+    yield excerpt_blog("linklog.example", tagged=False)
+    yield blog("diary.example", excerpt_blog("diary.example", tagged=True).posts)
+    pages = [post("games.example", n, text=prose(("game", n), 20)) for n in range(60)]
+    yield blog("games.example", [msgspec.structs.replace(page, published=None) for page in pages])
+    titles = ["Online casino free spins", "Free spins, no deposit", "Betting sites with no deposit"] * 3
+    yield blog("touts.example", [post("touts.example", n, title=title) for n, title in enumerate(titles)])
     footer = prose("footer", 30)
     yield blog(
         "footer.example", [post("footer.example", n, text=prose(("f", n)) + footer) for n in range(20)]
@@ -78,7 +87,9 @@ def circles():
     for make, name in ((blog, "friend"), (stamped_blog, "farm")):
         hosts = [f"{name}{n}.example" for n in range(6)]
         for host in hosts:
-            yield make(host, links=[Link(url=f"https://{to}/", pages=400) for to in hosts if to != host])
+            others = [to for to in hosts if to != host] + ["framed.example"] * (name == "farm")
+            yield make(host, links=[Link(url=f"https://{to}/", pages=400) for to in others])
+    yield blog("framed.example")
 
 
 def citing():
@@ -126,7 +137,7 @@ def test_mirrors(about, mirror, original, grade, why):
 @pytest.mark.parametrize(
     "name",
     "large first second old the-source home whole fresh1 fresh2 origin victim0 victim1 victim2 footer "  # noqa: SIM905
-    "writer imported friend0 friend5 en.wikipedia.org".split(),
+    "writer diary framed imported friend0 friend5 en.wikipedia.org".split(),
 )
 def test_honest_blogs_are_left_alone(about, name):
     found = about(name)
@@ -141,12 +152,14 @@ def test_honest_blogs_are_left_alone(about, name):
 @pytest.mark.parametrize(
     ("name", "signals", "reason"),
     [
-        ("stamped", ["stamped"], "12 of its 12 posts are mostly wording that its other posts repeat."),
+        ("stamped", ["stamped"], "100 of its 100 posts are mostly wording that its other posts repeat."),
         ("scraper", ["copied"], "24 of its 24 posts are taken from 3 other blogs."),
         ("deals", ["affiliate", "flood"], "48 of its 48 posts carry affiliate"),
+        ("snippets", ["excerpts", "machine_tags"], "10 of its 10 posts are short excerpts"),
+        ("touts", ["doorway"], "9 of its 9 post titles"),
         ("parked", ["parked"], '"this domain is for sale"'),
         ("hijacked", ["doorway"], '"먹튀검증"'),
-        ("farm3", ["stamped", "link_farm"], "one of 6 hosts that get 30 of their 30 incoming links"),
+        ("farm3", ["stamped", "link_farm"], "one of 7 hosts that get 36 of their 36 incoming links"),
     ],
 )
 def test_spam_is_hidden_with_its_reasons(about, name, signals, reason):
@@ -155,7 +168,16 @@ def test_spam_is_hidden_with_its_reasons(about, name, signals, reason):
     assert reason in " ".join(found["spam_reasons"])
 
 
-@pytest.mark.parametrize(("name", "signal"), [("reviews", "affiliate"), ("pusher", "single_target")])
+@pytest.mark.parametrize(
+    ("name", "signal"),
+    [
+        ("reviews", "affiliate"),
+        ("pusher", "single_target"),
+        ("reports", "stamped"),
+        ("linklog", "excerpts"),
+        ("games", "thin"),
+    ],
+)
 def test_what_an_honest_blog_may_do_only_demotes(about, name, signal):
     found = about(name)
     assert (found["is_spam"], found["hidden"], found["spam_signals"]) == (False, False, [signal])
@@ -178,5 +200,5 @@ def test_links_of_mirrors_and_unfollowed_links_give_no_rank(about):
 def test_the_picture_shows_the_farm_and_is_complete(judged):
     hosts = {hit["_source"]["host"]: hit["_source"] for hit in judged[0].scan("hosts")}
     assert {name for name, host in hosts.items() if host["is_spam"]} == {f"farm{n}.example" for n in range(6)}
-    assert hosts["farm1.example"]["link_counts"] == [400] * 5
+    assert hosts["farm1.example"]["link_counts"] == [400] * 6
     assert {target for host in hosts.values() for target in host["links_to"]} <= hosts.keys()
