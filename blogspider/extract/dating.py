@@ -22,7 +22,8 @@ def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
     # Some generators stamp every entry of the feed with the time of the build.
     trusts_feed = len(days_in_feed) > 1 or days_in_feed.total() < 3
     for draft in drafts:
-        ranked = sorted(found[draft], key=lambda dated: (dated.slot, dated.value[:10]) in constant)
+        varying = [x for x in found[draft] if (x.slot, x.value[:10]) not in constant]
+        ranked = varying or [x for x in found[draft] if x.source != Source.MODIFIED]
         values = [(dated.slot in day_first and dated.day_first) or dated.value for dated in ranked]
         values += [listed[draft.key]] if draft.key in listed else []
         draft.published = _agreeing(values, date_in_path(draft.key))

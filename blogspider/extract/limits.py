@@ -2,7 +2,9 @@
 
 MAX_PAGE_BYTES = 10 * 2**20  # too_large
 MAX_XML_BYTES = 50 * 2**20  # too_large; the sitemap protocol's own limit, counted after decompression
-MAX_TAGS = 300_000  # too_many_elements
+MAX_HTML_TAGS = 600_000  # too_many_elements; opening and closing ones
+MAX_XML_TAGS = 2_000_000  # too_many_elements
+MAX_XML_REPAIRS = 2_000_000  # unreadable; entities and bare ampersands
 MAX_LINKS = 10_000  # too_many_links
 MAX_FEED_ENTRIES = 5_000  # too_many_entries
 MAX_SITEMAP_ENTRIES = 50_000  # too_many_entries
@@ -15,6 +17,7 @@ MAX_TITLE_LENGTH = 300
 MAX_DESCRIPTION_LENGTH = 500
 MAX_NAME_LENGTH = 100  # A tag, a category, an author or an anchor text.
 MAX_LABELS = 50
+MAX_HEAD_ELEMENTS = 1_000  # Each of <link> and <script>.
 
 
 class Refused(Exception):

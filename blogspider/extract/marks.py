@@ -99,9 +99,7 @@ def read_marks(walked: Walk, calendar: Calendar) -> None:
             continue
         elif mark.role & roles.AUTHOR:
             outline.authors.append((mark.line, mark.text))
-        elif (
-            mark.role & (roles.TAGS | roles.CATEGORIES) and mark.element.tag != "a" and not len(mark.element)
-        ):
+        elif mark.role & (roles.TAGS | roles.CATEGORIES) and mark.element.tag != "a" and _is_innermost(mark):
             outline.labels.append(
                 Label(mark.text, _kind_by_role(mark), f"{mark.slot}>text", mark.line, guessed=True)
             )
@@ -115,6 +113,11 @@ def read_marks(walked: Walk, calendar: Calendar) -> None:
             outline.dates.append(
                 Dated(reading.value, int(source), walked.slots[number], number, reading.day_first)
             )
+
+
+def _is_innermost(mark: Sighting) -> bool:
+    """Whether the element holds one label, perhaps after an icon, and no list of them."""
+    return len(mark.element) == 0 or (len(mark.element) == 1 and mark.element[0].tag in ("i", "svg"))
 
 
 def _labels_in_classes(entry: Sighting) -> list[Label]:

@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 
 from lxml import etree
 
 from blogspider.extract.dates import Calendar, Source
-from blogspider.extract.limits import MAX_DESCRIPTION_LENGTH, MAX_LABELS, MAX_NAME_LENGTH, MAX_TITLE_LENGTH
+from blogspider.extract.limits import (
+    MAX_DESCRIPTION_LENGTH,
+    MAX_HEAD_ELEMENTS,
+    MAX_LABELS,
+    MAX_NAME_LENGTH,
+    MAX_TITLE_LENGTH,
+)
 from blogspider.extract.page import Dated, Declared, Label, LabelKind, Metadata
 from blogspider.extract.text import folded, plain, tidy
 
@@ -132,7 +139,7 @@ def _sells_something(root: etree._Element) -> bool:
 
 
 def _json_ld(root: etree._Element) -> Iterator[dict[str, Any]]:
-    for script in root.iter("script"):
+    for script in islice(root.iter("script"), MAX_HEAD_ELEMENTS):
         if script.get("type") != "application/ld+json" or not (script.text or "").strip():
             continue
         from extruct.jsonld import JsonLdExtractor

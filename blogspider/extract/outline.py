@@ -11,19 +11,6 @@ from blogspider.extract.limits import MAX_LINKS, MAX_TEXT_LENGTH
 from blogspider.extract.page import Box, Outline
 from blogspider.extract.text import storable, tidy
 
-_INVISIBLE = (
-    "head",
-    "script",
-    "style",
-    "svg",
-    "template",
-    "select",
-    "textarea",
-    "button",
-    "iframe",
-    "noscript",
-)
-_UNWRAPPED = ("b", "i", "em", "strong", "u", "font", "img", "input", "meta", "link", "source", "wbr")
 _BLOCK_NAMES = (
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer"
     " form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol p pre section summary table td th tr ul"
@@ -37,6 +24,7 @@ _BOXED = (
 _LABEL_ROLES = roles.TAGS | roles.CATEGORIES
 _PERMALINK_SIGNS = frozenset(("#", "¶", "§", "🔗", "link"))
 LONGEST_MARK = 500
+MAX_CODE_ROWS = 50_000  # Past this many lines on a page, a block of code is kept as one.
 _LINE_BREAK = re.compile(r"[\r\n]+")
 
 
@@ -64,12 +52,7 @@ def skim(root: etree._Element) -> Walk:
 
 
 def walk(root: etree._Element) -> Walk:
-    """Takes the tree apart, so the metadata must be read first.
-
-    Half of a crawl's time in extraction is spent in this loop, which is why it is one function.
-    """
-    etree.strip_elements(root, *_INVISIBLE, with_tail=False)
-    etree.strip_tags(root, *_UNWRAPPED)
+    """Half of the time in extraction is spent in this loop, which is why it is one function."""
     result = Walk(Outline(), [], [], [])
     outline, slots, links, marked = result
     lines, linked, zones, boxes = outline.lines, outline.linked, outline.zones, outline.boxes
@@ -98,12 +81,14 @@ def walk(root: etree._Element) -> Walk:
     for event, element in walker:
         if event == "start":
             tag = element.tag
-            get = element.get
-            classes = get("class") or ""
-            if (itemprop := get("itemprop")) is not None:
-                classes = f"{classes} {itemprop}"
             is_block = tag in _BLOCKS
-            role, own_name = roles.describe(tag, classes[:600], (get("id") or "")[:80] if is_block else "")
+            classes = identifier = ""
+            for attribute in element.keys():  # noqa: SIM118 (iterating an element gives its children)
+                if attribute == "class" or attribute == "itemprop":
+                    classes += f" {element.get(attribute)}"[:600]
+                elif attribute == "id" and is_block:
+                    identifier = element.get("id")[:80]
+            role, own_name = roles.describe(tag, classes, identifier)
             if (is_block or tag == "br") and len(pieces) > line_start:
                 end_line()
             stack.append((tag, role, len(lines), len(pieces), context, name, slot))
@@ -114,7 +99,7 @@ def walk(root: etree._Element) -> Walk:
                 walker.skip_subtree()
             elif tag == "pre":
                 walker.skip_subtree()
-                for row in _rows_of_code(element):
+                for row in _rows_of_code(element, max(1, MAX_CODE_ROWS - len(lines))):
                     pieces.append(row)
                     end_line()
             else:
@@ -157,11 +142,12 @@ def walk(root: etree._Element) -> Walk:
     return result
 
 
-def _rows_of_code(pre: etree._Element) -> list[str]:
+def _rows_of_code(pre: etree._Element, most: int) -> list[str]:
     """Highlighted code has an element for every token, so lxml joins it, not the walk."""
     for element in pre.iter("br", "div", "tr"):
         element.tail = "\n" + storable(element.tail or "").replace("\x0c", "")
-    return _LINE_BREAK.split(etree.tostring(pre, method="text", encoding="unicode", with_tail=False))
+    etree.strip_elements(pre, *roles.INVISIBLE_TAGS, with_tail=False)
+    return _LINE_BREAK.split(etree.tostring(pre, method="text", encoding="unicode", with_tail=False), most)
 
 
 def _spread_zones(outline: Outline) -> None:

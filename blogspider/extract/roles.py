@@ -28,6 +28,18 @@ WIDGET = 1 << 18  # Furniture, except within a post: page builders make its para
 ASIDE = FURNITURE | COMMENTS
 ZONES = HEADING | TOP_HEADING | CODE | ASIDE | BYLINE | BLOGROLL | TITLE  # These pass to the lines inside.
 
+INVISIBLE_TAGS = (
+    "head",
+    "script",
+    "style",
+    "svg",
+    "template",
+    "select",
+    "textarea",
+    "button",
+    "iframe",
+    "noscript",
+)
 _BY_TAG = {"nav": FURNITURE, "aside": FURNITURE, "form": FURNITURE, "footer": BYLINE, "article": ENTRY}
 _BY_TAG |= {"time": DATE, "pre": CODE, "h1": HEADING | TOP_HEADING} | {f"h{n}": HEADING for n in range(2, 7)}
 
@@ -91,7 +103,10 @@ _PATTERNS = tuple(
             HIDDEN,
             r"^(?:gutter|lineno|linenos|lnt|line-numbers-rows|rouge-gutter|screen-reader-text|sr-only)$",
         ),
-        (HIDDEN, r"^(?:visually-?hidden|headerlink|header-anchor|hash-link|katex-mathml|blind|skip-link)$"),
+        (
+            HIDDEN,
+            r"^(?:visually-?hidden|headerlink|header-anchor|hash-link|katex-mathml|blind|material-icons|skip-link)$",
+        ),
     )
 )
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_-]+")
@@ -102,6 +117,8 @@ _DIGITS = re.compile(r"\d+")
 def describe(tag: str, classes: str, identifier: str) -> tuple[int, str]:
     """An element's role bits, and a name that it has on every page of the blog."""
     role = _BY_TAG.get(tag, 0)
+    if tag in INVISIBLE_TAGS:
+        return HIDDEN, tag
     if tag in ("html", "body"):
         return role, tag
     names = classes.split()

@@ -11,7 +11,9 @@ from blogspider.extract.lists import lists_posts
 from blogspider.extract.page import Page
 from blogspider.extract.paths import is_standing_page
 
-FEWEST_DATED = 1 / 3  # Where this share of the pages is dated, one without a date is no post.
+FEWEST_DATED = (
+    1 / 3
+)  # Where this share of the pages is dated, an undated one is a post only among dated ones.
 SHORTEST_UNDATED = 200
 MOST_MENU_PAGES = 0.2
 
@@ -37,10 +39,15 @@ def posts_among(drafts: Sequence[Draft], home_key: str) -> list[Draft]:
         if (draft.title or draft.kept)
         and (draft.page.meta.declares == "post" or not (draft.key in others or _is_list(draft)))
     ]
-    dated = [draft for draft in drafts if draft.published or draft.page.meta.declares == "post"]
-    if dated and len(dated) >= FEWEST_DATED * len(drafts):
-        return dated
-    return [draft for draft in drafts if draft.published or len(draft.text) >= SHORTEST_UNDATED]
+    dated = {draft for draft in drafts if draft.published or draft.page.meta.declares == "post"}
+    is_dated_blog = bool(dated) and len(dated) >= FEWEST_DATED * len(drafts)
+    folders = {_folder(draft.key) for draft in dated} - {home_key}
+    return [
+        draft
+        for draft in drafts
+        if draft in dated
+        or (len(draft.text) >= SHORTEST_UNDATED and (not is_dated_blog or _folder(draft.key) in folders))
+    ]
 
 
 def why_not_a_blog(pages: Sequence[Page], posts: Sequence[Draft]) -> str | None:
@@ -55,7 +62,7 @@ def why_not_a_blog(pages: Sequence[Page], posts: Sequence[Draft]) -> str | None:
 
 def _sections(drafts: Sequence[Draft]) -> set[str]:
     """The keys of folders of posts, such as /cooking above /cooking/bread and /cooking/soup."""
-    children = Counter(draft.key.rpartition("/")[0] for draft in drafts if draft.published and draft.kept)
+    children = Counter(_folder(draft.key) for draft in drafts if draft.published and draft.kept)
     return {key for key, count in children.items() if count >= 2 and not date_in_path(key)}
 
 
@@ -66,6 +73,10 @@ def _menu_pages(drafts: Sequence[Draft], home_key: str) -> set[str]:
         return set()
     linked = Counter(key for draft in drafts for key in draft.page.leads.pages.keys() & top_level)
     return {key for key, count in linked.items() if is_usual(count, len(drafts)) and not date_in_path(key)}
+
+
+def _folder(key: str) -> str:
+    return key.rpartition("/")[0]
 
 
 def _is_list(draft: Draft) -> bool:

@@ -1,6 +1,7 @@
 """An HTML page, parsed once."""
 
 import re
+from itertools import islice
 
 from lxml import etree
 
@@ -108,7 +109,7 @@ def _former_site(canonical: Target | None, key: str) -> str | None:
 
 
 def _parse(text: str) -> etree._Element:
-    if text.count("<") > 2 * limits.MAX_TAGS:
+    if text.count("<") > limits.MAX_HTML_TAGS:
         raise limits.Refused("too_many_elements")
     # huge_tree raises the depth limit from 256 to 2,048, which old posts with unclosed tags do need.
     parser = etree.HTMLParser(
@@ -158,7 +159,7 @@ def _redirect(root: etree._Element, properties: Properties, resolver: Resolver, 
 def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads) -> Target | None:
     """Fills in the feeds and sitemaps, and returns the canonical address."""
     canonical = None
-    for link in root.iter("link"):
+    for link in islice(root.iter("link"), limits.MAX_HEAD_ELEMENTS):
         rel, href = (link.get("rel") or "").lower(), link.get("href")
         if rel not in ("canonical", "alternate", "feed", "sitemap", "alternate feed") or not href:
             continue

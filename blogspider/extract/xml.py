@@ -2,10 +2,11 @@
 
 import html
 import re
+from functools import lru_cache
 
 from lxml import etree
 
-from blogspider.extract.limits import Refused
+from blogspider.extract.limits import MAX_TEXT_LENGTH, MAX_XML_REPAIRS, MAX_XML_TAGS, Refused
 from blogspider.extract.text import storable
 
 ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|feed|RDF|urlset|sitemapindex)[\s>]")
@@ -14,7 +15,11 @@ _AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos)
 
 def parse_xml(text: str) -> etree._Element:
     """Parses from the root element on. No DTD is read, so no entity can be declared, fetched or expanded."""
-    repaired = _AMPERSAND.sub(_repair, storable(text))
+    if text.count("<") > MAX_XML_TAGS:
+        raise Refused("too_many_elements")
+    repaired, repairs = _AMPERSAND.subn(lambda found: _repaired(found[0]), storable(text), MAX_XML_REPAIRS)
+    if repairs == MAX_XML_REPAIRS:
+        raise Refused("unreadable")
     parser = etree.XMLParser(recover=True, resolve_entities=False, remove_comments=True, remove_pis=True)
     root = etree.fromstring(repaired.encode(), parser)
     if root is None:
@@ -30,13 +35,21 @@ def name_of(element: etree._Element) -> str:
 
 
 def text_of(element: etree._Element) -> str:
-    if len(element):
-        return etree.tostring(element, method="text", encoding="unicode", with_tail=False).strip()
-    return (element.text or "").strip()
+    if not len(element):
+        return (element.text or "").strip()[:MAX_TEXT_LENGTH]
+    text = ""
+    for piece in element.itertext():
+        text += str(piece)
+        if len(text) > MAX_TEXT_LENGTH:
+            break
+    return text.strip()[:MAX_TEXT_LENGTH]
 
 
-def _repair(found: re.Match[str]) -> str:
+def _repaired(found: str) -> str:
+    return found if found.startswith("<") else _as_xml(found)
+
+
+@lru_cache(maxsize=4096)
+def _as_xml(entity: str) -> str:
     """Turns an HTML entity into its character, and a bare ampersand into text."""
-    if found[0].startswith("<"):
-        return found[0]
-    return html.escape(storable(html.unescape(found[0])), quote=False)
+    return html.escape(storable(html.unescape(entity)), quote=False)
