@@ -26,4 +26,4 @@ def run_all(
         report("Looking for spam and mirrors...")
         judged = trust.run(store, config, full=full)
         report("Ranking topics...")
-        return Summary(judged, topics.run(store, settings, trust.citations(store), full=full))
+        return Summary(judged, topics.run(store, settings, judged.citations, full=full))

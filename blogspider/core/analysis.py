@@ -37,6 +37,10 @@ _FUNCTION_WORDS = """
     why will with wo would you your
 """
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
+_TWO_KEY_VOWELS = dict(
+    unicodedata.normalize("NFKD", vowel).split()
+    for vowel in ("ㅘ ㅗㅏ", "ㅙ ㅗㅐ", "ㅚ ㅗㅣ", "ㅝ ㅜㅓ", "ㅞ ㅜㅔ", "ㅟ ㅜㅣ", "ㅢ ㅡㅣ")
+)
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemmer_lock = threading.Lock()
@@ -70,7 +74,6 @@ def post_terms(post: Post) -> Json:
         "title_terms": analysed([post.title])[0],
         "tag_terms": analysed(post.tags),
         "category_terms": analysed(post.categories),
-        "heading_terms": analysed(post.headings),
         "body_terms": analysed([post.text])[0],
         "part_terms": " ".join(dict.fromkeys(" ".join(parts).split())),
     }
@@ -98,7 +101,7 @@ def keystrokes(text: str) -> str:
 def _keys(letter: str) -> str:
     kind, _, name = unicodedata.name(letter, "").rpartition(" ")
     if kind != "HANGUL JONGSEONG":
-        return letter
+        return _TWO_KEY_VOWELS.get(letter, letter)
     try:  # A final consonant may yet become the first of the next syllable.
         return "".join(unicodedata.lookup(f"HANGUL CHOSEONG {key}") for key in name.split("-"))
     except KeyError:

@@ -9,6 +9,8 @@ _NOUNS = frozenset({"NNG", "NNP", "XR", "UNKNOWN"})
 _GRAMMAR = ("J", "E", "XSV", "XSA", "VCP", "VCN", "VX", "NNB")
 _LIGHT_VERBS = frozenset({"하", "되", "있", "없", "같", "받", "시키", "드리"})
 _INFLECTING_SUFFIXES = frozenset({"들", "적", "님", "별", "상", "용", "째", "쯤", "씩", "끼리"})
+# Bound nouns and determiners. MeCab takes them for plain nouns when it sees a word alone.
+_FUNCTION_WORDS = frozenset("수때중한안개번게의등전후위점")
 
 _lock = threading.Lock()  # A tagger keeps its lattice between calls.
 
@@ -37,13 +39,17 @@ def noun_parts(word: str, attached: bool = False) -> tuple[str, ...]:
         lines = _tagger().parse("A" + word if attached else word).splitlines()
     morphemes = [_Morpheme(*line.split("\t")) for line in lines[attached:]]
     end = 0
+    if len(morphemes) > 1 and morphemes[0].tag == "MM" and morphemes[1].tag[0] == "V":
+        end = 2 + sum(each.tag[0] == "E" for each in morphemes[2:])  # No verb follows a determiner: a name.
     for position, morpheme in enumerate(morphemes):
         if (
             morpheme.tag in _NOUNS
             or (0 < end == position and _continues_noun(morpheme))
             or (not end and morpheme.tag.endswith("ETN") and _names_something(morphemes[: position + 1]))
         ):
-            end = position + 1
+            end = max(end, position + 1)
+    if end == 1 and morphemes[0].surface in _FUNCTION_WORDS:
+        return ()
     return tuple(part for morpheme in morphemes[:end] for part in _parts(morpheme))
 
 

@@ -1,4 +1,4 @@
-"""What the rank jobs learn about a topic, and searches read: a document of the `terms` index."""
+"""What the rank jobs learn about topics, in the form in which searches read it."""
 
 from typing import Self
 
@@ -13,12 +13,22 @@ class Equivalent(msgspec.Struct, array_like=True):
     spellings: list[str]
 
 
-class Related(msgspec.Struct, array_like=True):
+class MainTopic(msgspec.Struct, array_like=True):
+    """An entry of a blog's `profile` in the `topics` index."""
+
     term: str
-    weight: float
+    label: str
+    posts: int
+    weight: float  # A profile's weights make a vector of length 1.
+
+
+def profile_of(document: Json) -> list[MainTopic]:
+    return msgspec.convert(document["profile"], list[MainTopic])
 
 
 class Learned(msgspec.Struct, kw_only=True):
+    """A document of the `terms` index."""
+
     term: str
     label: str  # As bloggers write it.
     blogs: int  # Blogs and posts that mention it.
@@ -26,7 +36,7 @@ class Learned(msgspec.Struct, kw_only=True):
     spellings: list[str]  # As several terms: "machin learn", "딥 러닝".
     unlike: list[str]  # Compounds that hold the term and mean something else.
     same: list[Equivalent]
-    related: list[Related]
+    related: dict[str, float]  # A vector of length 1, the most related term first.
 
     @classmethod
     def of(cls, document: Json) -> Self:

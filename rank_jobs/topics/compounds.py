@@ -11,9 +11,11 @@ from blogspider.core.analysis import compound_pieces, is_korean, joined
 from rank_jobs.topics.text import Counts, Floats, Ints, Occurrences, Vocabulary, look_up, pair
 
 # What a compound counts for one of its pieces when nothing is known, and how many blogs that guess is worth.
-PRIOR_CREDIT = 0.3
+PRIOR_CREDIT = 0.2
 PRIOR_BLOGS = 2
-LEAST_CREDIT = 0.12
+# Below this credit, on the word of this many blogs, the compound means something else.
+LEAST_CREDIT = 0.15
+ENOUGH_BLOGS = 5
 
 
 class Phrases:
@@ -86,7 +88,7 @@ class CreditVotes:
 
     def credits(self) -> Floats:
         credits = (self._shares + PRIOR_CREDIT * PRIOR_BLOGS) / (self.blogs + PRIOR_BLOGS)
-        return np.where(credits < LEAST_CREDIT, 0, credits)
+        return np.where((credits < LEAST_CREDIT) & (self.blogs >= ENOUGH_BLOGS), 0, credits)
 
 
 def korean_splits(vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:

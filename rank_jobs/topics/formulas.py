@@ -33,12 +33,7 @@ def aboutness(times: Floats, body_length: Floats, label_worth: Floats) -> Floats
     tf = times[:, Field.BODY]
     in_body = (tf / (tf + 1 + body_length / TYPICAL_BODY)) ** 2
     labelled = present[:, Field.TAG] | present[:, Field.CATEGORY]
-    doubt: Floats = (
-        (1 - 0.6 * present[:, Field.TITLE])
-        * (1 - 0.6 * labelled * label_worth)
-        * (1 - 0.2 * present[:, Field.HEADING])
-        * (1 - in_body)
-    )
+    doubt: Floats = (1 - 0.6 * present[:, Field.TITLE]) * (1 - 0.75 * labelled * label_worth) * (1 - in_body)
     return 1 - doubt
 
 
@@ -47,9 +42,28 @@ def label_worth(labels_on_post: Floats) -> Floats:
     return np.minimum(1, np.sqrt(5 / np.maximum(labels_on_post, 1)))
 
 
-def interest(total_aboutness: Floats, posts: int, prior_posts: int) -> Floats:
-    return total_aboutness / (posts + prior_posts)
+def sustained(total: Floats, largest: Floats) -> Floats:
+    """A sum with its largest part all but left out, so that no one post or link makes an interest."""
+    return total - 0.9 * largest
 
 
-def rarity(blogs_with_term: Ints, blogs: int) -> Floats:
-    return np.log((blogs + 1) / (blogs_with_term + 0.5))
+def share(aboutness: Floats, posts: int, prior_posts: int) -> Floats:
+    return aboutness / (posts + prior_posts)
+
+
+def character(aboutness: Floats, idf: Floats, posts: int, prior_posts: int) -> Floats:
+    """A blog's topics as a vector, whose length goes from 0 for one post towards 1 for many."""
+    return unit(np.sqrt(aboutness) * idf) * math.sqrt((posts - 1) / (posts + prior_posts))
+
+
+def idf(posts_with_term: Ints, posts: int) -> Floats:
+    return np.log((posts + 1) / (posts_with_term + 0.5))
+
+
+def relatedness(together: Floats, reach: Floats) -> Floats:
+    """How well terms tell of a topic: how much they go with it, against how much they are used at all."""
+    return together / (reach + 5) ** 0.6
+
+
+def unit(vector: Floats) -> Floats:
+    return vector / (math.sqrt(vector @ vector) or 1)

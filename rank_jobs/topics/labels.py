@@ -53,4 +53,6 @@ class Names:
 
 
 def _commonest(spellings: Counter[str]) -> str:
-    return max(spellings, key=lambda spelling: (spellings[spelling], spelling))
+    """In lower case unless that is rare, since titles put capitals on any word."""
+    best = max(spellings, key=lambda spelling: (spellings[spelling], spelling))
+    return best.lower() if best.istitle() and 8 * spellings[best.lower()] >= spellings[best] else best

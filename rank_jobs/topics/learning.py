@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 import msgspec
+import numpy as np
 
 from blogspider.core.analysis import is_korean, joined, keystrokes
 from blogspider.core.clients import Json
-from blogspider.core.learned import Learned, Related
+from blogspider.core.learned import Equivalent, Learned
 from rank_jobs.topics import formulas
+from rank_jobs.topics.equivalents import equivalents
 from rank_jobs.topics.labels import Names
 from rank_jobs.topics.reading import Reader, Totals
 from rank_jobs.topics.relations import Sample
@@ -30,46 +32,51 @@ class Lessons:
     ) -> None:
         """Reads every blog and leaves its sums in `totals`. Hidden blogs are summed, but teach nothing."""
         self.vocabulary = Vocabulary()
-        names = Names()
+        names, shown_posts = Names(), 0
         with spool() as texts:
             for key, its_posts in posts:
                 texts.append(read_text(key, its_posts, self.vocabulary))
                 if not blogs[key]["hidden"]:
                     names.add_blog(its_posts)
+                    shown_posts += len(its_posts)
             shown = (text for text in texts if not blogs[text.key]["hidden"])
             self.statistics, pieces = survey(shown, self.vocabulary, names.phrases(), settings)
             reader = Reader(self.statistics, self.vocabulary, pieces)
-            self._usage, self._sample = Usage(len(self.vocabulary)), Sample()
+            self._usage, self._sample = Usage(len(self.vocabulary)), Sample(shown_posts)
             for text in texts:
                 about, sums = reader.read(text)
                 totals.append(sums)
                 if not blogs[text.key]["hidden"]:
                     self._usage.add_blog(sums, blogs[text.key]["language"])
                     self._sample.add_blog(about, text.posts)
-        self._terms = self.vocabulary.terms()
+        self._terms = np.array(self.vocabulary.terms(), object)
         self._labels = names.labels()
         self._topics = self._usage.topics()
-        self._worth = self._usage.worth()
+        self._complete_statistics()
+
+    def _complete_statistics(self) -> None:
+        usage, terms = self._usage, self._terms[self._topics].tolist()
+        idf = formulas.idf(usage.posts[self._topics], usage.post_count).round(3).tolist()
+        worth = usage.worth()[self._topics].round(4).tolist()
         self.statistics.edition = secrets.token_hex(8)
-        self.statistics.topics = {
-            self._terms[topic]: (self._label(self._terms[topic]), round(float(self._worth[topic]), 4))
-            for topic in self._topics
-            if self._worth[topic] > 0 and self._can_be_shown(self._terms[topic])
+        self.statistics.idf = dict(zip(terms, idf, strict=True))
+        self.statistics.labels = {
+            term: (self._label(term), its_worth)
+            for term, its_worth in zip(terms, worth, strict=True)
+            if its_worth and (term in self._labels or is_korean(term)) and not term[0].isdigit()
         }
 
     def documents(self) -> Iterator[Json]:
-        usage, terms = self._usage, self._terms
-        spellings, unlike = defaultdict(list), defaultdict(list)
-        for first, second, _ in self.statistics.phrases:
-            spellings[joined((first, second))].append(f"{first} {second}")
-        for link, credit in self.statistics.credits.items():
-            if not credit:
-                compound, piece = link.split()
-                unlike[piece].append(compound)
-        relations = self._sample.related(self._topics, formulas.rarity(usage.blogs, usage.blog_count))
-        for topic, (others, weights) in zip(self._topics.tolist(), relations, strict=True):
-            term = terms[topic]
-            related = zip(others.tolist(), weights.round(3).tolist(), strict=True)
+        usage, topics, terms = self._usage, self._topics, self._terms[self._topics].tolist()
+        spellings, unlike = self._spellings(), self._unlike()
+        related, neighbours = {}, {}
+        for term, relation in zip(terms, self._sample.relations(topics, usage.reach), strict=True):
+            others = self._terms[relation.terms].tolist()
+            related[term] = dict(zip(others, relation.weights.round(3).tolist(), strict=True))
+            neighbours[term] = dict(zip(others, relation.overlap.tolist(), strict=True))
+        same = equivalents(neighbours, self._labels)
+        prominence = usage.prominence().round(4)
+        for term, topic, languages in zip(terms, topics.tolist(), usage.languages(topics), strict=True):
             learned = Learned(
                 term=term,
                 label=self._label(term),
@@ -77,21 +84,29 @@ class Lessons:
                 posts=int(usage.posts[topic]),
                 spellings=spellings.get(term, []),
                 unlike=unlike.get(term, []),
-                same=[],
-                related=[
-                    Related(terms[other], weight) for other, weight in related if other != topic and weight
-                ],
+                same=[Equivalent(t, self._label(t), spellings.get(t, [])[:1]) for t in same.get(term, [])],
+                related=related[term],
             )
-            shown = term in self.statistics.topics
             yield msgspec.structs.asdict(learned) | {
                 "keystrokes": keystrokes(learned.label),
-                "languages": usage.languages(topic),
-                "prominence": round(float(usage.reach[topic] * self._worth[topic]), 4) if shown else 0,
+                "languages": languages,
+                "prominence": float(prominence[topic]) if term in self.statistics.labels else 0,
                 "edition": self.statistics.edition,
             }
 
     def _label(self, term: str) -> str:
         return self._labels.get(term, term)
 
-    def _can_be_shown(self, term: str) -> bool:
-        return (term in self._labels or is_korean(term)) and not term.isdigit()
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings = defaultdict(list)
+        for first, second, _ in self.statistics.phrases:
+            spellings[joined((first, second))].append(f"{first} {second}")
+        return spellings
+
+    def _unlike(self) -> dict[str, list[str]]:
+        unlike = defaultdict(list)
+        for compound, piece in (
+            link.split() for link, credit in self.statistics.credits.items() if not credit
+        ):
+            unlike[piece].append(compound)
+        return unlike

@@ -38,7 +38,9 @@ class Totals(NamedTuple):
     posts: Ints  # That mention it.
     titled: Ints  # That have it in the title.
     tagged: Ints  # That have it in a tag or a category.
+    confirmed: Ints  # That are tagged with it and also say it.
     aboutness: Floats
+    sustained: Floats
     btopic: Floats
     mean_score: Floats
 
@@ -61,8 +63,8 @@ class Reader:
         worth = formulas.label_worth(np.bincount(found.post[ends_label], minlength=text.posts).astype(float))
         body_length = text.lengths[:, Field.BODY].astype(float)
         value = formulas.aboutness(counts.times, body_length[counts.post], worth[counts.post])
-        about = self._with_pieces(About(counts.term, counts.post, value))
-        return about, self._totals(text, counts, about)
+        about = About(counts.term, counts.post, value)
+        return about, self._totals(text, counts, self._with_pieces(about))
 
     def _with_pieces(self, about: About) -> About:
         """A post about 프로야구 is about 야구 too, as far as the compound's credit goes."""
@@ -78,13 +80,14 @@ class Reader:
         return About(*unpair(pairs[order][starts]), np.maximum.reduceat(values[order], starts))
 
     def _totals(self, text: BlogText, counts: Counts, about: About) -> Totals:
-        terms, group, posts = np.unique(about.term, return_inverse=True, return_counts=True)
+        starts = np.flatnonzero(np.diff(about.term, prepend=-1))
+        terms, aboutness = about.term[starts], np.add.reduceat(about.value, starts)
         place = np.searchsorted(terms, counts.term)
 
         def total(values: Floats) -> Floats:
             return np.bincount(place, values, len(terms)).astype(float)
 
-        title, tag, category, _, body = counts.times.T
+        title, tag, category, body = counts.times.T
         tf = title + tag + body
         holding = total(np.sign(tf))
         scores = total(np.sign(tf) * formulas.post_score(np.maximum(tf, 1)))
@@ -92,10 +95,12 @@ class Reader:
             text.key,
             text.posts,
             terms,
-            posts,
+            posts=np.diff(starts, append=len(about.term)),
             titled=total(np.sign(title)).astype(np.int64),
             tagged=total(np.sign(tag + category)).astype(np.int64),
-            aboutness=np.bincount(group, about.value).astype(float),
+            confirmed=total(np.sign((tag + category) * (title + body))).astype(np.int64),
+            aboutness=aboutness,
+            sustained=formulas.sustained(aboutness, np.maximum.reduceat(about.value, starts)),
             btopic=total(title + tag + body * self._pivotal[counts.term]),
             mean_score=scores / np.maximum(holding, 1),
         )

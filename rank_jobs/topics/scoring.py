@@ -7,6 +7,7 @@ import numpy as np
 
 from blogspider.core.analysis import squeezed, terms
 from blogspider.core.clients import Json
+from blogspider.core.learned import MainTopic
 from rank_jobs.topics import formulas
 from rank_jobs.topics.reading import Totals
 from rank_jobs.topics.statistics import Statistics
@@ -14,59 +15,69 @@ from rank_jobs.topics.text import Floats, Vocabulary
 
 PROFILE_TOPICS = 50
 MAIN_TOPICS = 10
-PASSING_MENTION = 0.1  # Less aboutness than this in a whole blog is not worth a field.
-ANCHOR_POSTS = 0.5  # What one site's link is worth, in posts about its words.
+PASSING_MENTION = 0.2  # A term with less aboutness than this in a whole blog gets a TRank and no more.
+MAIN_ABOUTNESS = 0.5
+ANCHOR_POSTS = 0.5  # What one site's links are worth, in posts about their words.
 
 
 class Scorer:
     def __init__(self, statistics: Statistics, vocabulary: Vocabulary) -> None:
         self._settings = statistics.settings
-        self._topics = statistics.topics
+        self._labels = statistics.labels
         self._terms = np.array(vocabulary.terms(), object)
-        self._worth = vocabulary.table({term: worth for term, (_, worth) in statistics.topics.items()})
+        self._idf = vocabulary.table(statistics.idf)
+        self._worth = vocabulary.table({term: worth for term, (_, worth) in statistics.labels.items()})
 
     def fields(self, blog: Json, totals: Totals, anchors: Sequence[Counter[str]]) -> Json:
         """`anchors` holds the terms of the links to the blog, for each site that links."""
-        c, prior = self._settings.c, self._settings.prior_posts
-        scores = formulas.trank(totals.btopic, totals.mean_score, c)
-        trank = self._by_term(totals, scores, scores > 0)
-        interests = formulas.interest(totals.aboutness, totals.post_count, prior)
-        interest = self._by_term(totals, interests, (totals.aboutness >= PASSING_MENTION) | (scores == 0))
-        for site in anchors:
-            for term, times in site.items():
-                trank[term] = trank.get(term, 0) + c * times
-                interest[term] = interest.get(term, 0) + ANCHOR_POSTS / (totals.post_count + prior)
+        posts, prior = totals.post_count, self._settings.prior_posts
+        trank = formulas.trank(totals.btopic, totals.mean_score, self._settings.c)
+        notable = totals.aboutness >= PASSING_MENTION
+        share = formulas.share(totals.sustained, posts, prior) * (notable | (trank == 0))
+        character = formulas.character(totals.aboutness * notable, self._idf[totals.term], posts, prior)
         profile = self._profile(totals)
-        return {
-            "post_count": totals.post_count,
-            "per_post": 1 / (totals.post_count + prior),
+        fields: Json = {
+            "post_count": posts,
+            "per_post": 1 / (posts + prior),
             "names": _names(blog),
             "name_terms": terms(f"{blog['title']} {blog['key']}"),
-            "trank": {term: score for term, score in trank.items() if score} if c == 0 else trank,
-            "interest": interest,
-            "character": {term: weight for term, _, _, weight in profile},
-            "main_topics": [label for _, label, _, _ in profile[:MAIN_TOPICS]],
+            "trank": self._features(totals, trank),
+            "share": self._features(totals, share),
+            "character": self._features(totals, character),
+            "main_terms": [topic.term for topic in profile],
+            "main_topics": [topic.label for topic in profile[:MAIN_TOPICS]],
             "profile": profile,
         }
+        self._add_anchors(fields, anchors)
+        return fields
 
-    def _by_term(self, totals: Totals, values: Floats, kept: "np.ndarray") -> dict[str, float]:
-        rounded = np.maximum(values[kept].round(5), 1e-5)  # The engine refuses 0.
+    def _features(self, totals: Totals, values: Floats) -> dict[str, float]:
+        kept = values > 0  # The engine refuses 0.
+        rounded = np.maximum(values[kept].round(5), 1e-5)
         return dict(zip(self._terms[totals.term[kept]].tolist(), rounded.tolist(), strict=True))
 
-    def _profile(self, totals: Totals) -> list[tuple[str, str, int, float]]:
-        """The main topics as term, label, posts and weight. The weights make a vector of length 1."""
-        weights = np.where(totals.aboutness >= 0.5, totals.aboutness**0.75 * self._worth[totals.term], 0)
-        best = [i for i in np.argsort(-weights, kind="stable")[:PROFILE_TOPICS] if weights[i] > 0]
-        length = np.linalg.norm(weights[best])
-        return [
-            (
-                term,
-                self._topics[term][0],
-                int(totals.posts[i]),
-                max(round(float(weights[i] / length), 4), 1e-4),
-            )
-            for i, term in zip(best, self._terms[totals.term[best]], strict=True)
-        ]
+    def _add_anchors(self, fields: Json, anchors: Sequence[Counter[str]]) -> None:
+        trank, share = fields["trank"], fields["share"]
+        for site in anchors if self._settings.c else ():
+            for term, times in site.items():
+                trank[term] = trank.get(term, 0) + self._settings.c * times
+        sites = Counter(term for site in anchors for term in site)
+        worth = ANCHOR_POSTS * formulas.sustained(np.array(list(sites.values()), float), np.ones(len(sites)))
+        for term, posts in zip(sites, worth.tolist(), strict=True):
+            share[term] = share.get(term, 0) + posts * fields["per_post"]
+
+    def _profile(self, totals: Totals) -> list[MainTopic]:
+        named = totals.aboutness + totals.tagged
+        weights = np.sqrt(named) * self._worth[totals.term] * self._idf[totals.term]
+        weights[totals.aboutness < MAIN_ABOUTNESS] = 0
+        best = np.argsort(-weights, kind="stable")[: min(PROFILE_TOPICS, np.count_nonzero(weights))]
+        rows = zip(
+            self._terms[totals.term[best]].tolist(),
+            totals.posts[best].tolist(),
+            formulas.unit(weights[best]).round(4).tolist(),
+            strict=True,
+        )
+        return [MainTopic(term, self._labels[term][0], posts, weight) for term, posts, weight in rows]
 
 
 def _names(blog: Json) -> list[str]:

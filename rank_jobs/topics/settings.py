@@ -13,7 +13,7 @@ class Settings(msgspec.Struct, frozen=True):
     pivot: Count = 17
     top_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0213
     # A blog is scored as if it had this many more posts, about nothing.
-    prior_posts: Count = 20
+    prior_posts: Count = 10
 
     @classmethod
     def from_env(cls) -> Self:

@@ -20,7 +20,8 @@ class Statistics(msgspec.Struct, kw_only=True):
     pivotal: list[str] = []  # The terms at the top by pivoted IDF.
     phrases: list[tuple[str, str, bool]] = []
     credits: dict[str, float] = {}  # By "compound piece".
-    topics: dict[str, tuple[str, float]] = {}  # Each term that can be shown: its label, and its worth.
+    idf: dict[str, float] = {}  # Of each topic.
+    labels: dict[str, tuple[str, float]] = {}  # Each topic that can be shown: how, and its worth as a name.
 
     def hold_for(self, posts_by_blog: dict[str, int], settings: Settings) -> bool:
         keys = posts_by_blog.keys() | self.posts_by_blog.keys()

@@ -23,8 +23,7 @@ class Field(IntEnum):
     TITLE = 0
     TAG = 1
     CATEGORY = 2
-    HEADING = 3
-    BODY = 4
+    BODY = 3
 
 
 SOURCE_FIELDS = tuple(f"{field.name.lower()}_terms" for field in Field)

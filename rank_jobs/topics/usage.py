@@ -4,7 +4,6 @@ from collections import defaultdict
 
 import numpy as np
 
-from rank_jobs.topics import formulas
 from rank_jobs.topics.reading import Totals
 from rank_jobs.topics.text import Floats, Ints
 
@@ -12,40 +11,54 @@ LEAST_POSTS = 2
 LEAST_ABOUTNESS = 1.5
 MOST_TOPICS = 50_000
 LANGUAGE_SHARE = 0.3
+TITLE_WORTH = 0.05  # Against a tag, as a sign that a term names a topic.
 
 
 class Usage:
     def __init__(self, size: int) -> None:
-        self.blog_count = 0
+        self.post_count = 0
         self.posts = np.zeros(size, np.int64)
         self.blogs = np.zeros(size, np.int64)
-        self.titling_blogs = np.zeros(size, np.int64)
-        self.tagging_blogs = np.zeros(size, np.int64)
-        self.aboutness = np.zeros(size)
-        self.reach = np.zeros(size)  # Aboutness with diminishing returns within each blog.
-        self._by_language: dict[str, Floats] = defaultdict(lambda: np.zeros(size))
+        self.reach = np.zeros(size)  # Aboutness, with diminishing returns within each blog.
+        self._aboutness = np.zeros(size)
+        self._naming = np.zeros(size)  # Blogs that tag or title with it.
+        self._confirmed = np.zeros(size)
+        self._tagging = np.zeros(size)
+        self._by_language: dict[str, Floats] = defaultdict(lambda: np.zeros(size, np.float32))
 
     def add_blog(self, totals: Totals, language: str | None) -> None:
-        self.blog_count += 1
-        self.posts[totals.term] += totals.posts
-        self.blogs[totals.term] += 1
-        self.titling_blogs[totals.term] += totals.titled > 0
-        self.tagging_blogs[totals.term] += totals.tagged > 0
-        self.aboutness[totals.term] += totals.aboutness
-        self.reach[totals.term] += np.log1p(totals.aboutness)
+        terms, tagged = totals.term, totals.tagged > 0
+        naming = np.maximum(tagged, TITLE_WORTH * (totals.titled > 0))
+        self.post_count += totals.post_count
+        self.posts[terms] += totals.posts
+        self.blogs[terms] += 1
+        self.reach[terms] += np.sqrt(totals.aboutness)
+        self._aboutness[terms] += totals.aboutness
+        self._naming[terms] += naming
+        self._tagging[terms] += tagged
+        self._confirmed[terms] += totals.confirmed / np.maximum(totals.tagged, 1)
         if language:
-            self._by_language[language][totals.term] += np.log1p(totals.aboutness)
+            self._by_language[language][terms] += naming
 
     def topics(self) -> Ints:
         """The terms that enough posts are about to learn from."""
-        enough = np.flatnonzero((self.posts >= LEAST_POSTS) & (self.aboutness >= LEAST_ABOUTNESS))
+        enough = np.flatnonzero((self.posts >= LEAST_POSTS) & (self._aboutness >= LEAST_ABOUTNESS))
         return np.sort(enough[np.argsort(-self.reach[enough], kind="stable")[:MOST_TOPICS]])
 
     def worth(self) -> Floats:
-        """How well a term names a topic: few blogs use it, and those that do put it in tags and titles."""
-        named = (self.tagging_blogs + 0.3 * self.titling_blogs) / (self.blogs + 2)
-        return np.sqrt(named) * formulas.rarity(self.blogs, self.blog_count)
+        """How well a term names a topic, from 0 to 1.
 
-    def languages(self, term: int) -> list[str]:
-        least = LANGUAGE_SHARE * self.reach[term]
-        return sorted(language for language, reach in self._by_language.items() if reach[term] >= least)
+        Blogs that use a good name tag with it, unlike "day". The tagged posts say it too, unlike "misc".
+        """
+        return np.sqrt(self._naming / (self.blogs + 2)) * (self._confirmed + 0.5) / (self._tagging + 1)
+
+    def prominence(self) -> Floats:
+        return self.worth() * np.sqrt(self._naming * self.reach)
+
+    def languages(self, topics: Ints) -> list[list[str]]:
+        """For each topic, the languages of the blogs that name it."""
+        found: list[list[str]] = [[] for _ in topics]
+        for language, naming in sorted(self._by_language.items()):
+            for place in np.flatnonzero(naming[topics] > LANGUAGE_SHARE * self._naming[topics]):
+                found[place].append(language)
+        return found

@@ -1,7 +1,7 @@
 """Queries on the `topics` index: the rankers' `function_score` over the fields that the rank jobs write."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from blogspider.core.analysis import is_korean, squeezed, terms
 from blogspider.core.clients import Json
@@ -15,7 +15,7 @@ NAME_SCORE = 100
 
 # A blog that never uses the word is listed if this many of the most related terms are its main topics.
 SIGNS_NEEDED = 3
-SIGNS = 10
+SIGNS = 20
 
 Evidence = Mapping[str, float]  # For each blog with matching posts, how many posts these are worth.
 
@@ -29,7 +29,7 @@ def needs_evidence(meaning: Meaning) -> bool:
 
 
 def by_interest(meaning: Meaning, evidence: Evidence | None) -> Json:
-    scores = [_constant({"match_all": {}}, FLOOR), *_features("interest", interest_weights(meaning))]
+    scores = [_constant({"match_all": {}}, FLOOR), *_interest(meaning)]
     if _is_scored_whole(meaning):
         found = [*_mentions(meaning, meaning.concepts[0]), *_signs(meaning), _keys(evidence or {})]
         topical: Json = {"bool": {"should": scores, "filter": any_of(found)}}
@@ -70,21 +70,38 @@ def _is_scored_whole(meaning: Meaning) -> bool:
     return not concept.exact and (concept.learned is not None or len(concept.spellings) == 1)
 
 
-def interest_weights(meaning: Meaning) -> dict[str, float]:
+def weighted_concepts(meaning: Meaning) -> Iterator[tuple[Concept, float]]:
+    """The concepts that the rank jobs can have scored. An unknown phrase passes its weight to its words."""
+
+    def spread(concepts: Sequence[Concept], weight: float) -> Iterator[tuple[Concept, float]]:
+        for concept in concepts:
+            yield concept, weight / len(concepts)
+            if not concept.learned:
+                yield from spread(concept.words, weight / len(concepts))
+
+    return spread(meaning.concepts, 1)
+
+
+def related_weights(meaning: Meaning) -> dict[str, float]:
     weights: dict[str, float] = defaultdict(float)
-
-    def add(concept: Concept, share: float) -> None:
-        weights[concept.term] += share
-        if concept.learned:
-            for related in concept.learned.related:
-                weights[related.term] += share * related.weight
-        else:
-            for word in concept.words:
-                add(word, share / len(concept.words))
-
-    for concept in meaning.concepts:
-        add(concept, 1 / len(meaning.concepts))
+    for concept, weight in weighted_concepts(meaning):
+        for term, relatedness in concept.learned.related.items() if concept.learned else ():
+            weights[term] += weight * relatedness
     return weights
+
+
+def _interest(meaning: Meaning) -> list[Json]:
+    """The topic's share of the blog, plus the cosine between the blog and the topic's related terms."""
+    shares = {
+        term: weight
+        for concept, weight in weighted_concepts(meaning)
+        for term in _same_terms(meaning, concept)
+    }
+    return _features("share", shares) + _features("character", related_weights(meaning))
+
+
+def _same_terms(meaning: Meaning, concept: Concept) -> list[str]:
+    return [concept.term, *(same.term for same in meaning.equivalents(concept))]
 
 
 def _paper_terms(concept: Concept) -> list[str]:
@@ -99,18 +116,18 @@ def _paper_terms(concept: Concept) -> list[str]:
 
 
 def _mentions(meaning: Meaning, concept: Concept) -> Iterator[Json]:
-    for term in (concept.term, *(same.term for same in meaning.equivalents(concept))):
-        yield from (_feature(field, term) for field in ("interest", "trank"))
+    return (_feature(field, term) for term in _same_terms(meaning, concept) for field in ("share", "trank"))
 
 
 def _signs(meaning: Meaning) -> Iterator[Json]:
     concept = meaning.concepts[0]
     if concept.learned:
         own = {term for spelling in concept.spellings for term in spelling.split()}
-        signs = [related.term for related in concept.learned.related if related.term not in own][:SIGNS]
-        clauses = [_feature("character", term) for term in signs]
-        if len(clauses) >= SIGNS_NEEDED:
-            yield {"bool": {"should": clauses, "minimum_should_match": SIGNS_NEEDED}}
+        signs = [{"term": {"main_terms": term}} for term in concept.learned.related if term not in own][
+            :SIGNS
+        ]
+        if len(signs) >= SIGNS_NEEDED:
+            yield {"bool": {"should": signs, "minimum_should_match": SIGNS_NEEDED}}
 
 
 def _by_name(meaning: Meaning) -> Iterator[Json]:

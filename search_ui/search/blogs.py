@@ -8,6 +8,7 @@ from blogspider.core.analysis import squeezed
 from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
 from blogspider.core.errors import NothingIndexed
+from blogspider.core.learned import profile_of
 from blogspider.core.store import Store
 from search_ui.search import blog_queries, evidence, post_queries, posts
 from search_ui.search.meaning import Meaning
@@ -88,10 +89,10 @@ def _indirect(
     """For blogs with no matching post: their related topics, as term and label, and the posts to show."""
     if not keys:
         return {}, {}
-    wanted = [each.term for c in meaning.concepts if c.learned for each in c.learned.related]
+    wanted = blog_queries.related_weights(meaning)
     related = {}
     for blog in store.get_many("topics", map(doc_id, keys), ["key", "profile"]).values():
-        labels = {term: label for term, label, *_ in blog["profile"]}
+        labels = {topic.term: topic.label for topic in profile_of(blog)}
         related[blog["key"]] = dict(
             [(term, labels[term]) for term in wanted if term in labels][:RELATED_SHOWN]
         )

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Sequence
 from blogspider.core.analysis import keystrokes
 from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
+from blogspider.core.learned import profile_of
 from blogspider.core.store import Store
 from search_ui.search import blog_queries, blogs
 from search_ui.search.meaning import Meaning
 from search_ui.search.results import MAX_QUERY_LENGTH, BlogCard, BlogTopic, Topic
 
-_TOPIC_FIELDS = ["term", "label", "blogs", "posts", "same"]
+_TOPIC_FIELDS = ["term", "label", "blogs", "posts", "same", "prominence"]
 _PROMINENT = {"range": {"prominence": {"gt": 0}}}
-LEAST_LIKENESS = 0.05
+LEAST_LIKENESS = 0.03
 
 
 def suggest(store: Store, prefix: str, size: int) -> list[Topic]:
@@ -32,25 +33,28 @@ def main_topics(store: Store, language: str | None, size: int) -> list[Topic]:
 def related(store: Store, meaning: Meaning, size: int) -> list[Topic]:
     concepts = [each for concept in meaning.concepts for each in concept.walk()]
     own = {each.term for each in concepts} | meaning.terms()
-    weights = {term: w for term, w in blog_queries.interest_weights(meaning).items() if term not in own}
+    weights = {term: w for term, w in blog_queries.related_weights(meaning).items() if term not in own}
     found = _prominent(store, [{"terms": {"term": list(weights)}}], len(weights))
-    return _distinct(sorted(found, key=lambda topic: -weights[topic["term"]]))[:size]
+    found.sort(key=lambda topic: -weights[topic["term"]] * topic["prominence"] ** 0.3)
+    return _distinct(found)[:size]
 
 
 def topics_of(store: Store, keys: Sequence[str], size: int) -> dict[str, list[BlogTopic]]:
     topics: dict[str, list[BlogTopic]] = {key: [] for key in keys}
     for blog in store.get_many("topics", map(doc_id, keys), ["key", "profile"]).values():
-        profile = blog["profile"][:size]
+        profile = profile_of(blog)[:size]
         topics[blog["key"]] = [
-            BlogTopic(label, posts, round(weight / profile[0][3], 3)) for _, label, posts, weight in profile
+            BlogTopic(topic.label, topic.posts, round(topic.weight / profile[0].weight, 3))
+            for topic in profile
         ]
     return topics
 
 
 def similar(store: Store, key: str, size: int) -> list[BlogCard]:
-    blog = store.get("topics", doc_id(key), ["profile"]) or {}
+    blog = store.get("topics", doc_id(key), ["profile"])
+    profile = profile_of(blog) if blog else []
     body = {
-        "query": blog_queries.like({term: weight for term, _, _, weight in blog.get("profile", [])}, key),
+        "query": blog_queries.like({topic.term: topic.weight for topic in profile}, key),
         "_source": blogs.CARD_FIELDS,
         "sort": blogs.BEST_FIRST,
         "min_score": LEAST_LIKENESS,
