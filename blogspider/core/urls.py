@@ -22,8 +22,8 @@ _USER_FOLDER = re.compile(r"/~[^/?]+")
 # Parameters that never choose the content: tracking, sessions, replies, sharing and mobile views.
 _NOISE = re.compile(
     r"(?:utm_\w*|mc_[ce]id|pk_\w+|mtm_\w+|_hs\w+|_g[al]|\w{1,3}clid|igshid|ref|ref_src|referr?er|source|fromrss"
-    r"|trackingcode|\w*sess(?:ion)?_?id|sid|_wpnonce|replytocom|showcomment|commentid|share|shared|like_comment"
-    r"|nb|msg|amp|noamp|print\w*|doing_wp_cron|wpmp_\w+|relatedposts\w*|fb_\w+|spref)(?:=|$)|m=[01]$",
+    r"|trackingcode|\w*sess(?:ion)?_?id|_wpnonce|replytocom|showcomment|commentid|share|shared|like_comment"
+    r"|nb|msg|amp|noamp|print\w*|doing_wp_cron|wpmp_\w+|relatedposts\w*|fb_\w+|spref)(?:=|$)|m=[01]$|sid=\w{16}",
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";\w*sessionid=[^/]*", re.IGNORECASE)

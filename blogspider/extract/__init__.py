@@ -3,12 +3,12 @@
 `read_page` parses one answer on its own. `assemble` compares all of a blog's pages to find its posts.
 """
 
-from blogspider.extract.blog import assemble
-from blogspider.extract.feeds import carry_over
+from blogspider.extract.assembly.blog import assemble
 from blogspider.extract.homes import may_discover, usual_feeds
 from blogspider.extract.page import PAGE_FORMAT, Leads, Page
 from blogspider.extract.paths import is_listing
 from blogspider.extract.reading import read_page
+from blogspider.extract.syndication.feeds import carry_over
 
 __all__ = [
     "PAGE_FORMAT",

@@ -100,10 +100,9 @@ def _is_shared_host(key: str) -> bool:
 
 
 def _leads_down(key: str, teasers: Collection[str], links: Iterable[str]) -> bool:
-    """Whether the posts that a page lists lie below it."""
-    if teasers:
-        return 2 * sum(within(other, key) for other in teasers) > len(teasers)
-    return any(other != key and within(other, key) and not is_index(other) for other in links)
+    """Whether the posts that a page lists lie below it. WordPress lists /2020/03/post on a page at /blog."""
+    below = sum(within(x, key) and x != key and not is_index(x) and not is_listing(x) for x in links)
+    return below >= 2 or (below == 1 and len(teasers) <= 1)
 
 
 def _folder_of_feed(url: str) -> str:

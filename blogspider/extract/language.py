@@ -3,7 +3,7 @@
 import re
 
 SAMPLE_LENGTH = 1500
-# A syllable or an ideograph says about as much as this many Latin letters, and technical posts are full of Latin.
+# Counted as this many Latin letters: a syllable says more, and technical posts are full of code.
 DENSE_SCRIPT_WEIGHT = 8
 
 _LATIN = re.compile(r"[A-Za-zÀ-ɏ]+")

@@ -75,7 +75,7 @@ class Outline(msgspec.Struct, omit_defaults=True):
 
     def zone(self, line: int) -> int:
         """An element without text, such as a linked image, may stand after the last line."""
-        return self.zones[line] if line < len(self.zones) else 0
+        return self.zones[line] if 0 <= line < len(self.zones) else 0
 
 
 class Metadata(msgspec.Struct, omit_defaults=True):

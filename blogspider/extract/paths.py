@@ -8,11 +8,11 @@ from blogspider.extract.page import LabelKind
 
 _TAG = r"tags?|tagged|labels?|keywords?|태그"
 _CATEGORY = r"categor(?:y|ies)|카테고리"
-_YEAR = r"(?:199|20[0-3])\d"
+_YEAR = r"(?:19|2\d)\d\d"
 _LISTING = re.compile(
     rf"/(?:{_TAG}|{_CATEGORY}|authors?)(?:/|\?|$|\.html$)"
     rf"|/{_YEAR}(?:/\d\d?){{1,2}}(?:/page/\d+)?(?:\.html)?(?:\?|$)|/archives?/{_YEAR}(?:\d\d)?(?:/page/\d+)?$"
-    rf"|/{_YEAR}_\d\d_\d\d_archive\.html|[?&](?:tags?|cat|category_name|author|m|year)="
+    rf"|/{_YEAR}-[01]\d$|/{_YEAR}_\d\d_\d\d_archive\.html|[?&](?:tags?|cat|category_name|author|m|year)="
     r"|^[^?]*\?category=[^&]*(?<!\d)$",
     re.IGNORECASE,
 )
@@ -34,8 +34,9 @@ _LABEL = re.compile(
     rf"(?:/|[?&])(?:(?P<tag>{_TAG})|{_CATEGORY}|cat|category_name|topics?)(?:\.html)?(?:/?#|/|(?<!category)=|=(?!\d))[^/#]",
     re.IGNORECASE,
 )
+# Not .js: a link to /Next.js is far more often a post than a script.
 _ASSET = re.compile(
-    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|heic|psd|css|js|map|json|xml|rss|atom|rdf|txt|csv|tsv|md|pdf"
+    r"\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|heic|psd|css|json|xml|rss|atom|rdf|txt|csv|tsv|pdf"
     r"|docx?|xlsx?|pptx?|hwpx?|od[tsp]|epub|mobi|zip|gz|tgz|bz2|xz|7z|rar|tar|dmg|exe|msi|apk|iso|jar|bin|deb|rpm"
     r"|mp[34]|m4[av]|mov|avi|wmv|flv|swf|mkv|webm|og[gv]|wav|flac|woff2?|ttf|otf|eot|ipynb|ics|gpx|km[lz])$",
     re.IGNORECASE,
@@ -44,7 +45,7 @@ _FEED = re.compile(r"/(?:feeds?|rss2?|atom)$|/feeds?/(?:rss2?|atom|rdf|posts/\w+
 _MACHINERY = re.compile(
     r"/(?:wp-(?:admin|json|login|content|includes)|xmlrpc\.php|cdn-cgi/|comment-page-\d)"
     r"|/(?:trackback|embed|amp|print|login|logout|signin|signup|cart|checkout)(?:\?|$)|^[^/]*/(?:manage|admin)\b"
-    r"|/calendar/(?:[^/]+/)*\d{4}|[?&](?:s|q|action|redirect_to|add-to-cart|orderby|sort|format|output|cpage"
+    r"|/(?:calendar|events)/(?:[a-z]+/)?\d{4}(?:[-/]\d\d?){0,2}$|[?&](?:s|q|action|redirect_to|add-to-cart|orderby|sort|format|output|cpage"
     r"|ical|outlook-ical|\w*calendar\w*|cal|tribe[\w-]+|eventdate|date|month|week|day|yr|mo)=",
     re.IGNORECASE,
 )
@@ -75,7 +76,7 @@ def is_standing_page(path_in_blog: str) -> bool:
 
 
 def is_asset(address: str) -> bool:
-    """Takes an address, not a key: /tags/node.js/ is a page, and only its closing slash says so."""
+    """Takes an address, not a key: /about-robots.txt/ is a page, and only its closing slash says so."""
     return bool(_ASSET.search(address.partition("?")[0].split("/", 3)[-1]))
 
 

@@ -1,4 +1,4 @@
-"""What an element is for, going by its tag, class and id. Themes in every language use the same English words."""
+"""What an element is for, going by its tag, class and id. Themes everywhere use the same English words."""
 
 import re
 from functools import lru_cache
@@ -45,7 +45,7 @@ _BY_TAG |= {"time": DATE, "pre": CODE, "h1": HEADING | TOP_HEADING} | {f"h{n}": 
 
 _MICROFORMATS = {
     ENTRY: "hentry h-entry",
-    TITLE: "entry-title p-name headline",
+    TITLE: "entry-title p-name",
     BODY: "entry-content e-content articlebody",
     DATE | PUBLISHED: "published dt-published datepublished",
     DATE | MODIFIED: "updated dt-updated datemodified",
@@ -53,7 +53,6 @@ _MICROFORMATS = {
     TAGS: "p-category",
 }
 _BY_NAME = {name: role | MICROFORMAT for role, names in _MICROFORMATS.items() for name in names.split()}
-_BY_NAME["headline"] = 0
 _BY_NAME |= {name: BODY for platform in PLATFORMS for name in platform.body_names}
 _BY_NAME |= {name: FURNITURE for platform in PLATFORMS for name in platform.furniture_names}
 
@@ -125,7 +124,8 @@ def describe(tag: str, classes: str, identifier: str) -> tuple[int, str]:
     for name in names:
         role |= _role_of(name)
     # The id of a heading or a section is made from the author's words.
-    if identifier and not role & HEADING and (tag != "section" or not names or identifier == "comments"):
+    is_section = role & HEADING or "section" in names or (tag == "section" and names)
+    if identifier and (not is_section or identifier == "comments"):
         role |= _role_of(identifier)
     if role & BODY or (role & ENTRY and role & MICROFORMAT):
         role &= ENTRY | BODY | MICROFORMAT

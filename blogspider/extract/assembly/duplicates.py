@@ -1,9 +1,9 @@
-"""One post at several addresses. Only pages of one blog are ever merged, so none can displace another's post."""
+"""One post at several addresses. Only one blog's pages are merged, so none can displace another's post."""
 
 from collections.abc import Sequence
 
 from blogspider.core.urls import url_key
-from blogspider.extract.draft import Draft
+from blogspider.extract.assembly.draft import Draft
 
 TELLING_LENGTH = 200  # Two posts with this much text in common are one, whatever their titles.
 

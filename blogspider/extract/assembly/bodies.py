@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from blogspider.extract import roles
+from blogspider.extract.assembly.draft import Draft, distinct, is_usual
 from blogspider.extract.dates import Source
-from blogspider.extract.draft import Draft, distinct, is_usual
-from blogspider.extract.marks import IN_CLASSES
+from blogspider.extract.markup.marks import IN_CLASSES
 from blogspider.extract.page import Box, Outline
 
 HOLDS_TEXT = 0.8  # A box with this share of a page's own prose holds the post.
-LONGEST_BYLINE = 60
 SOME_TEXT = 0.25  # A box that the markup or the other pages point to needs only this share.
+NEXT_TO_NO_TEXT = 400
+LONGEST_BYLINE = 60
+OPENING_LINES = 6
 
 _READING_TIME = re.compile(r"\b\d+ min(?:ute)?s? read\b", re.IGNORECASE)
 _NOT_TEXT = roles.ASIDE | roles.BYLINE | roles.TITLE
@@ -50,7 +52,7 @@ def theme_lines(drafts: Sequence[Draft]) -> set[str]:
 
 
 def locate_bodies(drafts: Sequence[Draft], theme: set[str]) -> None:
-    """Each page picks a box. The pages then agree, so that a post that is one long quotation keeps the rest."""
+    """Each page picks a box. They then vote, so that a post with one long quotation keeps the rest too."""
     proses = [Prose(draft.page.outline, theme) for draft in drafts]
     picks = [_pick(draft.page.outline.boxes, prose) for draft, prose in zip(drafts, proses, strict=True)]
     votes = Counter(box.slot for box in picks if box)
@@ -86,27 +88,26 @@ def _bylines(draft: Draft) -> set[int]:
         for dated in outline.dates
         if dated.source != Source.TEXT or day in (dated.value[:10], (dated.day_first or "-")[:10])
     }
-    for number in range(draft.start, min(draft.start + 6, len(lines))):
+    for number in range(draft.start, min(draft.start + OPENING_LINES, len(lines))):
         if lines[number] == draft.page.meta.author or _READING_TIME.search(lines[number]):
             found.add(number)
     labelled = {label.line for label in outline.labels if label.slot != IN_CLASSES}
-    return {n for n in found if n < len(lines) and len(lines[n]) < LONGEST_BYLINE} | {
-        n for n in labelled if n < len(lines) and 2 * outline.linked[n] > len(lines[n])
-    }
+    found = {n for n in found if n < len(lines) and len(lines[n]) < LONGEST_BYLINE}
+    return found | {n for n in labelled if n < len(lines) and 2 * outline.linked[n] > len(lines[n])}
 
 
 def _pick(boxes: list[Box], prose: Prose) -> Box | None:
     marked = [box for box in boxes if box.role & roles.BODY and _may_hold(box, prose)]
     candidates = marked or boxes
     most = max(map(prose.of, candidates), default=0)
+    if not most and not marked:
+        return None
     # Inner boxes come first.
-    return (
-        next((box for box in candidates if prose.of(box) >= HOLDS_TEXT * most), None)
-        if most or marked
-        else None
-    )
+    return next(box for box in candidates if prose.of(box) >= HOLDS_TEXT * most)
 
 
 def _may_hold(box: Box, prose: Prose) -> bool:
     """A photo post has next to no text, and then any stray line outweighs its body."""
-    return prose.of(box) >= SOME_TEXT * prose.total or (prose.total < 400 and bool(box.role & roles.BODY))
+    return prose.of(box) >= SOME_TEXT * prose.total or (
+        prose.total < NEXT_TO_NO_TEXT and bool(box.role & roles.BODY)
+    )

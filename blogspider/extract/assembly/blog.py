@@ -7,18 +7,18 @@ from blogspider.core.platforms import platform_of
 from blogspider.core.records import Blog, Post
 from blogspider.core.urls import host_of, url_key, within
 from blogspider.extract import roles
-from blogspider.extract.bodies import keep_text, locate_bodies, theme_lines
-from blogspider.extract.dating import settle_dates
-from blogspider.extract.draft import Draft
-from blogspider.extract.duplicates import merge
-from blogspider.extract.labels import Labels, author_of
+from blogspider.extract.assembly.bodies import keep_text, locate_bodies, theme_lines
+from blogspider.extract.assembly.dating import settle_dates
+from blogspider.extract.assembly.draft import Draft
+from blogspider.extract.assembly.duplicates import merge
+from blogspider.extract.assembly.labels import Labels, author_of
+from blogspider.extract.assembly.outlinks import outside_links
+from blogspider.extract.assembly.selection import may_be_post, posts_among, why_not_a_blog
+from blogspider.extract.assembly.titles import Titles, blog_title
 from blogspider.extract.language import language_of
 from blogspider.extract.limits import MAX_LABELS, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
-from blogspider.extract.outlinks import outside_links
+from blogspider.extract.markup.webpage import text_of_html
 from blogspider.extract.page import Metadata, Page
-from blogspider.extract.selection import may_be_post, posts_among, why_not_a_blog
-from blogspider.extract.titles import Titles, blog_title
-from blogspider.extract.webpage import text_of_html
 
 HOME_TEXT_LENGTH = 2000
 UNTITLED_LENGTH = 80
@@ -35,20 +35,15 @@ def assemble(home: str, pages: Sequence[Page]) -> Blog:
     feed = _main_feed(front, feeds)
     entries = {entry.key: entry for page in (*feeds, feed) if page for entry in page.entries}
 
-    drafts = [Draft(page, key, entries.get(key)) for key, page in by_key.items()]
-    drafts = [draft for draft in drafts if may_be_post(draft, home_key)]
-    theme = theme_lines(drafts)
-    locate_bodies(drafts, theme)
     site_name = _commonest(page.meta.site_name for page in by_key.values())
     brands = platform.brands if (platform := platform_of(host_of(home))) else ()
+
+    drafts = [Draft(page, key, entries.get(key)) for key, page in by_key.items()]
+    drafts = [draft for draft in drafts if may_be_post(draft, home_key)]
     titles = Titles(drafts, {front.meta.title, site_name, *brands})
-    for draft in drafts:
-        titles.settle(draft, theme)
-    settle_dates(drafts, {k: day for page in by_key.values() for k, day in page.outline.listed_dates.items()})
-    for draft in drafts:
-        keep_text(draft, theme)
+    _fill_in(drafts, titles, by_key.values())
     drafts = posts_among(drafts, home_key)
-    not_a_blog = why_not_a_blog(pages, drafts)
+    not_a_blog = why_not_a_blog(list(by_key.values()), drafts)
     groups = [] if not_a_blog else merge(drafts)
     labels = Labels(drafts)
     posts = [_post(group, labels, home_key) for group in groups]
@@ -68,6 +63,17 @@ def assemble(home: str, pages: Sequence[Page]) -> Blog:
         posts=posts,
         links=outside_links(list(by_key.values()), [group[0] for group in groups]),
     )
+
+
+def _fill_in(drafts: list[Draft], titles: Titles, pages: Iterable[Page]) -> None:
+    """Each step builds on the last: the title is near the body, and the date is near both."""
+    theme = theme_lines(drafts)
+    locate_bodies(drafts, theme)
+    for draft in drafts:
+        titles.settle(draft, theme)
+    settle_dates(drafts, {key: day for page in pages for key, day in page.outline.listed_dates.items()})
+    for draft in drafts:
+        keep_text(draft, theme)
 
 
 def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:

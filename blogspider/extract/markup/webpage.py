@@ -12,11 +12,11 @@ from blogspider.extract import limits
 from blogspider.extract.addresses import Resolver, Target
 from blogspider.extract.dates import Calendar
 from blogspider.extract.homes import home_of_page
-from blogspider.extract.kinds import cannot_be_post, looks_like_post
-from blogspider.extract.lists import listed_dates
-from blogspider.extract.marks import Links, read_links, read_marks
-from blogspider.extract.metadata import Properties, read_metadata, read_properties
-from blogspider.extract.outline import Walk, skim, walk
+from blogspider.extract.markup.kinds import cannot_be_post, looks_like_post
+from blogspider.extract.markup.lists import listed_dates
+from blogspider.extract.markup.marks import Links, read_links, read_marks
+from blogspider.extract.markup.metadata import Properties, read_metadata, read_properties
+from blogspider.extract.markup.outline import Walk, skim, walk
 from blogspider.extract.page import Leads, Outline, Page
 from blogspider.extract.paths import is_listing, listing_root
 from blogspider.extract.roles import ENTRY
@@ -31,8 +31,8 @@ _COMMENTS = re.compile(r"\bcomments? (?:feed|rss|on)\b|/comments?[/.]|=comments|
 _REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _CHALLENGE_TITLE = re.compile(
     r"(?:just a moment|one moment, please|attention required! \| cloudflare|checking your browser.*|ddos-guard"
-    r"|making sure you.re not a bot|vercel security checkpoint|(?:human|bot) verification|잠시만 기다리십시오"
-    r"|client challenge|are you a (?:ro)?bot)[.…!?]*",
+    r"|making sure you.re not a bot|vercel security checkpoint|(?:human|bot) verification"
+    r"|잠시만 기다리십시오|client challenge|are you a (?:ro)?bot)[.…!?]*",
     re.IGNORECASE,
 )
 # A browser reads on after these, and themes rely on it. libxml2 stops.
@@ -190,7 +190,7 @@ def _first(hrefs: list[str] | None, resolver: Resolver) -> Target | None:
 
 
 def _abridged(outline: Outline, *, is_later_page: bool) -> Outline:
-    """A page that is no post matters for its links and the dates beside them, and a home page for its words."""
+    """A page that is no post matters for its links and listed dates, and a home page for its words."""
     if is_later_page:
         return Outline(listed_dates=outline.listed_dates)
     outline.boxes, outline.labels, outline.dates, outline.authors = [], [], [], []

@@ -18,8 +18,8 @@ from blogspider.extract.dates import Calendar
 from blogspider.extract.homes import home_of_feed
 from blogspider.extract.language import language_of
 from blogspider.extract.page import Entry, Leads, Metadata, Page
+from blogspider.extract.syndication.xml import name_of, text_of
 from blogspider.extract.text import plain, storable
-from blogspider.extract.xml import name_of, text_of
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _FOREIGN = ("search.yahoo.com/mrss", "itunes.com")  # Their titles and categories describe attached media.

@@ -2,23 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from blogspider.extract.assembly.draft import Draft, is_usual
 from blogspider.extract.dates import date_in_path
-from blogspider.extract.draft import Draft, is_usual
-from blogspider.extract.kinds import cannot_be_post
-from blogspider.extract.lists import lists_posts
+from blogspider.extract.markup.kinds import cannot_be_post
+from blogspider.extract.markup.lists import lists_posts
 from blogspider.extract.page import Page
 from blogspider.extract.paths import is_standing_page
 
-FEWEST_DATED = (
-    1 / 3
-)  # Where this share of the pages is dated, an undated one is a post only among dated ones.
+# With this many dated pages, or this share of them, an undated page is a post only in a folder of dated ones.
+ENOUGH_DATED, ENOUGH_DATED_SHARE = 10, 1 / 3
 SHORTEST_UNDATED = 200
-MOST_MENU_PAGES = 0.2
+MOST_MENU_PAGES = 0.2  # Where a greater share of the pages is at the top level, that is where the posts are.
+PRODUCTS_PER_POST = 3  # More than this make a shop with a news page, and not a blog with a shop.
 
 _MANUAL_MAKER = re.compile(
-    r"sphinx|docutils|mkdocs|gitbook|doxygen|javadoc|pkgdown|rustdoc|mediawiki", re.IGNORECASE
+    r"sphinx|docutils|mkdocs|gitbook|doxygen|javadoc|pkgdown|rustdoc|mediawiki|docusaurus|vitepress|vuepress"
+    r"|starlight|antora",
+    re.IGNORECASE,
 )
 
 
@@ -39,8 +41,10 @@ def posts_among(drafts: Sequence[Draft], home_key: str) -> list[Draft]:
         if (draft.title or draft.kept)
         and (draft.page.meta.declares == "post" or not (draft.key in others or _is_list(draft)))
     ]
+    if _is_manual(draft.page for draft in drafts):
+        return [draft for draft in drafts if draft.published and not draft.only_modified]
     dated = {draft for draft in drafts if draft.published or draft.page.meta.declares == "post"}
-    is_dated_blog = bool(dated) and len(dated) >= FEWEST_DATED * len(drafts)
+    is_dated_blog = bool(dated) and len(dated) >= min(ENOUGH_DATED, ENOUGH_DATED_SHARE * len(drafts))
     folders = {_folder(draft.key) for draft in dated} - {home_key}
     return [
         draft
@@ -51,13 +55,24 @@ def posts_among(drafts: Sequence[Draft], home_key: str) -> list[Draft]:
 
 
 def why_not_a_blog(pages: Sequence[Page], posts: Sequence[Draft]) -> str | None:
-    if any(draft.published for draft in posts):
+    """A sentence for the user."""
+    products = sum(page.meta.declares == "product" for page in pages)
+    if products > PRODUCTS_PER_POST * sum(bool(draft.published) for draft in posts) and products > 1:
+        return (
+            f"It looks like a shop: {products:,} of its pages are products, and few or none are dated posts."
+        )
+    if posts:
         return None
-    if any(page.meta.declares == "product" for page in pages):
-        return "It is a shop: it has product pages and no dated posts."
-    if any(_MANUAL_MAKER.search(page.meta.generator) for page in pages):
-        return "It is a manual: a documentation tool made it, and it has no dated posts."
+    if 2 * sum(page.meta.noindex for page in pages) > len(pages):
+        return "Its pages ask not to be indexed (noindex)."
+    if _is_manual(pages):
+        return "It looks like a manual: a documentation tool made it, and it has no dated posts."
     return None
+
+
+def _is_manual(pages: Iterable[Page]) -> bool:
+    made = [bool(_MANUAL_MAKER.search(page.meta.generator)) for page in pages]
+    return 2 * sum(made) > len(made)
 
 
 def _sections(drafts: Sequence[Draft]) -> set[str]:

@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from blogspider.extract import roles
-from blogspider.extract.draft import NEAR, Draft, distinct, is_usual
+from blogspider.extract.assembly.draft import NEAR, Draft, distinct, is_usual
 from blogspider.extract.limits import MAX_LABELS, MAX_NAME_LENGTH
-from blogspider.extract.marks import IN_CLASSES
+from blogspider.extract.markup.marks import IN_CLASSES
 from blogspider.extract.page import Label
 
 SMALLEST_CLOUD = 4  # Fewer labels than this may well be the same on most posts.
 
 _COUNT = re.compile(r"\s*\(\d+\)$")
 _CAPTION = re.compile(
-    r"(?:tags?|tagged|categor(?:y|ies)|labels?|uncategori[sz]ed|posts?|태그|카테고리(?: 없음| 이동)?|미분류|분류 전체보기)\W*",
+    r"(?:tags?|tagged|categor(?:y|ies)|labels?|uncategori[sz]ed|posts?"
+    r"|태그|카테고리(?: 없음| 이동)?|미분류|분류 전체보기)\W*",
     re.IGNORECASE,
 )
 _EMAIL = re.compile(r"\w@\w+\.")

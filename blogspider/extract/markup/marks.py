@@ -7,7 +7,7 @@ from blogspider.extract import roles
 from blogspider.extract.addresses import Resolver
 from blogspider.extract.dates import Calendar, Source
 from blogspider.extract.limits import MAX_LABELS, MAX_LINKS, MAX_NAME_LENGTH, MAX_URL_LENGTH
-from blogspider.extract.outline import Sighting, Walk
+from blogspider.extract.markup.outline import Sighting, Walk
 from blogspider.extract.page import Anchor, Dated, Label, LabelKind
 from blogspider.extract.paths import is_listing, label_kind
 from blogspider.extract.text import tidy
@@ -55,11 +55,8 @@ def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | No
             result.followed.setdefault(target.key, target.url)
         if line < len(lines) and text and target.crawlable and not kind and target.key not in (key, site):
             result.by_line.setdefault(line, target.key)
-            if (
-                zones[line] & roles.HEADING
-                and 2 * len(text) > len(lines[line])
-                and not is_listing(target.key)
-            ):
+            is_heading = zones[line] & roles.HEADING and 2 * len(text) > len(lines[line])
+            if is_heading and not is_listing(target.key):
                 outline.teasers[line] = target.key
     return result
 

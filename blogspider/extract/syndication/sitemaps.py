@@ -9,7 +9,7 @@ from blogspider.extract.addresses import Resolver
 from blogspider.extract.homes import site_home
 from blogspider.extract.limits import MAX_SITEMAP_ENTRIES
 from blogspider.extract.page import Leads, Page
-from blogspider.extract.xml import name_of, text_of
+from blogspider.extract.syndication.xml import name_of, text_of
 
 
 def read_sitemap(url: str, root: etree._Element) -> Page:

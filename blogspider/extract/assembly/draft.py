@@ -21,6 +21,7 @@ class Draft:
     title: str = ""
     title_line: int | None = None
     published: str | None = None
+    only_modified: bool = False  # Its date is that of the last edit, which a manual's pages have too.
 
     @property
     def text(self) -> str:
@@ -28,7 +29,7 @@ class Draft:
         return "\n".join([lines[number] for number in self.kept])
 
     def distance(self, line: int) -> int:
-        """How many lines away from the title or from an edge of the text. Furniture on the way does not count."""
+        """Lines from the title or an edge of the text. Furniture on the way does not count."""
         top = self.start if self.title_line is None else min(self.title_line, self.start)
         if top <= line <= self.start:
             return 0

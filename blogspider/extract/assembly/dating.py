@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import date
 
 from blogspider.extract import roles
+from blogspider.extract.assembly.draft import NEAR, Draft, distinct, is_usual
 from blogspider.extract.dates import Source, date_in_path
-from blogspider.extract.draft import NEAR, Draft, distinct, is_usual
 from blogspider.extract.page import Dated
 
 
@@ -27,6 +27,9 @@ def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
         values = [(dated.slot in day_first and dated.day_first) or dated.value for dated in ranked]
         values += [listed[draft.key]] if draft.key in listed else []
         draft.published = _agreeing(values, date_in_path(draft.key))
+        draft.only_modified = not (draft.entry or draft.key in listed or date_in_path(draft.key)) and all(
+            dated.source == Source.MODIFIED for dated in ranked
+        )
         if draft.entry:
             stated = draft.entry.published
             draft.published = (

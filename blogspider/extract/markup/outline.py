@@ -12,8 +12,9 @@ from blogspider.extract.page import Box, Outline
 from blogspider.extract.text import storable, tidy
 
 _BLOCK_NAMES = (
-    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer"
-    " form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol p pre section summary table td th tr ul"
+    "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure"
+    " footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main nav ol p pre section summary table"
+    " td th tr ul"
 )
 _BLOCKS = frozenset(_BLOCK_NAMES.split())
 _CONTAINERS = frozenset(("article", "body", "div", "main", "section", "td", "center", "header"))

@@ -4,7 +4,7 @@ from blogspider.core.platforms import platform_of
 from blogspider.core.urls import site_of, split
 from blogspider.extract import roles
 from blogspider.extract.dates import Source, date_in_path
-from blogspider.extract.lists import lists_posts
+from blogspider.extract.markup.lists import lists_posts
 from blogspider.extract.page import Page
 from blogspider.extract.paths import is_attachment, is_day_archive, is_index, is_listing
 

@@ -21,8 +21,10 @@ from blogspider.extract.text import folded, plain, tidy
 
 Properties = dict[str, list[str]]
 
-_PUBLISHED = ("article:published_time", "og:article:published_time", "datepublished", "og:regdate", "date")
-_PUBLISHED += ("dc.date", "dcterms.created", "dc.date.issued", "article:published", "pubdate")
+_PUBLISHED = (
+    *("article:published_time", "og:article:published_time", "datepublished", "og:regdate", "date"),
+    *("dc.date", "dcterms.created", "dc.date.issued", "article:published", "pubdate"),
+)
 _MODIFIED = ("article:modified_time", "og:updated_time", "datemodified")
 _POST_TYPES = re.compile(r"Posting$|Article$|^Review$|^Recipe$")
 # The classes that WordPress gives <body>.

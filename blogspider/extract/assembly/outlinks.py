@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from blogspider.core.records import Link
 from blogspider.core.urls import url_key
 from blogspider.extract import roles
-from blogspider.extract.draft import Draft
+from blogspider.extract.assembly.draft import Draft
 from blogspider.extract.page import Outline, Page
 from blogspider.extract.paths import is_asset
 
@@ -52,7 +52,7 @@ def outside_links(pages: Sequence[Page], posts: Sequence[Draft]) -> list[Link]:
             link.blogroll |= anchor.rel == "friend" or (anchor.line in listed and anchor.line not in in_text)
             if anchor.line in in_text and page.url not in link.posts[-1:]:
                 link.posts.append(page.url)
-            if anchor.text:
+            if anchor.text and anchor.rel != "ugc":
                 anchors[key][anchor.text] += 1
     for key, link in links.items():
         link.anchors = [text for text, _ in anchors[key].most_common(MAX_ANCHORS)]

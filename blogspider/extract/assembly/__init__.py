@@ -1,0 +1,1 @@
+"""A blog's pages, compared with each other."""

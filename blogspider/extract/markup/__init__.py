@@ -1,0 +1,1 @@
+"""One HTML page, read on its own."""
