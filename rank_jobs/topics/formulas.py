@@ -42,6 +42,12 @@ def label_worth(labels_on_post: Floats) -> Floats:
     return np.minimum(1, np.sqrt(5 / np.maximum(labels_on_post, 1)))
 
 
+def habit_worth(labelled_posts: Ints, posts: int) -> Floats:
+    """Tags that are on nearly every post say nothing of any one post, so together they count as one."""
+    habits = labelled_posts >= max(0.9 * posts, 10)
+    return np.where(habits, 1 / max(habits.sum(), 1), 1)
+
+
 def sustained(total: Floats, largest: Floats) -> Floats:
     """A sum with its largest part all but left out, so that no one post or link makes an interest."""
     return total - 0.9 * largest

@@ -1,5 +1,6 @@
 """How bloggers name their topics: the words and phrases of titles, tags and categories."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
@@ -10,24 +11,32 @@ from blogspider.core.clients import Json
 SOURCE_FIELDS = ("title", "tags", "categories")
 LONGEST_LABEL = 40
 TITLE_PHRASE_BLOGS = 3
+_OPERATORS = re.compile(r'["“”:]|(?<!\S)-')
 
 
 class Names:
     def __init__(self) -> None:
+        self.whole_tags: dict[str, list[int]] = defaultdict(list)  # By term: its posts in each blog.
         self._words: Counter[str] = Counter()
         self._tags: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self._title_pairs: Counter[tuple[str, str]] = Counter()
 
     def add_blog(self, posts: Iterable[Json]) -> None:
-        words, pairs = set(), set()
+        words: set[str] = set()
+        pairs: set[tuple[str, str]] = set()
+        tagged: Counter[str] = Counter()
         for post in posts:
             tags = post["tags"] + post["categories"]
             words.update(post["title"].split(), *map(str.split, tags))
             pairs.update(pairwise(post["title_terms"].split()))
-            for tag, terms in zip(tags, post["tag_terms"] + post["category_terms"], strict=True):
-                if terms.count(" ") == 1 and len(tag) <= LONGEST_LABEL:
+            tag_terms = post["tag_terms"] + post["category_terms"]
+            tagged.update(set(tag_terms))
+            for tag, terms in zip(tags, tag_terms, strict=True):
+                if terms.count(" ") == 1 and _is_plain(tag):
                     first, second = terms.split()
                     self._tags[first, second][tag] += 1
+        for terms, count in tagged.items():
+            self.whole_tags[joined(terms.split())].append(count)
         self._words.update(words)
         self._title_pairs.update(pairs)
 
@@ -50,6 +59,11 @@ class Names:
             spaced = _commonest(tag) if tag else f"{labels.get(first, first)} {labels.get(second, second)}"
             labels.setdefault(joined((first, second)), spaced)
         return labels
+
+
+def _is_plain(tag: str) -> bool:
+    """Whether a tag, typed as a query, means its own words and nothing else."""
+    return len(tag) <= LONGEST_LABEL and not _OPERATORS.search(tag)
 
 
 def _commonest(spellings: Counter[str]) -> str:

@@ -1,5 +1,6 @@
 """A run over the whole collection, which learns its statistics and the documents of the `terms` index."""
 
+import math
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -52,12 +53,17 @@ class Lessons:
         self._terms = np.array(self.vocabulary.terms(), object)
         self._labels = names.labels()
         self._topics = self._usage.topics()
+        self._worth = self._usage.worth(
+            self.vocabulary.table({t: len(n) for t, n in names.whole_tags.items()})
+        )
+        tagged = self.vocabulary.table({t: sum(map(math.log, n)) for t, n in names.whole_tags.items()})
+        self._prominence = self._worth * (tagged + np.log1p(self._usage.reach))
         self._complete_statistics()
 
     def _complete_statistics(self) -> None:
         usage, terms = self._usage, self._terms[self._topics].tolist()
         idf = formulas.idf(usage.posts[self._topics], usage.post_count).round(3).tolist()
-        worth = usage.worth()[self._topics].round(4).tolist()
+        worth = self._worth[self._topics].round(4).tolist()
         self.statistics.edition = secrets.token_hex(8)
         self.statistics.idf = dict(zip(terms, idf, strict=True))
         self.statistics.labels = {
@@ -75,7 +81,7 @@ class Lessons:
             related[term] = dict(zip(others, relation.weights.round(3).tolist(), strict=True))
             neighbours[term] = dict(zip(others, relation.overlap.tolist(), strict=True))
         same = equivalents(neighbours, self._labels)
-        prominence = usage.prominence().round(4)
+        prominence = self._prominence.round(4)
         for term, topic, languages in zip(terms, topics.tolist(), usage.languages(topics), strict=True):
             learned = Learned(
                 term=term,

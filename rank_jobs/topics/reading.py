@@ -14,6 +14,7 @@ from rank_jobs.topics.text import (
     Field,
     Floats,
     Ints,
+    Occurrences,
     Vocabulary,
     pair,
     tally,
@@ -59,10 +60,8 @@ class Reader:
     def read(self, text: BlogText) -> tuple[About, Totals]:
         found = text.occurrences()
         counts = tally(self._phrases.join(found))
-        ends_label = (found.term == BREAK) & ((found.field == Field.TAG) | (found.field == Field.CATEGORY))
-        worth = formulas.label_worth(np.bincount(found.post[ends_label], minlength=text.posts).astype(float))
         body_length = text.lengths[:, Field.BODY].astype(float)
-        value = formulas.aboutness(counts.times, body_length[counts.post], worth[counts.post])
+        value = formulas.aboutness(counts.times, body_length[counts.post], _label_worth(text, found, counts))
         about = About(counts.term, counts.post, value)
         return about, self._totals(text, counts, self._with_pieces(about))
 
@@ -104,3 +103,14 @@ class Reader:
             btopic=total(title + tag + body * self._pivotal[counts.term]),
             mean_score=scores / np.maximum(holding, 1),
         )
+
+
+def _label_worth(text: BlogText, found: Occurrences, counts: Counts) -> Floats:
+    """For each entry of `counts`: what it is worth that the term is in a tag or a category."""
+    ends_label = (found.term == BREAK) & ((found.field == Field.TAG) | (found.field == Field.CATEGORY))
+    labels = np.bincount(found.post[ends_label], minlength=text.posts).astype(float)
+    worth = formulas.label_worth(labels)[counts.post]
+    labelled = counts.times[:, Field.TAG] + counts.times[:, Field.CATEGORY] > 0
+    _, term, posts = np.unique(counts.term[labelled], return_inverse=True, return_counts=True)
+    worth[labelled] *= formulas.habit_worth(posts, text.posts)[term]
+    return worth

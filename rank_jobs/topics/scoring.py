@@ -68,7 +68,7 @@ class Scorer:
 
     def _profile(self, totals: Totals) -> list[MainTopic]:
         named = totals.aboutness + totals.tagged
-        weights = np.sqrt(named) * self._worth[totals.term] * self._idf[totals.term]
+        weights = named**0.75 * self._worth[totals.term] * self._idf[totals.term]
         weights[totals.aboutness < MAIN_ABOUTNESS] = 0
         best = np.argsort(-weights, kind="stable")[: min(PROFILE_TOPICS, np.count_nonzero(weights))]
         rows = zip(

@@ -2,9 +2,6 @@
 
 import re
 import unicodedata
-from difflib import SequenceMatcher
-
-LEAST_LIKENESS = 0.8
 
 # Both spellings are reduced to their consonants, with those that Korean does not tell apart merged.
 _INITIALS = dict(zip("ᄀᄁᄏᄂᄃᄄᄐᄅᄆᄇᄈᄑᄉᄊᄌᄍᄎ", "kkkntttlmpppsssss", strict=True))
@@ -33,7 +30,7 @@ def sounds_like(korean: str, english: str) -> bool:
     for spelling, sound in _ENGLISH:
         spelled = spelling.sub(sound, spelled)
     heard, spelled = _undoubled(heard), _undoubled(spelled)
-    return len(heard) > 1 and SequenceMatcher(None, heard, spelled).ratio() > LEAST_LIKENESS
+    return len(heard) > 1 and heard in (spelled, spelled.removesuffix("s"))
 
 
 def _undoubled(consonants: str) -> str:

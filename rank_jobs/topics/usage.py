@@ -11,7 +11,7 @@ LEAST_POSTS = 2
 LEAST_ABOUTNESS = 1.5
 MOST_TOPICS = 50_000
 LANGUAGE_SHARE = 0.3
-TITLE_WORTH = 0.05  # Against a tag, as a sign that a term names a topic.
+NAMING_WORTH = 0.03  # Of a word in a title or a longer tag, against a tag of its own.
 
 
 class Usage:
@@ -28,7 +28,7 @@ class Usage:
 
     def add_blog(self, totals: Totals, language: str | None) -> None:
         terms, tagged = totals.term, totals.tagged > 0
-        naming = np.maximum(tagged, TITLE_WORTH * (totals.titled > 0))
+        naming = tagged | (totals.titled > 0)
         self.post_count += totals.post_count
         self.posts[terms] += totals.posts
         self.blogs[terms] += 1
@@ -45,15 +45,13 @@ class Usage:
         enough = np.flatnonzero((self.posts >= LEAST_POSTS) & (self._aboutness >= LEAST_ABOUTNESS))
         return np.sort(enough[np.argsort(-self.reach[enough], kind="stable")[:MOST_TOPICS]])
 
-    def worth(self) -> Floats:
-        """How well a term names a topic, from 0 to 1.
+    def worth(self, tagging_blogs: Floats) -> Floats:
+        """How well a term names a topic, from 0 to 1. `tagging_blogs` use it as a whole tag.
 
         Blogs that use a good name tag with it, unlike "day". The tagged posts say it too, unlike "misc".
         """
-        return np.sqrt(self._naming / (self.blogs + 2)) * (self._confirmed + 0.5) / (self._tagging + 1)
-
-    def prominence(self) -> Floats:
-        return self.worth() * np.sqrt(self._naming * self.reach)
+        naming = tagging_blogs + NAMING_WORTH * self._naming
+        return np.sqrt(naming / (self.blogs + 2)) * (self._confirmed + 0.5) / (self._tagging + 1)
 
     def languages(self, topics: Ints) -> list[list[str]]:
         """For each topic, the languages of the blogs that name it."""
