@@ -9,13 +9,14 @@ from blogspider.core.clients import Json
 from blogspider.core.store import Store
 from search_ui.errors import NotFound
 
-# With these bounds the picture has at most 129 hosts, whatever the size of the collection.
-LEADERS = 40
-NEIGHBOURS = 40
+# With these bounds the picture has at most 118 hosts, whatever the size of the collection.
+LEADERS = 30
+CITERS = 20
+NEIGHBOURS = 20
 FARMS = 6
 MEMBERS_A_FARM = 8
 
-_BY_RANK = [{"host_rank": "desc"}, {"host": "asc"}]
+_BY_RANK = [{"host_rank": "desc"}, {"hosts_in": "desc"}, {"hosts_out": "desc"}, {"host": "asc"}]
 
 
 class Host(msgspec.Struct, kw_only=True):
@@ -57,7 +58,7 @@ class HostGraph(msgspec.Struct):
 
 
 def host_graph(store: Store, centre: str | None = None) -> HostGraph:
-    """The hosts around `centre`, or else the leading blogs, the largest farms and what these link to."""
+    """The hosts around `centre`, or else the leading blogs, the largest farms and their neighbours."""
     if centre:
         if not (document := store.get("hosts", doc_id(centre))):
             raise NotFound("host", "The link graph does not hold this host.")
@@ -87,7 +88,9 @@ def host_graph(store: Store, centre: str | None = None) -> HostGraph:
         farms.append(Farm(bucket["key"], bucket["doc_count"], top[0]["_source"]["reasons"]))
         hits += top
     drawn = {host["host"]: host for host in core + [hit["_source"] for hit in hits]}
-    drawn |= _most_linked(store, core or list(drawn.values()), besides=drawn)
+    middle = core or list(drawn.values())
+    drawn |= _linking_to(store, middle, besides=drawn)
+    drawn |= _most_linked(store, middle, besides=drawn)
 
     hosts = msgspec.convert(sorted(drawn.values(), key=lambda host: -host["host_rank"]), list[Host])
     links = [
@@ -97,6 +100,17 @@ def host_graph(store: Store, centre: str | None = None) -> HostGraph:
         if target in drawn
     ]
     return HostGraph(everything["hits"]["total"]["value"], hosts, links, farms)
+
+
+def _linking_to(store: Store, targets: list[Json], besides: dict[str, Json]) -> dict[str, Json]:
+    linking = {
+        "filter": {"terms": {"links_to": [host["host"] for host in targets]}},
+        "must_not": [{"terms": {"host": list(besides)}}, {"term": {"is_spam": True}}],
+    }
+    hits = store.search("hosts", {"size": CITERS, "query": {"bool": linking}, "sort": _BY_RANK})["hits"][
+        "hits"
+    ]
+    return {hit["_source"]["host"]: hit["_source"] for hit in hits}
 
 
 def _most_linked(store: Store, sources: list[Json], besides: dict[str, Json]) -> dict[str, Json]:

@@ -10,7 +10,7 @@ from search_ui.search import BlogTopic, Search, Searcher
 # The picture has this many rows, whatever the size of the collection.
 BLOGS = 12
 TOPICS = 17
-TOPICS_A_BLOG = 10
+TOPICS_A_BLOG = 25
 
 
 class Interest(msgspec.Struct):

@@ -47,7 +47,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
         if not private:
             print("There is no sign-in: anyone who can reach this port can search.", file=sys.stderr)
         names = [args.host, *args.allow_host] if private or args.allow_host else None
-        server = server_for(create_app(Backend(lambda: _reopen(config)), names))
+        server = server_for(create_app(Backend(lambda: reopen(config)), names))
         print(f"Serving on {url_of(listener)} (Ctrl-C stops it)", flush=True)
         if args.open is not None:
             _open_in_browser(url_of(listener), args.open)
@@ -70,7 +70,7 @@ def _open_in_browser(url: str, query: str) -> None:
     Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
 
-def _reopen(config: Config) -> Store:
+def reopen(config: Config) -> Store:
     """Unlike a command, a web request never starts an engine that the user has stopped."""
     node = LocalNode(config.home)
     if not config.cluster.url and (record := node.record()) and not node.running(record):

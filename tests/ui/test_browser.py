@@ -8,6 +8,7 @@ from lxml import etree
 from playwright.sync_api import expect
 
 from tests.support.relay import HANG_UP, Relay
+from tests.ui import corpus
 from tests.ui.corpus import COPY, CRUMB, EVIL, FARM, FILMS, HOSTILE, THIS_YEAR
 from tests.ui.serving import serving
 
@@ -215,14 +216,12 @@ def test_korean_follows_the_browser_and_a_choice_is_remembered(visit):
 
 
 def test_both_languages_have_the_same_texts(visit):
-    english, korean = visit().evaluate(
-        """async () => {
-            const shape = (text) => Object.entries(text).flatMap(([name, value]) =>
-                typeof value === "object" ? shape(value).map((inner) => `${name}.${inner}`) : `${name} ${typeof value}`);
-            const texts = await Promise.all(["en", "ko"].map((code) => import(`./static/js/text/${code}.js`)));
-            return texts.map((text) => shape(text.default));
-        }"""
-    )
+    def shape(text):
+        return {name: shape(value) for name, value in text.items()} if isinstance(text, dict) else type(text)
+
+    page = visit()
+    load = "(code) => import(`./static/js/text/${code}.js`).then((text) => text.default)"
+    english, korean = (shape(page.evaluate(load, code)) for code in ("en", "ko"))
     assert english == korean and len(english) > 50
 
 
@@ -276,6 +275,14 @@ def test_a_dead_end_says_what_to_do(visit, address, advice):
 def test_an_empty_index_says_what_to_do(visit, env):
     with serving(env) as url:
         expect(visit(base=url).locator(".notice")).to_contain_text("blogspider run SEED")
+
+
+def test_posts_that_are_not_ranked_yet_say_what_to_do(visit, env, store):
+    corpus.write(store, [corpus.hostile()])
+    with serving(env) as url:
+        for address in ("", "?q=kimchi"):
+            expect(visit(address, base=url).locator(".notice")).to_contain_text("blogspider rank")
+        expect(visit(f"?blog={EVIL}", base=url).locator(".post")).to_have_count(4)
 
 
 def test_an_engine_that_is_down_says_what_to_do_and_recovers(visit, ranked_corpus, make_env, cluster):

@@ -1,11 +1,16 @@
 import socket
+import time
 from urllib.parse import urlsplit
 
 import httpx
+import msgspec
 import pytest
 
+from blogspider.cli import serve
 from blogspider.core import schema
-from blogspider.core.errors import OtherIndexVersion
+from blogspider.core.config import Config
+from blogspider.core.errors import EngineUnavailable, OtherIndexVersion
+from blogspider.engine.node import LocalNode, Record
 from rank_jobs.run import run_all
 from search_ui.api import backend
 from search_ui.api.server import listen
@@ -98,6 +103,26 @@ def test_a_fresh_home_is_served_without_installing_an_engine(env, config):
     with serving(env | {"ELASTICSEARCH_URL": ""}) as url:
         assert ask(url) == (503, "nothing_indexed")
     assert not any(config.home.iterdir())
+
+
+def test_a_request_does_not_start_a_stopped_local_engine(config):
+    node = LocalNode(config.home)
+    node.log.parent.mkdir()
+    (node.log.parent / "node.json").write_bytes(msgspec.json.encode(Record()))
+    with pytest.raises(EngineUnavailable, match="blogspider engine start"):
+        serve.reopen(Config(config.home))
+
+
+def test_open_shows_the_query_in_the_users_browser(env, tmp_path):
+    browser, seen = tmp_path / "browser", tmp_path / "seen"
+    browser.write_text(f'#!/bin/sh\nprintf %s "$1" > "{seen}"\n')
+    browser.chmod(0o700)
+    seen.touch()
+    with serving(env | {"BROWSER": str(browser)}, "--open", "C++ & 영화") as url:
+        deadline = time.monotonic() + 60
+        while not seen.read_text() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        assert seen.read_text() == f"{url}?q=C%2B%2B%20%26%20%EC%98%81%ED%99%94"
 
 
 def test_a_running_server_notices_an_index_of_another_version(store, monkeypatch):

@@ -3,7 +3,8 @@ import { month, percent } from "./format.js";
 import { t } from "./i18n.js";
 
 const FEWEST_BARS = 8; // Fewer would be drawn as slabs.
-const MOST_MONTHS = 120;
+const FEWEST_MONTHS = 24;
+const MOST_BARS = 96;
 
 /** The years that several histories span, so that their charts can be compared. */
 export function yearSpan(histories) {
@@ -17,38 +18,51 @@ export function yearChart(history, [first, last]) {
   return barChart(bars, last - first + 1, [first, last]);
 }
 
-/** By month, or by year for a blog too old for that. */
+/** By month, or by quarter or year for a blog too old for that. */
 export function monthChart(history) {
-  const [first, last] = [history[0].year, history.at(-1).year];
-  const places = (last - first + 1) * 12;
-  if (places > MOST_MONTHS) {
-    const years = new Map();
-    for (const { year, posts } of history) years.set(year, (years.get(year) ?? 0) + posts);
-    return yearChart([...years].map(([year, posts]) => ({ year, posts })), [first, last]);
+  const ordinal = (period) => period.year * 12 + period.month - 1;
+  const months = ordinal(history.at(-1)) - ordinal(history[0]);
+  const step = [1, 3].find((each) => months / each < MOST_BARS) ?? 12;
+  const totals = new Map();
+  for (const period of history) {
+    const slot = Math.floor(ordinal(period) / step);
+    totals.set(slot, (totals.get(slot) ?? 0) + period.posts);
   }
-  const label = (year, number) => month(`${year}-${String(number).padStart(2, "0")}-01`);
-  const bars = history.map((period) => ({
-    place: (period.year - first) * 12 + period.month - 1,
-    label: label(period.year, period.month),
-    posts: period.posts,
-  }));
-  return barChart(bars, places, [label(first, 1), label(last, 12)]);
+  const last = Math.max(...totals.keys());
+  const first = Math.min(...totals.keys(), last - FEWEST_MONTHS + 1);
+  const name = (n) => month(new Date(Date.UTC(Math.floor(n / 12), n % 12)).toISOString());
+  const label = (slot) => (step > 1 ? `${name(slot * step)} – ${name(slot * step + step - 1)}` : name(slot));
+  const bars = [...totals].map(([slot, posts]) => ({ place: slot - first, label: label(slot), posts }));
+  const peak = t.peak(Math.max(...totals.values()), step);
+  return barChart(bars, last - first + 1, [name(first * step), peak, name(last * step + step - 1)]);
 }
 
-function barChart(bars, places, ends) {
+function barChart(bars, places, notes) {
   if (!bars.length) return null;
   const most = Math.max(...bars.map((bar) => bar.posts));
   const caption = (bar) => `${bar.label}: ${t.posts(bar.posts)}`;
   const rectangles = bars.map((bar) => {
     const height = Math.max(bar.posts / most, 0.06);
-    return svg("rect", { x: bar.place + 0.12, y: 1 - height, width: 0.76, height }, svg("title", {}, caption(bar)));
+    return svg(
+      "rect",
+      { x: bar.place + 0.12, y: 1 - height, width: 0.76, height },
+      svg("title", {}, caption(bar)),
+    );
   });
   const description = `${t.history}. ${bars.map(caption).join(", ")}`;
   return h(
     "figure",
     { class: "history" },
-    svg("svg", { viewBox: `0 0 ${places} 1`, preserveAspectRatio: "none", role: "img", "aria-label": description }, rectangles),
-    h("figcaption", { "aria-hidden": "true" }, ends.map((end) => h("span", {}, end))),
+    svg(
+      "svg",
+      { viewBox: `0 0 ${places} 1`, preserveAspectRatio: "none", role: "img", "aria-label": description },
+      rectangles,
+    ),
+    h(
+      "figcaption",
+      { "aria-hidden": "true" },
+      notes.map((note) => h("span", {}, note)),
+    ),
   );
 }
 

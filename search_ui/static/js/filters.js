@@ -11,7 +11,10 @@ export function filters(state, languages, { ranked }) {
   const set = (changes) => go(href(changed(state, changes)));
   const codes = new Set([...languages.map(({ code }) => code), state.language].filter(Boolean));
   const languageOptions = [["", t.anyLanguage], ...[...codes].map((code) => [code, languageName(code)])];
-  const rankerOptions = Object.entries(t.rankers).map(([name, label]) => [name === "interest" ? "" : name, label]);
+  const rankerOptions = Object.entries(t.rankers).map(([name, label]) => [
+    name === "interest" ? "" : name,
+    label,
+  ]);
   return h(
     "div",
     { class: "filters", role: "group", "aria-label": t.filters },
@@ -19,11 +22,11 @@ export function filters(state, languages, { ranked }) {
     dates(state, set),
     h(
       "label",
-      { class: classes(state.active) },
+      { class: classes(state.active === "true") },
       h("input", {
         id: "filter-active",
         type: "checkbox",
-        checked: Boolean(state.active),
+        checked: state.active === "true",
         onchange: (event) => set({ active: event.target.checked }),
       }),
       t.active,
@@ -41,15 +44,24 @@ function choice(name, options, state, set) {
     { class: classes(chosen) },
     h(
       "select",
-      { id: `filter-${name}`, "aria-label": t[name], onchange: (event) => set({ [name]: event.target.value }) },
+      {
+        id: `filter-${name}`,
+        "aria-label": t[name],
+        onchange: (event) => set({ [name]: event.target.value }),
+      },
       options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
     ),
   );
 }
 
+function rangeText({ since, until }) {
+  if (since && until) return `${day(since)} – ${day(until)}`;
+  if (since) return t.since(day(since));
+  return until ? t.until(day(until)) : null;
+}
+
 function dates(state, set) {
-  const { since, until } = state;
-  const range = since || until ? `${since ? day(since) : "…"} – ${until ? day(until) : "…"}` : null;
+  const range = rangeText(state);
   const summary = h("summary", { id: "filter-dates", class: classes(range) }, range ?? t.anyTime);
   const preset = (label, from) => h("a", { href: href(changed(state, { since: from, until: null })) }, label);
   const field = (name, label) =>
@@ -73,7 +85,13 @@ function dates(state, set) {
       { class: "popup" },
       preset(t.anyTime, null),
       PAST_MONTHS.map((months) => preset(t.pastMonths(months), monthsAgo(months))),
-      h("form", { onsubmit: apply }, field("since", t.from), field("until", t.to), h("button", { class: "button" }, t.apply)),
+      h(
+        "form",
+        { onsubmit: apply },
+        field("since", t.from),
+        field("until", t.to),
+        h("button", { class: "button" }, t.apply),
+      ),
     ),
   );
 }

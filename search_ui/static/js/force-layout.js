@@ -2,7 +2,8 @@
 
 const STEPS = 300;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-const GRAVITY = 0.9;
+const GRAVITY = 1.5;
+const PULL = 0.45;
 
 /** Fruchterman and Reingold's forces, with a pull to the centre that keeps separate groups in view. */
 export function layOut(count, edges, width, height) {
@@ -10,11 +11,12 @@ export function layOut(count, edges, width, height) {
     x: Math.sqrt(i) * Math.cos(i * GOLDEN_ANGLE),
     y: Math.sqrt(i) * Math.sin(i * GOLDEN_ANGLE),
   }));
+  const stretch = Math.sqrt(width / height);
   const degrees = points.map(() => 0);
   for (const end of edges.flat()) degrees[end] += 1;
 
   for (let step = 0; step < STEPS; step++) {
-    const moves = points.map(({ x, y }) => ({ x: (-GRAVITY * x * height) / width, y: (-GRAVITY * y * width) / height }));
+    const moves = points.map(({ x, y }) => ({ x: (-GRAVITY * x) / stretch, y: -GRAVITY * y * stretch }));
     const push = (i, j, force) => {
       const [dx, dy] = [points[i].x - points[j].x, points[i].y - points[j].y];
       const distance = Math.hypot(dx, dy) || 0.01;
@@ -26,7 +28,7 @@ export function layOut(count, edges, width, height) {
     };
     for (let i = 0; i < count; i++) for (let j = 0; j < i; j++) push(i, j, (d) => 1 / d);
     // Dividing by degree stops a clique from shrinking to a dot.
-    for (const [i, j] of edges) push(i, j, (d) => (-d * d) / Math.min(degrees[i], degrees[j]));
+    for (const [i, j] of edges) push(i, j, (d) => (-PULL * d * d) / Math.min(degrees[i], degrees[j]));
     const limit = 0.5 * (1 - step / STEPS);
     moves.forEach(({ x, y }, i) => {
       const scale = Math.min(1, limit / Math.hypot(x, y));
@@ -34,7 +36,16 @@ export function layOut(count, edges, width, height) {
       points[i].y += y * scale;
     });
   }
-  const [xs, ys] = [spread(points.map((p) => p.x), width), spread(points.map((p) => p.y), height)];
+  const [xs, ys] = [
+    spread(
+      points.map((p) => p.x),
+      width,
+    ),
+    spread(
+      points.map((p) => p.y),
+      height,
+    ),
+  ];
   return points.map((_, i) => ({ x: xs[i], y: ys[i] }));
 }
 
@@ -44,9 +55,13 @@ function spread(values, length) {
   return values.map((value) => length / 2 + (value - (low + high) / 2) * scale);
 }
 
-/** For each box, in order of importance, whether it fits beside the obstacles and the boxes kept so far. */
-export function fitting(boxes, obstacles) {
+/** For each list of boxes in turn, its first that overlaps no obstacle and no box chosen so far. */
+export function firstFitting(choices, obstacles) {
   const taken = [...obstacles];
   const apart = (a, b) => a.x + a.w <= b.x || b.x + b.w <= a.x || a.y + a.h <= b.y || b.y + b.h <= a.y;
-  return boxes.map((box) => taken.every((other) => apart(box, other)) && taken.push(box) > 0);
+  return choices.map((boxes) => {
+    const free = boxes.find((box) => taken.every((other) => apart(box, other)));
+    if (free) taken.push(free);
+    return free;
+  });
 }

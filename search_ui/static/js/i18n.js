@@ -20,8 +20,10 @@ export function switchLanguage() {
 /** Translate the parts of index.html that no view draws. */
 export function translateFrame() {
   document.documentElement.lang = language;
-  for (const element of document.querySelectorAll("[data-text]")) element.textContent = t[element.dataset.text];
-  for (const element of document.querySelectorAll("[data-label]")) element.ariaLabel = t[element.dataset.label];
+  for (const element of document.querySelectorAll("[data-text]"))
+    element.textContent = t[element.dataset.text];
+  for (const element of document.querySelectorAll("[data-label]"))
+    element.ariaLabel = t[element.dataset.label];
   document.getElementById("q").placeholder = t.placeholder;
   const button = document.getElementById("language");
   button.lang = otherLanguage();

@@ -4,7 +4,7 @@ import { shareRing, yearChart, yearSpan } from "./charts.js";
 import { h, highlighted, outbound } from "./dom.js";
 import { address, day, month, nameOf, titleOf } from "./format.js";
 import { t } from "./i18n.js";
-import { filtersOf, href } from "./state.js";
+import { href } from "./state.js";
 
 const DEEPEST_RESULT = 1000; // As far as the API pages.
 
@@ -13,12 +13,17 @@ export const blogLink = (blog, attributes = {}) =>
 
 export function blogList(blogs, state) {
   const span = yearSpan(blogs.map((blog) => blog.history));
-  return h("ol", { class: "blogs" }, blogs.map((blog) => h("li", {}, blogResult(blog, span, state))));
+  return h(
+    "ol",
+    { class: "blogs" },
+    blogs.map((blog) => h("li", {}, blogResult(blog, span, state))),
+  );
 }
 
 function blogResult(blog, span, state) {
   const { why } = blog;
-  const allPosts = href({ blog: blog.url, q: state.q, ...filtersOf(state) });
+  const { q, since, until, ranker } = state; // The other filters choose blogs, not posts.
+  const allPosts = href({ blog: blog.url, q, since, until, ranker });
   return h(
     "article",
     { class: "blog" },
@@ -31,17 +36,23 @@ function blogResult(blog, span, state) {
         { class: "facts" },
         h("bdi", {}, address(blog.url)),
         blog.last_post && h("span", {}, t.lastPost(month(blog.last_post))),
-        blog.feed_url && outbound(blog.feed_url, {}, t.feed),
-        h("a", { href: href({ blog: blog.url }) }, t.about),
+        h(
+          "span",
+          { class: "facts" },
+          blog.feed_url && outbound(blog.feed_url, {}, t.feed),
+          h("a", { href: href({ blog: blog.url }) }, t.about),
+        ),
       ),
     ),
     shareRing(why.posts / why.of),
     yearChart(blog.history, span),
+    h("p", { class: "why" }, reasons(why)),
     h(
       "div",
       { class: "body" },
-      h("p", { class: "why" }, reasons(why)),
-      blog.posts.length ? postList(blog.posts, blog.language) : h("p", { class: "quiet clamp" }, blog.description),
+      blog.posts.length
+        ? postList(blog.posts, blog.language)
+        : h("p", { class: "quiet clamp" }, blog.description),
       why.posts > blog.posts.length && h("a", { class: "more", href: allPosts }, t.allPosts(why.posts)),
     ),
   );
@@ -77,18 +88,25 @@ export function postList(posts, language, source = () => null) {
 }
 
 export const postSource = (post) =>
-  h("div", { class: "facts" }, blogLink({ url: post.blog_url, title: post.blog_title }), h("bdi", {}, address(post.blog_url)));
+  h(
+    "div",
+    { class: "facts" },
+    blogLink({ url: post.blog_url, title: post.blog_title }),
+    h("bdi", {}, address(post.blog_url)),
+  );
 
-/** Topics in alphabetical order, the size of each following its `weight`, from 0 to 1. */
+/** Takes topics by falling weight. Shows them in alphabetical order, the earlier ones larger. */
 export function topicCloud(topics, link, hint) {
+  const weight = (topic) => (1 - topics.indexOf(topic) / topics.length) ** 3;
   const item = (topic) =>
-    h("li", {}, h("a", { href: link(topic), title: hint(topic), "--weight": topic.weight.toFixed(2) }, topic.label));
+    h("li", {}, h("a", { href: link(topic), title: hint(topic), "--weight": weight(topic) }, topic.label));
   return h("ul", { class: "cloud" }, topics.toSorted((a, b) => a.label.localeCompare(b.label)).map(item));
 }
 
 export function pager({ page, size, total }, state) {
   const pages = Math.ceil(Math.min(total, DEEPEST_RESULT) / size);
-  const link = (to, rel, label) => h("a", { class: "button", rel, href: href({ ...state, page: to > 1 && to }) }, label);
+  const link = (to, rel, label) =>
+    h("a", { class: "button", rel, href: href({ ...state, page: to > 1 && to }) }, label);
   return (
     pages > 1 &&
     h(

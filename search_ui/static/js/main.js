@@ -52,7 +52,10 @@ function describe({ title, feed }, view) {
   document.title = title ? `${title} – blogspider` : "blogspider";
   element("links").ariaCurrent = view === links ? "page" : null;
   element("feed")?.remove();
-  if (feed) document.head.append(h("link", { id: "feed", rel: "alternate", type: "application/atom+xml", title, href: feed }));
+  if (feed)
+    document.head.append(
+      h("link", { id: "feed", rel: "alternate", type: "application/atom+xml", title, href: feed }),
+    );
   element("announcer").textContent = main.querySelector("h1, .notice h2")?.textContent ?? "";
 }
 

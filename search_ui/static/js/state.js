@@ -6,7 +6,8 @@ export const currentState = () => Object.fromEntries(new URLSearchParams(locatio
 
 export const filtersOf = (state) => Object.fromEntries(FILTERS.map((name) => [name, state[name]]));
 
-export const isFiltered = ({ language, since, until, active }) => Boolean(language || since || until || active);
+export const isFiltered = ({ language, since, until, active }) =>
+  Boolean(language || since || until || active);
 
 export function queryString(values) {
   const text = String(new URLSearchParams(Object.entries(values).filter(([, value]) => value)));

@@ -5,20 +5,32 @@ import { address, languageName, month, nameOf, number } from "../format.js";
 import { t } from "../i18n.js";
 import { blogLink, pager, postList, topicCloud } from "../lists.js";
 import { emptyNotice, errorNotice } from "../notices.js";
-import { filtersOf, go, href } from "../state.js";
+import { filtersOf, go, href, isFiltered } from "../state.js";
 
 export async function blog(state, signal) {
-  const asked = { blog: state.blog, q: state.q, page: state.page, sort: !state.q && "newest", ...filtersOf(state) };
+  const asked = {
+    blog: state.blog,
+    q: state.q,
+    page: state.page,
+    sort: !state.q && "newest",
+    ...filtersOf(state),
+  };
   const [profile, found] = await Promise.all([
     get("blog", { url: state.blog }, signal),
     get("posts", asked, signal).catch((error) => ({ error })),
   ]);
+  const { topics } = profile;
   const inBlog = (topic) => href({ blog: profile.url, q: topic.label });
   // A reader who has searched the blog wants the posts first.
-  const overview = !state.q && !state.page && [
-    profile.topics.length > 0 && section(t.topics, topicCloud(profile.topics, inBlog, (topic) => t.posts(topic.posts))),
-    profile.history.length > 0 && section(t.history, monthChart(profile.history)),
-  ];
+  const overview = !state.q &&
+    !state.page && [
+      topics.length > 0 &&
+        section(
+          t.topics,
+          topicCloud(topics, inBlog, (topic) => t.posts(topic.posts)),
+        ),
+      profile.history.length > 0 && section(t.history, monthChart(profile.history)),
+    ];
   return {
     title: nameOf(profile),
     content: [
@@ -64,7 +76,11 @@ export function figures(pairs) {
 
 /** The rank jobs give their reasons in English. */
 export const reasons = (sentences) =>
-  h("ul", { class: "reasons", lang: "en" }, sentences.map((sentence) => h("li", {}, sentence)));
+  h(
+    "ul",
+    { class: "reasons", lang: "en" },
+    sentences.map((sentence) => h("li", {}, sentence)),
+  );
 
 function standing(profile) {
   if (!profile.hidden && profile.weight >= 1) return null;
@@ -83,7 +99,14 @@ function posts(profile, found, state) {
     event.preventDefault();
     go(href({ blog: profile.url, q: event.target.elements.q.value.trim() }));
   };
-  const field = { id: "within", name: "q", value: state.q, maxlength: 300, autocomplete: "off", enterkeyhint: "search" };
+  const field = {
+    id: "within",
+    name: "q",
+    value: state.q,
+    maxlength: 300,
+    autocomplete: "off",
+    enterkeyhint: "search",
+  };
   const form = h(
     "form",
     { class: "field", role: "search", "aria-label": t.searchWithin, onsubmit: submit },
@@ -94,11 +117,21 @@ function posts(profile, found, state) {
   return section(
     state.q ? t.postsFound(found.total, state.q) : t.latestPosts,
     form,
-    found.posts.length ? [postList(found.posts, profile.language), pager(found, state)] : emptyNotice(state, found.total),
+    found.total > 0 &&
+      isFiltered(state) &&
+      h("p", { class: "quiet" }, h("a", { href: href({ blog: profile.url, q: state.q }) }, t.clearFilters)),
+    found.posts.length
+      ? [postList(found.posts, profile.language), pager(found, state)]
+      : emptyNotice(state, found.total),
   );
 }
 
-const entries = (items, draw) => h("ul", { class: "entries" }, items.map((item) => h("li", {}, draw(item))));
+const entries = (items, draw) =>
+  h(
+    "ul",
+    { class: "entries" },
+    items.map((item) => h("li", {}, draw(item))),
+  );
 
 function similar(profile) {
   const draw = (other) => [blogLink(other, { class: "clamp" }), h("small", {}, address(other.url))];
@@ -108,13 +141,24 @@ function similar(profile) {
 function citations(profile) {
   const draw = (citing) => [
     blogLink(citing, { class: "clamp" }),
-    h("small", { class: "anchors" }, citing.anchors.map((anchor) => [h("q", {}, h("bdi", {}, anchor)), " "])),
+    h(
+      "small",
+      {},
+      citing.anchors.map((anchor) => [h("q", {}, h("bdi", {}, anchor)), " "]),
+    ),
     citing.blogroll && h("small", {}, t.blogroll),
   ];
-  return section(t.citedBy, profile.citations.length ? entries(profile.citations, draw) : h("p", { class: "quiet" }, t.uncited));
+  return section(
+    t.citedBy,
+    profile.citations.length ? entries(profile.citations, draw) : h("p", { class: "quiet" }, t.uncited),
+  );
 }
 
 function mirrors(profile) {
-  const draw = (mirror) => [blogLink(mirror), h("small", {}, t.grades[mirror.mirror_grade]), reasons(mirror.mirror_reasons)];
+  const draw = (mirror) => [
+    blogLink(mirror),
+    h("small", {}, t.grades[mirror.mirror_grade]),
+    reasons(mirror.mirror_reasons),
+  ];
   return profile.mirrors.length > 0 && section(t.mirrors, entries(profile.mirrors, draw));
 }

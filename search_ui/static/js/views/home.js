@@ -13,10 +13,13 @@ const NOTABLE_SHARE = 0.1;
 export async function home(state, signal) {
   const collection = await get("collection", {}, signal);
   const codes = cloudLanguages(collection);
-  const replies = await Promise.all(codes.map((code) => get("topics", { language: code, size: TOPICS }, signal)));
+  const replies = await Promise.all(
+    codes.map((code) => get("topics", { language: code, size: TOPICS }, signal)),
+  );
   const clouds = replies.map(
     ({ topics }, i) =>
-      topics.length > 0 && section(codes[i] ? t.topicsIn(languageName(codes[i])) : t.collectionTopics, cloud(topics)),
+      topics.length > 0 &&
+      section(codes[i] ? t.topicsIn(languageName(codes[i])) : t.collectionTopics, cloud(topics)),
   );
   return {
     content: h(
@@ -31,10 +34,12 @@ export async function home(state, signal) {
 /** A cloud for each main language, the reader's first; or one cloud for all. */
 function cloudLanguages({ blogs, languages }) {
   const main = languages.filter((entry) => entry.blogs >= blogs * NOTABLE_SHARE).slice(0, CLOUDS);
-  return main.length < 2 ? [null] : main.map(({ code }) => code).sort((a, b) => (b === language) - (a === language));
+  return main.length < 2
+    ? [null]
+    : main.map(({ code }) => code).sort((a, b) => (b === language) - (a === language));
 }
 
 function cloud(topics) {
-  const weighted = topics.map((topic, rank) => ({ ...topic, weight: (1 - rank / topics.length) ** 2 }));
-  return topicCloud(weighted, (topic) => href({ q: topic.label }), (topic) => t.blogs(topic.blogs));
+  const link = (topic) => href({ q: topic.label });
+  return topicCloud(topics, link, (topic) => t.blogs(topic.blogs));
 }

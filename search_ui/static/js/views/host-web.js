@@ -1,11 +1,11 @@
 // The drawing of the host graph. Labels go to the most important hosts that have room for one.
 
 import { svg } from "../dom.js";
-import { fitting, layOut } from "../force-layout.js";
+import { firstFitting, layOut } from "../force-layout.js";
 import { t } from "../i18n.js";
 
 const MARGIN = 34;
-const LABEL = { letter: 6, height: 13, longest: 26 };
+const LABEL = { letter: 6, height: 13, longest: 26, most: 40 };
 
 /** A farm's host is a diamond, so that red is not the only sign. */
 export function shape(kind, radius) {
@@ -35,8 +35,8 @@ export function hostWeb(graph, { centre, width, around }) {
   }));
 
   const lines = edges.map(([i, j]) => {
-    const ends = { x1: points[i].x, y1: points[i].y, x2: points[j].x, y2: points[j].y };
-    return svg("line", { ...ends, class: hosts[i].is_spam && hosts[j].is_spam && "farm" });
+    const ends = lineBetween(points[i], points[j]);
+    return svg("line", { ...ends, class: kindOf(hosts[i]) === kindOf(hosts[j]) && kindOf(hosts[i]) });
   });
   const labels = labelsFor(hosts, points, centre, width);
   const nodes = hosts.map((host, i) => {
@@ -62,20 +62,60 @@ export function hostWeb(graph, { centre, width, around }) {
   }
 
   const frame = { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": t.linkGraph };
-  return { drawn: hosts, picture: svg("svg", frame, lines, nodes, svg("g", { "aria-hidden": "true" }, labels)) };
+  return {
+    drawn: hosts,
+    picture: svg("svg", frame, arrowhead(), lines, nodes, svg("g", { "aria-hidden": "true" }, labels)),
+  };
+}
+
+/** From one host to the rim of another, where the arrowhead shows. */
+function lineBetween(from, to) {
+  const short = 1 - (to.radius + 2) / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
+  return {
+    x1: from.x,
+    y1: from.y,
+    x2: from.x + (to.x - from.x) * short,
+    y2: from.y + (to.y - from.y) * short,
+  };
+}
+
+function arrowhead() {
+  const size = { viewBox: "0 0 6 5", refX: 5, refY: 2.5, markerWidth: 6, markerHeight: 5 };
+  return svg("marker", { id: "arrow", orient: "auto", ...size }, svg("path", { d: "M0 0 6 2.5 0 5z" }));
 }
 
 function labelsFor(hosts, points, centre, width) {
-  const boxes = hosts.map(({ host }, i) => {
+  const places = hosts.map(({ host }, i) => {
     const text = host.length > LABEL.longest ? `${host.slice(0, LABEL.longest - 1)}…` : host;
     const { x, y, radius } = points[i];
-    const w = text.length * LABEL.letter;
-    return { text, x: Math.max(4, Math.min(x - w / 2, width - w - 4)), y: y + radius + 1, w, h: LABEL.height };
+    const [w, h] = [text.length * LABEL.letter, LABEL.height];
+    const box = (left, top) => ({ text, x: Math.max(4, Math.min(left, width - w - 4)), y: top, w, h });
+    const gap = radius + 2;
+    return [
+      box(x - w / 2, y + gap),
+      box(x - w / 2, y - gap - h),
+      box(x + gap, y - h / 2),
+      box(x - gap - w, y - h / 2),
+    ];
   });
-  const essential = (host) => host === centre || host.host === host.farm;
-  const discs = points.map(({ x, y, radius }) => ({ x: x - radius, y: y - radius, w: 2 * radius, h: 2 * radius }));
-  const fits = fitting(boxes, [...discs, ...boxes.filter((_, i) => essential(hosts[i]))]);
-  return boxes.map(({ text, x, y, w }, i) =>
-    svg("text", { x: x + w / 2, y: y + LABEL.height - 3, class: !fits[i] && !essential(hosts[i]) && "crowded" }, text),
+  const discs = points.map(({ x, y, radius }) => ({
+    x: x - radius,
+    y: y - radius,
+    w: 2 * radius,
+    h: 2 * radius,
+  }));
+  const wanted = (host, i) => i < LABEL.most || host.is_spam;
+  const central = places[hosts.indexOf(centre)]?.[0];
+  const fitted = firstFitting(
+    places.map((boxes, i) => (boxes[0] !== central && wanted(hosts[i], i) ? boxes : [])),
+    central ? [...discs, central] : discs,
   );
+  return places.map(([below], i) => {
+    const { text, x, y, w, h } = fitted[i] ?? below;
+    return svg(
+      "text",
+      { x: x + w / 2, y: y + h - 3, class: below === central ? "centre" : !fitted[i] && "crowded" },
+      text,
+    );
+  });
 }

@@ -26,11 +26,16 @@ export async function links(state, signal) {
   return {
     title: t.linkGraph,
     content: [
-      h("header", { class: "lead" }, h("h1", { class: "title" }, t.linkGraph), h("p", {}, `${t.linkHint} ${t.hostsShown(drawn.length, graph.total)}`)),
+      h("header", { class: "lead" }, h("h1", { class: "title" }, t.linkGraph), h("p", {}, t.linkHint)),
       h(
         "div",
         { class: "columns web-columns" },
-        h("figure", {}, h("div", { class: "web" }, picture), h("figcaption", {}, legend())),
+        h(
+          "figure",
+          {},
+          h("div", { class: "web" }, picture),
+          h("figcaption", {}, legend(t.hostsShown(drawn.length, graph.total))),
+        ),
         h("aside", { class: "stack" }, centre && details(centre), farms(graph.farms), leaders(drawn)),
       ),
     ],
@@ -39,9 +44,10 @@ export async function links(state, signal) {
 
 const wholeGraph = () => h("a", { class: "button", href: around(null) }, t.wholeGraph);
 
-function legend() {
-  const entry = ([kind, label]) => h("li", {}, svg("svg", { viewBox: "-7 -7 14 14", "aria-hidden": "true" }, shape(kind, 5)), label);
-  return h("ul", { class: "facts legend" }, Object.entries(t.legend).map(entry));
+function legend(tally) {
+  const entry = ([kind, label]) =>
+    h("li", {}, svg("svg", { viewBox: "-7 -7 14 14", "aria-hidden": "true" }, shape(kind, 5)), label);
+  return h("ul", { class: "facts legend" }, Object.entries(t.legend).map(entry), h("li", {}, tally));
 }
 
 function details(host) {
@@ -51,22 +57,49 @@ function details(host) {
     h("h2", {}, host.host),
     host.title && h("p", { class: "quiet clamp" }, host.title),
     figures([
-      [t.hostRank, host.host_rank.toFixed(1)],
+      [t.hostRank, number(host.host_rank)],
       [t.hostsIn, number(host.hosts_in)],
       [t.hostsOut, number(host.hosts_out)],
     ]),
     host.is_spam && h("div", { class: "warning" }, h("strong", {}, t.legend.farm), reasons(host.reasons)),
-    h("div", { class: "actions" }, host.url && h("a", { class: "button", href: href({ blog: host.url }) }, t.about), wholeGraph()),
+    h(
+      "div",
+      { class: "actions" },
+      host.url && h("a", { class: "button", href: href({ blog: host.url }) }, t.about),
+      wholeGraph(),
+    ),
   );
 }
 
 function farms(found) {
   const entry = (farm) =>
-    h("li", {}, h("a", { href: around(farm.name) }, farm.name), h("small", {}, t.hosts(farm.hosts)), reasons(farm.reasons));
-  return section(t.farms, found.length ? h("ul", { class: "entries farms" }, found.map(entry)) : h("p", { class: "quiet" }, t.noFarms));
+    h(
+      "li",
+      {},
+      h("a", { href: around(farm.name) }, farm.name),
+      h("small", {}, t.hosts(farm.hosts)),
+      reasons(farm.reasons),
+    );
+  return section(
+    t.farms,
+    found.length
+      ? h("ul", { class: "entries farms" }, found.map(entry))
+      : h("p", { class: "quiet" }, t.noFarms),
+  );
 }
 
 function leaders(hosts) {
-  const entry = ({ host, host_rank }) => h("li", {}, h("a", { href: around(host) }, host), h("small", {}, host_rank.toFixed(1)));
-  return section(t.topHosts, h("ol", { class: "leaders" }, hosts.filter((host) => !host.is_spam).slice(0, LISTED).map(entry)));
+  const entry = ({ host, host_rank }) =>
+    h("li", {}, h("a", { href: around(host) }, host), h("small", {}, number(host_rank)));
+  return section(
+    t.topHosts,
+    h(
+      "ol",
+      { class: "leaders" },
+      hosts
+        .filter((host) => !host.is_spam)
+        .slice(0, LISTED)
+        .map(entry),
+    ),
+  );
 }

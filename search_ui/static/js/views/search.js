@@ -14,12 +14,19 @@ export async function search(state, signal) {
   const asked = { q: state.q, ...filtersOf(state) };
   const [body, { languages }] = await Promise.all([
     TABS[tab](state, asked, signal).catch((error) => {
+      // If there is a collection, only the ranking can be missing.
+      if (error.code === "nothing_indexed") return errorNotice({ code: "not_ranked" }, state);
       if (error.code !== "bad_request") throw error;
       return errorNotice(error, state); // Under the filters, since one of them may be at fault.
     }),
     get("collection", {}, signal),
   ]);
-  const controls = h("div", { class: "controls" }, tabs(state, tab), filters(state, languages, { ranked: tab !== "posts" }));
+  const controls = h(
+    "div",
+    { class: "controls" },
+    tabs(state, tab),
+    filters(state, languages, { ranked: tab !== "posts" }),
+  );
   return { title: state.q, feed: feedUrl(asked), content: [controls, body] };
 }
 
@@ -40,22 +47,36 @@ function tabs(state, current) {
 }
 
 function blogsTab(state, asked, signal) {
-  return resultsTab("search", state, asked, signal, (found) => found.blogs.length && [
-    tally(t.blogsFound(found.total, state.q), found),
-    blogList(found.blogs, state),
-  ]);
+  return resultsTab(
+    "search",
+    state,
+    asked,
+    signal,
+    (found) =>
+      found.blogs.length && [tally(t.blogsFound(found.total, state.q), found), blogList(found.blogs, state)],
+  );
 }
 
 function postsTab(state, asked, signal) {
-  return resultsTab("posts", state, { ...asked, ranker: null }, signal, (found) => found.posts.length && [
-    tally(t.postsFound(found.total, state.q), found),
-    postList(found.posts, null, postSource),
-  ]);
+  return resultsTab(
+    "posts",
+    state,
+    { ...asked, ranker: null },
+    signal,
+    (found) =>
+      found.posts.length && [
+        tally(t.postsFound(found.total, state.q), found),
+        h("h2", { class: "unseen" }, t.tabs.posts),
+        postList(found.posts, null, postSource),
+      ],
+  );
 }
 
 async function mapTab(state, asked, signal) {
   const graph = await get("graph/topics", asked, signal);
-  return graph.blogs.length ? [h("h1", { class: "tally" }, t.mapHint(state.q)), topicMap(graph, state)] : emptyNotice(state, 0);
+  return graph.blogs.length
+    ? [h("h1", { class: "tally" }, t.mapHint(state.q)), topicMap(graph, state)]
+    : emptyNotice(state, 0);
 }
 
 async function resultsTab(path, state, asked, signal, draw) {
@@ -72,7 +93,8 @@ async function resultsTab(path, state, asked, signal, draw) {
   );
 }
 
-const tally = (text, { also }) => h("h1", { class: "tally" }, text, also.length > 0 && ` · ${t.also(also.join(", "))}`);
+const tally = (text, { also }) =>
+  h("h1", { class: "tally" }, text, also.length > 0 && ` · ${t.also(also.join(", "))}`);
 
 function relatedTopics(topics, state) {
   const chip = ({ label }) => h("li", {}, h("a", { href: href(changed(state, { q: label })) }, label));

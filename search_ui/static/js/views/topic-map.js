@@ -40,7 +40,11 @@ export function topicMap({ topics, blogs }, state) {
     const [on, off] = [() => light(touches), () => light(() => false)];
     const listeners = { onpointerenter: on, onfocus: on, onpointerleave: off, onblur: off };
     const dot = h("span", { class: "dot", "--weight": weight });
-    return h("li", { class: kind }, h("a", { href: address, title: `${label}\n${hint}`, ...listeners }, dot, h("bdi", {}, label)));
+    return h(
+      "li",
+      { class: kind },
+      h("a", { href: address, title: `${label}\n${hint}`, ...listeners }, dot, h("bdi", {}, label)),
+    );
   }
 
   function light(touches) {
@@ -49,7 +53,8 @@ export function topicMap({ topics, blogs }, state) {
         touches(thread) ? [paths[i], blogNodes[thread.from], topicNodes[ordered.indexOf(thread.topic)]] : [],
       ),
     );
-    for (const element of [...paths, ...blogNodes, ...topicNodes]) element.classList.toggle("lit", lit.has(element));
+    for (const element of [...paths, ...blogNodes, ...topicNodes])
+      element.classList.toggle("lit", lit.has(element));
   }
 
   return h(
