@@ -36,7 +36,7 @@ class Learned(msgspec.Struct, kw_only=True):
     spellings: list[str]  # As several terms: "machin learn", "딥 러닝".
     unlike: list[str]  # Compounds that hold the term and mean something else.
     same: list[Equivalent]
-    related: dict[str, float]  # A vector of length 1, the most related term first.
+    related: list[tuple[str, float]]  # A vector of length 1, the most related term first.
 
     @classmethod
     def of(cls, document: Json) -> Self:

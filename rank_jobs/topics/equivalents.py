@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import islice
 
-from blogspider.core.analysis import is_korean
-from rank_jobs.topics.sounds import sounds_like
+from blogspider.core.analysis import is_korean, squeezed
+from rank_jobs.topics.sounds import shared_sounds
 
 CANDIDATES = 5
-LEAST_OVERLAP = 0.2
 MOST_EQUIVALENTS = 2
+# A short word can sound like another by chance, so it must go with it more often.
+LEAST_OVERLAP = 0.2
+LEAST_OVERLAP_IF_SHORT = 0.35
 
 Neighbours = Mapping[str, Mapping[str, float]]  # Each topic's related terms, best first, with their overlap.
 
@@ -22,12 +24,22 @@ def equivalents(neighbours: Neighbours, labels: Mapping[str, str]) -> dict[str, 
     same = defaultdict(list)
     for korean, related in neighbours.items():
         if is_korean(korean):
-            close = (term for term, overlap in related.items() if overlap >= LEAST_OVERLAP)
-            for english in islice(filter(str.isascii, close), CANDIDATES):
-                if sounds_like(korean, labels.get(english, english)):
-                    same[korean].append(english)
-                    same[english].append(korean)
+            for english in _sounding_alike(korean, related, labels):
+                same[korean].append(english)
+                same[english].append(korean)
     return {
         term: sorted(found, key=lambda other: -neighbours[term].get(other, 0))[:MOST_EQUIVALENTS]
         for term, found in same.items()
     }
+
+
+def _sounding_alike(korean: str, related: Mapping[str, float], labels: Mapping[str, str]) -> list[str]:
+    """The closest such word, and its other spellings: "machine learning" and "MachineLearning"."""
+    found = {}
+    close = (term for term, overlap in related.items() if overlap >= LEAST_OVERLAP)
+    for term in islice(filter(str.isascii, close), CANDIDATES):
+        spelled = squeezed(labels.get(term, term))
+        sounds = shared_sounds(korean, spelled)
+        if sounds > 2 or (sounds == 2 and related[term] >= LEAST_OVERLAP_IF_SHORT):
+            found[term] = spelled
+    return [term for term, spelled in found.items() if spelled == next(iter(found.values()))]

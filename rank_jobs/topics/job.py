@@ -6,11 +6,13 @@ killed is done again.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
 
-from blogspider.core.bulk import Action, delete, doc_id, put
+from blogspider.core.bulk import Action, batches, delete, doc_id, put
 from blogspider.core.clients import Json
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted
@@ -77,8 +79,11 @@ def _score_all(
         posts = sources.read_posts(store, blogs, text.SOURCE_FIELDS + labels.SOURCE_FIELDS)
         lessons = Lessons(blogs, posts, settings, totals)
         statistics = lessons.statistics
-        store.write(_documents(blogs, totals, anchors, statistics, lessons.vocabulary))
-    store.write(put("terms", doc_id(document["term"]), document) for document in lessons.documents())
+        _write(
+            store,
+            _documents(blogs, totals, anchors, statistics, lessons.vocabulary),
+            (put("terms", doc_id(document["term"]), document) for document in lessons.documents()),
+        )
     store.refresh("topics")
     statistics.posts_by_blog = posts_by_blog
     store.write([statistics.saving()])
@@ -95,7 +100,7 @@ def _score_some(
                 texts.append(text.read_text(key, posts, vocabulary))
             reader = Reader(statistics, vocabulary)
             totals = (reader.read(each)[1] for each in texts)
-            store.write(_documents(blogs, totals, anchors, statistics, vocabulary))
+            _write(store, _documents(blogs, totals, anchors, statistics, vocabulary))
     store.refresh("topics", "terms")
 
 
@@ -112,6 +117,16 @@ def _documents(
         document = {field: value for field, value in blog.items() if field != "revision"}
         document |= scorer.fields(blog, sums, cited) | {"inputs": _inputs(blog, cited, statistics)}
         yield put("topics", doc_id(sums.key), document)
+
+
+def _write(store: Store, *streams: Iterable[Action]) -> None:
+    """Make each batch while the engine takes in the one before."""
+    with ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(store.write, [])
+        for batch in chain.from_iterable(map(batches, streams)):
+            writing.result()
+            writing = pool.submit(store.write, batch)
+        writing.result()
 
 
 def _ranked(store: Store) -> dict[str, str]:

@@ -78,7 +78,7 @@ class Lessons:
         related, neighbours = {}, {}
         for term, relation in zip(terms, self._sample.relations(topics, usage.reach), strict=True):
             others = self._terms[relation.terms].tolist()
-            related[term] = dict(zip(others, relation.weights.round(3).tolist(), strict=True))
+            related[term] = list(zip(others, relation.weights.round(3).tolist(), strict=True))
             neighbours[term] = dict(zip(others, relation.overlap.tolist(), strict=True))
         same = equivalents(neighbours, self._labels)
         prominence = self._prominence.round(4)

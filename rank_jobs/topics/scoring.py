@@ -15,7 +15,7 @@ from rank_jobs.topics.text import Floats, Vocabulary
 
 PROFILE_TOPICS = 50
 MAIN_TOPICS = 10
-PASSING_MENTION = 0.2  # A term with less aboutness than this in a whole blog gets a TRank and no more.
+PASSING_MENTION = 0.3  # A term with less aboutness than this in a whole blog gets a TRank and no more.
 MAIN_ABOUTNESS = 0.5
 ANCHOR_POSTS = 0.5  # What one site's links are worth, in posts about their words.
 
@@ -41,7 +41,9 @@ class Scorer:
             "per_post": 1 / (posts + prior),
             "names": _names(blog),
             "name_terms": terms(f"{blog['title']} {blog['key']}"),
-            "trank": self._features(totals, trank),
+            # Most terms have a TRank of exactly 1. As plain text they cost the engine far less.
+            "trank": self._features(totals, trank * (trank != 1)),
+            "trank_of_one": " ".join(self._terms[totals.term[trank == 1]].tolist()),
             "share": self._features(totals, share),
             "character": self._features(totals, character),
             "main_terms": [topic.term for topic in profile],
@@ -57,7 +59,7 @@ class Scorer:
         return dict(zip(self._terms[totals.term[kept]].tolist(), rounded.tolist(), strict=True))
 
     def _add_anchors(self, fields: Json, anchors: Sequence[Counter[str]]) -> None:
-        trank, share = fields["trank"], fields["share"]
+        trank, share = fields["trank"], fields["share"]  # A search adds `trank` and `trank_of_one`.
         for site in anchors if self._settings.c else ():
             for term, times in site.items():
                 trank[term] = trank.get(term, 0) + self._settings.c * times

@@ -9,7 +9,7 @@ _FINALS = dict(zip("ᆨᆫᆯᆷᆸᆺᆼ", "knlmptn", strict=True))
 _ENGLISH = [
     (re.compile(spelling), sound)
     for spelling, sound in (
-        (r"r(?![aeiouy])|gh(?![aeiou])", ""),
+        (r"(?<=[aeiouy])r(?![aeiouy])|gh(?![aeiou])", ""),
         (r"ng(?![aeiouy])", "n"),
         (r"t(?=i[ao])|th|t?ch|d?g(?=[eiy])|c(?=[eiy])|[jz]", "s"),
         (r"x", "ks"),
@@ -22,15 +22,16 @@ _ENGLISH = [
 ]
 
 
-def sounds_like(korean: str, english: str) -> bool:
+def shared_sounds(korean: str, english: str) -> int:
+    """How many consonants the words have, if those are the same. Otherwise 0."""
     keys, spelled = unicodedata.normalize("NFD", korean), english.lower()
     if (keys[0] == "ᄋ") != (spelled[0] in "aeiouwy"):
-        return False
+        return 0
     heard = "".join(_INITIALS.get(key) or _FINALS.get(key, "") for key in keys)
     for spelling, sound in _ENGLISH:
         spelled = spelling.sub(sound, spelled)
     heard, spelled = _undoubled(heard), _undoubled(spelled)
-    return len(heard) > 1 and heard in (spelled, spelled.removesuffix("s"))
+    return len(heard) if heard in (spelled, spelled.removesuffix("s")) else 0
 
 
 def _undoubled(consonants: str) -> str:

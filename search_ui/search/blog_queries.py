@@ -41,9 +41,9 @@ def by_interest(meaning: Meaning, evidence: Evidence | None) -> Json:
 
 
 def by_trank(meaning: Meaning, evidence: Evidence | None) -> Json:
-    words = dict.fromkeys((term for concept in meaning.concepts for term in _paper_terms(concept)), 1.0)
+    words = dict.fromkeys(term for concept in meaning.concepts for term in _paper_terms(concept))
     limit = [] if evidence is None else [_keys(evidence)]
-    scores = any_of(_features("trank", words)) if words else {"match_all": {}}
+    scores = any_of(map(_trank, words)) if words else {"match_all": {}}
     return _demoted({"bool": {"must": scores, "filter": limit}}, meaning.query)
 
 
@@ -85,7 +85,7 @@ def weighted_concepts(meaning: Meaning) -> Iterator[tuple[Concept, float]]:
 def related_weights(meaning: Meaning) -> dict[str, float]:
     weights: dict[str, float] = defaultdict(float)
     for concept, weight in weighted_concepts(meaning):
-        for term, relatedness in concept.learned.related.items() if concept.learned else ():
+        for term, relatedness in concept.learned.related if concept.learned else ():
             weights[term] += weight * relatedness
     return weights
 
@@ -116,14 +116,19 @@ def _paper_terms(concept: Concept) -> list[str]:
 
 
 def _mentions(meaning: Meaning, concept: Concept) -> Iterator[Json]:
-    return (_feature(field, term) for term in _same_terms(meaning, concept) for field in ("share", "trank"))
+    for term in _same_terms(meaning, concept):
+        yield from (_feature("share", term), _trank(term))
+
+
+def _trank(term: str) -> Json:
+    return any_of([_feature("trank", term), _constant({"term": {"trank_of_one": term}}, 1)])
 
 
 def _signs(meaning: Meaning) -> Iterator[Json]:
     concept = meaning.concepts[0]
     if concept.learned:
         own = {term for spelling in concept.spellings for term in spelling.split()}
-        signs = [{"term": {"main_terms": term}} for term in concept.learned.related if term not in own][
+        signs = [{"term": {"main_terms": term}} for term, _ in concept.learned.related if term not in own][
             :SIGNS
         ]
         if len(signs) >= SIGNS_NEEDED:
