@@ -5,13 +5,14 @@ import os
 import shlex
 import shutil
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from blogspider.cli.search import render
 from blogspider.core.config import Config
 from blogspider.core.errors import BlogspiderError
 from blogspider.core.store import Store
-from blogspider.core.terminal import counted
+from blogspider.core.terminal import counted, printable
 from blogspider.engine import open_store
 from blogspider.sample.crawl import crawl_sample
 from search_ui.search import Search, Searcher
@@ -43,25 +44,24 @@ def run(args: argparse.Namespace, config: Config) -> None:
         for runner_up in results.blogs[1:]:
             del runner_up.posts[1:]
         print("\n" + render(results))
-    _show_caught(store)
+    print("\n".join(map(printable, _caught(store))))
     command = _command_for(environ["BLOGSPIDER_HOME"])
     print(f"\nOpen the results in a browser:\n  {command} serve --open {ENGLISH_QUERY}")
     print(f"Stop the demo's engine afterwards:\n  {command} engine stop")
 
 
-def _show_caught(store: Store) -> None:
+def _caught(store: Store) -> Iterator[str]:
     store.refresh("blogs")
-    blogs = [
-        hit["_source"] for hit in store.scan("blogs", {"range": {"post_count": {"gt": 0}}}, sort=["url"])
-    ]
+    blogs = [hit["_source"] for hit in store.scan("blogs", sort=["url"])]
     if spam := [blog for blog in blogs if blog.get("is_spam")]:
-        print(f"\nCaught as spam: {counted(len(spam), 'site')}")
-        print("".join(f"    {blog['url']}\n" for blog in spam), end="")
-        print("".join(f"    - {reason}\n" for reason in spam[0]["spam_reasons"]), end="")
+        yield from ("", f"Caught as spam: {counted(len(spam), 'site')}")
+        yield from (f"    {blog['url']}" for blog in spam)
+        yield "    Why, for the first of them:"
+        yield from (f"    - {reason}" for reason in spam[0]["spam_reasons"])
     for blog in blogs:
         if blog.get("mirror_of"):
-            print(f"\nCaught as a mirror: {blog['url']} copies {blog['mirror_of']}")
-            print("".join(f"    - {reason}\n" for reason in blog["mirror_reasons"]), end="")
+            yield from ("", f"Caught as a mirror: {blog['url']} copies {blog['mirror_of']}")
+            yield from (f"    - {reason}" for reason in blog["mirror_reasons"])
 
 
 def _command_for(home: str) -> str:

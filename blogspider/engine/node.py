@@ -55,8 +55,10 @@ class LocalNode:
             record = msgspec.json.decode(self._record_file.read_bytes(), type=Record)
         except FileNotFoundError:
             return None
-        except msgspec.DecodeError as error:
-            raise BlogspiderError(f"{self._record_file} is damaged ({error}).") from None
+        except msgspec.DecodeError:
+            raise BlogspiderError(
+                f"{self._record_file} is damaged. Delete it, then run: blogspider reindex"
+            ) from None
         if record.version != RECORD_VERSION:
             raise BlogspiderError(f"{self._record_file} was written by another version of blogspider.")
         return record
