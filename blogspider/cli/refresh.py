@@ -17,7 +17,7 @@ from blogspider.launch import launch
 from blogspider.spiders.feeds import FeedsSpider
 from rank_jobs.run import run_all
 
-WATCH_SECONDS = 30
+WATCH_SECONDS = 10
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

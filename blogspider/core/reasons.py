@@ -12,6 +12,7 @@ PASSING = {
     "robots_unreachable": "may not be fetched while the site's robots.txt fails",
     "bot_challenge": "answered with a challenge that only a browser can pass",
     "redirects_away": "redirects elsewhere",
+    "not_a_feed": "no longer answers with a feed",
     "site_down": "was skipped because its site keeps failing",
 }
 LASTING = {
@@ -27,6 +28,7 @@ LASTING = {
     "redirect_loop": "redirects without end",
     "reader_crashed": "could not be read within the limits",
     "unreadable": "could not be read",
+    "internal_error": "set off a fault in blogspider, which -v shows in full",
 }
 
 

@@ -120,7 +120,7 @@ class BlogCrawl:
 
     def _why_empty(self) -> str:
         if reason := self._blog.get("not_a_blog"):
-            return f"It is not a blog: {reason[0].lower()}{reason[1:].rstrip('.')}."
+            return str(reason)
         problems = [stored.problem for stored in self._pages.stored.values() if stored.problem]
         barred = problems.count("robots")
         found = f"No posts were found (pages read: {self._blog['page_count']:,}"

@@ -20,6 +20,7 @@ class Limits(msgspec.Struct, frozen=True):
     max_posts: Positive = 1000
     blogs_at_once: Positive = 64
     processes: Positive = os.cpu_count() or 1
+    worker_wait: Count = 30  # Seconds that a worker waits for the others to start.
 
     def overridden(self, **given: object) -> Self:
         """With the values that a user typed, where they are not None."""

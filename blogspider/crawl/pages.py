@@ -40,6 +40,7 @@ class BlogPages:
         self._session = session
         self._before_change = before_change
         self._answers = answers
+        self._expected: set[str] = set()  # A feed can announce a post before its page is up.
         self._missing: list[Fetched] = []
         self._failures_in_a_row = 0
         self._places = asyncio.Semaphore(PAGES_AT_ONCE)
@@ -98,7 +99,7 @@ class BlogPages:
         checked = replace(
             old, checked_at=answer.fetched_at, problem=None, failures=0, missing_since=None, due=False
         )
-        if is_unchanged(old, answer):
+        if is_unchanged(old, answer) and answer.status not in GONE:
             self._session.count("pages/unchanged")
             return replace(
                 checked,
@@ -108,6 +109,8 @@ class BlogPages:
             )
         if answer.status in GONE:
             if not old.status or old.status in GONE:
+                if old.key in self._expected or (old.due and old.missing_since):
+                    raise FetchFailed("not_found", f"HTTP {answer.status}")
                 self._session.count("pages/not_found")
                 return replace(checked, status=answer.status)
             if entry or answer.status == 404:
@@ -129,8 +132,8 @@ class BlogPages:
             )
         except WorkerFailed as error:
             raise FetchFailed("reader_crashed") from error
-        if new.problem == "bot_challenge":
-            raise FetchFailed("bot_challenge")
+        if isinstance(new, str):
+            raise FetchFailed(new)
         if new.problem:
             session.note_problem(new.url, new.problem)
         session.count("pages/read")
@@ -148,8 +151,8 @@ class BlogPages:
             return listed
         kept = before.leads.pages.keys() & after.leads.pages.keys()
         same = {key for key in kept if before.leads.stamps.get(key) == after.leads.stamps.get(key)}
-        if after.kind == "feed":  # A feed can announce a post before its page is up.
-            same = {key for key in same if key in self.stored and self.stored[key].status not in GONE}
+        if after.kind == "feed":
+            self._expected |= after.leads.pages.keys() - same
         return listed - same
 
     async def _mark_due(self, keys: Iterable[str]) -> None:

@@ -47,11 +47,14 @@ def read_answer(home: str, answer: Fetched, old: StoredPage | None) -> StoredPag
     return stored
 
 
-def take_in(repository: Path, home: str, answer: Fetched, old: StoredPage | None) -> StoredPage:
-    """Read an answer and archive it, unless it only stands in front of the real page."""
+def take_in(repository: Path, home: str, answer: Fetched, old: StoredPage | None) -> StoredPage | str:
+    """Read an answer and archive it. If it only stands in front of the real page, return the reason."""
     stored = read_answer(home, answer, old)
-    if stored.problem != "bot_challenge":
-        repository_writer(repository).add(home, answer)
+    if stored.problem == "bot_challenge":
+        return stored.problem
+    if stored.parsed and old and old.is_feed() and not stored.is_feed():
+        return "not_a_feed"
+    repository_writer(repository).add(home, answer)
     return stored
 
 

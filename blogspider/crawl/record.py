@@ -14,7 +14,7 @@ STATE_FIELDS = (
     *("state", "problem", "problem_kind", "failures", "moved_to", "moved_from", "sources", "page_count"),
     *("pages_due", "budget_reached", "crawled_at", "checked_at", "next_check"),
 )
-EMPTIED = {"post_count": 0, "page_count": 0, "first_post": None, "last_post": None, "recent_posts": []}
+EMPTIED: Json = {"post_count": 0, "page_count": 0, "first_post": None, "last_post": None, "recent_posts": []}
 _NO_PROBLEM = {"problem": None, "problem_kind": None, "failures": 0}
 
 

@@ -16,7 +16,6 @@ from blogspider.crawl.tasks import Task
 from blogspider.crawl.visit import Target, Visit
 
 POLL_SECONDS = 1.0
-START_GRACE_SECONDS = 20  # How long a worker that has not appeared yet is waited for.
 
 
 class Run:
@@ -36,7 +35,7 @@ class Run:
         self._changed = asyncio.Event()
         self._appeared = {session.share.number}
         self._present = {session.share.number}
-        self._grace_ends = time.monotonic() + START_GRACE_SECONDS
+        self._grace_ends = time.monotonic() + limits.worker_wait
 
     async def work(self) -> None:
         await self._open()
@@ -96,8 +95,10 @@ class Run:
         async with session.place(task.url):
             outcome = await Visit(session, task, self._since, self._since).run()
         if outcome.kind == "elsewhere":
-            handed = {"url": outcome.url, "moved_from": outcome.moved_from, "fallbacks": []}
-            await self._add([msgspec.structs.replace(task, **handed)])
+            handed = msgspec.structs.replace(
+                task, url=outcome.url, moved_from=outcome.moved_from, fallbacks=[]
+            )
+            await self._add([handed])
         done = msgspec.structs.replace(task, outcome=outcome)
         await session.writer.commit(done.conclusion())
         self.tasks[task.key] = done

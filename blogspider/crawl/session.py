@@ -16,7 +16,7 @@ from blogspider.core.clients import Json
 from blogspider.core.clock import now_iso
 from blogspider.core.config import Config
 from blogspider.core.store import Store
-from blogspider.core.terminal import printable
+from blogspider.core.terminal import printable, printable_lines
 from blogspider.core.urls import operator_of, within
 from blogspider.crawl.limits import Limits, Share
 from blogspider.crawl.workers import Workers
@@ -96,7 +96,7 @@ class Session:
 
     def note_problem(self, url: str, reason: str, detail: object = "") -> None:
         self.count(f"problems/{reason}")
-        logger.info("%s: %s %s", reason, printable(url[:200]), detail)
+        logger.info("%s: %s %s", reason, printable(url[:200]), printable_lines(str(detail)))
 
     def _note_rejection(self, rejection: Rejection) -> None:
         self.count("rejected")

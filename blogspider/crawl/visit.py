@@ -1,10 +1,13 @@
 """Crawling whatever blog an address leads to: once only, and wherever it has moved."""
 
+import traceback
+
 import msgspec
 
 from blogspider.core import bulk
 from blogspider.core.clients import Json
 from blogspider.core.clock import now_iso
+from blogspider.core.errors import BlogspiderError
 from blogspider.core.lookup import enclosing_keys
 from blogspider.core.urls import site_of, url_key
 from blogspider.crawl import record
@@ -33,6 +36,20 @@ class Visit:
         self._since = (entries_since, pages_since)
 
     async def run(self, answers: Answers | None = None) -> Outcome:
+        try:
+            return await self._run(answers)
+        except BlogspiderError:
+            raise  # The engine or the disk, which every blog needs.
+        except Exception:
+            # Something on one site that nobody foresaw must not end the crawl of all the others.
+            session, url = self._session, self._target.url
+            session.note_problem(url, "internal_error", traceback.format_exc())
+            blog = self._identified(url, await session.get("blogs", url_key(url)) or {})
+            return await BlogCrawl(session, Location(url), blog).fail(
+                f"The site {url}", FetchFailed("internal_error")
+            )
+
+    async def _run(self, answers: Answers | None) -> Outcome:
         session, url = self._session, self._target.url
         if await session.is_removed(url_key(url)):
             return Outcome("removed", url)

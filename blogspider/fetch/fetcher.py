@@ -82,8 +82,12 @@ class Fetcher:
             "download_slot": operator if self._throttled else endpoint,
             "named_by_user": endpoint in self.named,
         }
+        try:
+            request = Request(url, headers=validators, meta=meta)
+        except ValueError:
+            raise FetchFailed("bad_url") from None
         async with host_gate.turn(crawl_delay), shared_gate.turn() if shared_gate else nullcontext():
-            answer = await self._download(Request(url, headers=validators, meta=meta))
+            answer = await self._download(request)
             wait = retry_after(answer) if answer.status in (429, 503) else None
             if answer.status == 429 or wait is not None:
                 wait = 5 if wait is None else wait

@@ -61,7 +61,7 @@ async def _guess_homes(workers: Workers, entries: Sequence[Entry]) -> dict[Entry
         except WorkerFailed:
             return None
 
-    guesses = {}
+    guesses: dict[Entry, str] = {}
     for start in range(0, len(entries), BATCH):
         batch = entries[start : start + BATCH]
         homes = await asyncio.gather(*map(guess, batch))

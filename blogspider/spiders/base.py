@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack
 from typing import Any
@@ -24,7 +24,7 @@ from blogspider.crawl.workers import Workers
 from blogspider.items import PostItem
 
 
-class SessionSpider(Spider, ABC):
+class SessionSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on `__provides__`.
     """Each blog is crawled by a coroutine of its own, so `start` yields no requests; it waits for those."""
 
     session: Session

@@ -1,0 +1,120 @@
+"""Small blogs that a test can put on the loopback web and then change."""
+
+import json
+import random
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from html import escape
+
+WORDS = (
+    "river stone garden winter bread engine harbour lantern meadow copper violin orchard thunder "
+    "pencil saddle marble forest kettle island ribbon canyon tunnel whistle blanket compass feather"
+).split()
+
+
+def prose(seed, words=70):
+    dice = random.Random(seed)
+    return " ".join(" ".join(dice.choices(WORDS, k=10)).capitalize() + "." for _ in range(words // 10))
+
+
+@dataclass
+class Entry:
+    slug: str
+    title: str
+    day: date
+    text: str
+    links: dict = field(default_factory=dict)  # Address: anchor text.
+    edits: int = 0
+
+
+class Site:
+    """An hAtom blog with a paged home page and, unless told otherwise, an Atom feed of its latest posts."""
+
+    def __init__(self, web, home, posts=3, feed=True, feed_length=10, links=None):
+        self.web, self.home, self.feed_length = web, home, feed_length
+        self.feed = home + "feed.xml" if feed else None
+        self.entries = []
+        self._served = set()
+        for number in range(posts):
+            self.add(f"note-{number}", links=links if number == 0 else None, publish=False)
+        self.publish()
+
+    def add(self, slug, links=None, publish=True):
+        day = date(2020, 1, 1) + timedelta(days=7 * len(self.entries))
+        title = f"On the {slug.replace('-', ' ')}"
+        self.entries.append(Entry(slug, title, day, prose(self.home + slug), links or {}))
+        if publish:
+            self.publish()
+        return self.entries[-1]
+
+    def url(self, entry):
+        return f"{self.home}{entry.day:%Y/%m}/{entry.slug}/"
+
+    @property
+    def urls(self):
+        return sorted(map(self.url, self.entries))
+
+    def publish(self):
+        newest = self.entries[::-1]
+        pages = {self.url(entry): self._post(entry) for entry in newest}
+        for start in range(0, max(1, len(newest)), 20):
+            number = start // 20 + 1
+            older = f'<a href="{self.home}page/{number + 1}/">Older</a>' if start + 20 < len(newest) else ""
+            items = "".join(
+                f'<li><a href="{self.url(e)}">{escape(e.title)}</a></li>' for e in newest[start:][:20]
+            )
+            address = self.home if number == 1 else f"{self.home}page/{number}/"
+            pages[address] = self._page("Field Notes", f"<ul>{items}</ul>{older}")
+        if self.feed:
+            pages[self.feed] = self._atom(newest[: self.feed_length])
+        self.take_down()
+        self.web.pages.update(pages)
+        self._served = set(pages)
+
+    def take_down(self):
+        for address in self._served:
+            self.web.pages.pop(address, None)
+
+    def _page(self, title, main):
+        feed = f'<link rel="alternate" type="application/atom+xml" href="{self.feed}">' if self.feed else ""
+        return (
+            f'<!doctype html><html lang="en"><head><title>{escape(title)}</title>{feed}</head><body>'
+            f'<header><a rel="home" href="{self.home}">Field Notes</a></header><main>{main}</main></body></html>'
+        )
+
+    def _post(self, entry):
+        links = "".join(f' See <a href="{url}">{text}</a> for more.' for url, text in entry.links.items())
+        return self._page(
+            f"{entry.title} | Field Notes",
+            f'<article class="hentry"><h1 class="entry-title">{escape(entry.title)}</h1>'
+            f'<time class="published" datetime="{entry.day}T09:00:00Z">{entry.day}</time>'
+            f'<div class="entry-content"><p>{entry.text}{links}</p></div>'
+            f'<footer><a rel="tag" href="{self.home}tag/walking/">walking</a></footer></article>',
+        )
+
+    def _atom(self, entries):
+        items = "".join(
+            f'<entry><id>{self.url(e)}</id><title>{escape(e.title)}</title><link href="{self.url(e)}"/>'
+            f"<published>{e.day}T09:00:00Z</published><updated>{e.day}T09:{e.edits:02}:00Z</updated></entry>"
+            for e in entries
+        )
+        return (
+            '<?xml version="1.0"?><feed xmlns="http://www.w3.org/2005/Atom">'
+            f'<title>Field Notes</title><link href="{self.home}"/>{items}</feed>'
+        )
+
+
+def exported(cli, what="posts"):
+    return [json.loads(line) for line in cli("export", what, check=True).stdout.splitlines()]
+
+
+def post_urls(cli):
+    return sorted(post["url"] for post in exported(cli))
+
+
+def crawl(cli, *seeds, depth=0, options=(), check=True):
+    return cli("run", *seeds, "--depth", depth, "--delay", 0, *options, check=check)
+
+
+def refresh(cli):
+    return cli("refresh", "--all", "--delay", 0, check=True)

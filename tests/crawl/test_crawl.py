@@ -1,0 +1,169 @@
+"""`blogspider run` and `scrapy crawl blogs` on well-behaved blogs."""
+
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.crawl.sites import Site, crawl, exported, post_urls
+from tests.support.web import Answer, redirect
+
+PROJECT = Path(__file__).parents[2]
+
+
+def scrapy(env, *args):
+    command = [sys.executable, "-m", "scrapy", "crawl", *map(str, args), "-s", "DOWNLOAD_DELAY=0"]
+    done = subprocess.run(command, env=env, cwd=PROJECT, capture_output=True, text=True, timeout=120)
+    assert "Traceback" not in done.stderr, done.stderr
+    return done
+
+
+def test_a_blog_is_indexed_and_crawling_again_changes_nothing(cli, web, store):
+    site = Site(web, "http://a.example/", posts=45, links={"http://far.example/x": "far away"})
+    done = crawl(cli, site.home)
+    assert "Indexed 45 posts from 1 blog." in done.stderr
+    assert len(done.stderr.splitlines()) < 10
+    assert all(request.headers["user-agent"].startswith("blogspider/") for request in web.log)
+    posts, blogs = exported(cli), exported(cli, "blogs")
+    assert sorted(post["url"] for post in posts) == site.urls
+    first = next(post for post in posts if post["url"] == site.url(site.entries[0]))
+    assert (first["title"], first["published"][:10], first["tags"]) == (
+        "On the note 0",
+        "2020-01-01",
+        ["walking"],
+    )
+    assert [(b["url"], b["title"], b["feed_url"]) for b in blogs] == [(site.home, "Field Notes", site.feed)]
+    assert [hit["_source"]["anchors"] for hit in store.scan("links")] == [["far away"]]
+    assert site.feed in cli("export", "opml").stdout
+
+    web.log.clear()
+    crawl(cli, site.home)
+    assert (exported(cli), exported(cli, "blogs")) == (posts, blogs)
+    assert web.requested(200) == []
+
+
+def test_home_post_and_feed_addresses_lead_to_one_blog(cli, web):
+    sites = [Site(web, f"http://{name}.example/") for name in "abc"]
+    by_post, by_feed, by_all = sites
+    crawl(cli, by_post.urls[1], by_feed.feed, "c.example", by_all.urls[0], by_all.feed)
+    assert [blog["url"] for blog in exported(cli, "blogs")] == [site.home for site in sites]
+    assert post_urls(cli) == sorted(url for site in sites for url in site.urls)
+
+
+def test_posts_that_only_a_sitemap_names_are_found(cli, web):
+    site = Site(web, "http://a.example/", feed=False)
+    web.pages[site.home] = "<html><title>Field Notes</title><p>Drawn by a script.</p></html>"
+    web.pages["http://a.example/robots.txt"] = "Sitemap: http://a.example/maps.xml"
+    namespace = 'xmlns="http://www.sitemaps.org/schemas/sitemap/0.9"'
+    web.pages["http://a.example/maps.xml"] = (
+        f"<sitemapindex {namespace}><sitemap><loc>http://a.example/map-1.xml</loc></sitemap></sitemapindex>"
+    )
+    listed = "".join(f"<url><loc>{url}</loc></url>" for url in site.urls)
+    web.pages["http://a.example/map-1.xml"] = f"<urlset {namespace}>{listed}</urlset>"
+    crawl(cli, site.home)
+    assert post_urls(cli) == site.urls
+
+
+def test_a_blog_inside_another_owns_its_posts_whichever_came_first(cli, web):
+    inner = Site(web, "http://a.example/lab/")
+    outer = Site(web, "http://a.example/", links={inner.home: "my lab"})
+    crawl(cli, outer.home)
+    crawl(cli, inner.home)
+    owners = {url: site.home for site in (inner, outer) for url in site.urls}
+    for _ in range(2):
+        posts = exported(cli)
+        assert len(posts) == 6
+        assert {post["url"]: post["blog_url"] for post in posts} == owners
+        cli("reindex", check=True)
+
+
+def test_a_strangers_feed_cannot_speak_for_a_blog(cli, web):
+    site = Site(web, "http://a.example/")
+    web.pages["http://evil.example/feed.xml"] = web.pages[site.feed].replace("On the note", "Buy pills")
+    del web.pages[site.feed]
+    crawl(cli, "http://evil.example/feed.xml")
+    assert [post["title"] for post in exported(cli)] == ["On the note 0", "On the note 1", "On the note 2"]
+    assert "evil" not in str(exported(cli, "blogs"))
+
+
+def test_the_posts_budget_keeps_the_newest_and_is_reported(cli, web):
+    site = Site(web, "http://a.example/", posts=30)
+    done = crawl(cli, site.home, options=["--max-posts", 12])
+    assert post_urls(cli) == sorted(map(site.url, site.entries[-12:]))
+    assert "The budget of 12 posts a blog (--max-posts) stopped 1 blog" in done.stderr
+    assert "budget" in cli("status", site.home).stdout
+
+
+def test_scrapy_crawl_exports_posts_and_keeps_formulas_as_text(env, cli, web, tmp_path):
+    site = Site(web, "http://a.example/")
+    site.entries[0].title = "=1+1 and other sums"
+    site.publish()
+    (tmp_path / "seeds.txt").write_text(f"{site.home}\nnot an address\n")
+    done = scrapy(
+        env, "blogs", "-a", f"seeds={tmp_path}/seeds.txt", "-a", "depth=0", "-O", tmp_path / "out.csv"
+    )
+    assert done.returncode == 0
+    assert "line 2" in done.stderr
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text().splitlines()))
+    assert sorted(row["url"] for row in rows) == site.urls == post_urls(cli)
+    assert "'=1+1 and other sums" in [row["title"] for row in rows]
+
+    site.add("fresh")
+    assert "1 new post" in scrapy(env, "feeds", "-a", "all=true").stderr
+
+
+def test_a_crawl_closed_by_a_scrapy_limit_indexes_what_it_fetched(env, cli, web):
+    site = Site(web, "http://a.example/", posts=150)
+    done = scrapy(env, "blogs", "-a", f"seeds={site.home}", "-s", "CLOSESPIDER_PAGECOUNT=30")
+    assert done.returncode == 0
+    assert 10 < len(post_urls(cli)) < 60
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Name the blogs"),
+        (["-a", "seeds=missing.txt"], "missing.txt"),
+        (["-a", "seeds=a.example", "-a", "depth=two"], "depth must be a whole number"),
+        (["-a", "seeds=a.example", "-a", "dept=1"], "no argument named dept"),
+        (["-a", "seeds=a.example", "-a", "worker=3/2"], "worker must look like"),
+    ],
+)
+def test_scrapy_crawl_names_a_bad_argument(env, arguments, message):
+    done = scrapy(env, "blogs", *arguments)
+    assert done.returncode == 1
+    assert message in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+def test_a_run_in_which_no_seed_answers_says_why(cli, web):
+    web.pages["http://loop.example/"] = redirect("http://loop.example/a")
+    web.pages["http://loop.example/a"] = redirect("http://loop.example/")
+    web.pages["http://wall.example/"] = Answer(status=403, headers={"cf-mitigated": "challenge"})
+    done = crawl(cli, "http://gone.example/", "http://loop.example/", "http://wall.example/", check=False)
+    assert done.returncode == 1
+    for words in (
+        "No seed could be fetched",
+        "was not found (HTTP 404)",
+        "redirects without end",
+        "challenge",
+    ):
+        assert words in done.stderr
+    assert "challenge that only a browser can pass" in cli("status", "wall.example").stdout
+    unknown = cli("status", "never.example")
+    assert unknown.returncode == 1
+    assert "has not been crawled" in unknown.stderr
+
+    site = Site(web, "http://gone.example/")
+    cli("refresh", "--all", "--delay", 0, check=True)
+    assert post_urls(cli) == site.urls
+
+
+@pytest.mark.parametrize(
+    "command", [["run", "missing.txt"], ["status"], ["export", "posts"], ["refresh"], ["reindex"]]
+)
+def test_commands_with_nothing_to_work_on_give_one_message(cli, command):
+    done = cli(*command)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)

@@ -1,0 +1,129 @@
+"""The repository, and rebuilding from it."""
+
+import gzip
+import shutil
+import subprocess
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from warcio.archiveiterator import ArchiveIterator
+
+from blogspider import repository
+from blogspider.core import schema
+from blogspider.core.records import Fetched
+from blogspider.repository.reader import answer_at, archives, records
+from blogspider.repository.writer import RepositoryWriter
+from tests.crawl.sites import Site, crawl, exported, post_urls, refresh
+
+
+def archived_urls(config):
+    urls = []
+    for path in archives(repository.folder(config)):
+        with path.open("rb") as file:
+            for record in ArchiveIterator(file, check_digests="raise"):
+                record.content_stream().read()
+                urls += [record.rec_headers["WARC-Target-URI"]] if record.rec_type == "response" else []
+    return sorted(urls)
+
+
+def test_a_rebuild_needs_no_network_and_keeps_verdicts_and_etags(cli, web, config):
+    kept, blocked, removed = (Site(web, f"http://{name}.example/") for name in ("kept", "blocked", "removed"))
+    for _ in range(2):
+        crawl(cli, kept.home, blocked.home, removed.home)
+    assert archived_urls(config) == sorted(
+        u for s in (kept, blocked, removed) for u in [s.home, s.feed, *s.urls]
+    )
+    cli("block", blocked.home, check=True)
+    cli("remove", removed.home, check=True)
+    before = exported(cli), exported(cli, "blogs"), cli("search", "walking", "--json").stdout
+    web.log.clear()
+    assert "Rebuilt 6 posts from 2 blogs" in cli("reindex", check=True).stdout
+    assert web.log == []
+    assert (exported(cli), exported(cli, "blogs"), cli("search", "walking", "--json").stdout) == before
+    refresh(cli)
+    assert sorted(url for url in web.requested() if "robots" not in url) == sorted(web.requested(304))
+    assert "Skipped 1 blog that you removed" in crawl(cli, removed.home, kept.urls[0]).stderr
+    assert exported(cli) == before[0]
+
+
+def test_an_index_of_another_version_is_refused_until_it_is_rebuilt(cli, web, store):
+    site = Site(web, "http://a.example/")
+    crawl(cli, site.home)
+    before = exported(cli)
+    store.request("PUT", f"/{store.name('posts')}/_mapping", {"_meta": {"version": 0}})
+    for command in (["search", "walking"], ["export", "posts"], ["run", site.home]):
+        done = cli(*command)
+        assert (done.returncode, done.stdout) == (1, "")
+        assert "blogspider reindex" in done.stderr
+    cli("reindex", check=True)
+    assert exported(cli) == before
+
+    schema.drop(store)  # The engine's data is lost altogether.
+    cli("reindex", check=True)
+    assert exported(cli) == before
+
+
+def test_a_torn_record_costs_only_itself_and_only_with_consent(cli, env, web, config):
+    env["BLOGSPIDER_CRAWL_PROCESSES"] = "1"
+    site = Site(web, "http://a.example/", posts=5)
+    crawl(cli, site.home)
+    (path,) = archives(repository.folder(config))
+    last = list(records(path))[-1]
+    path.write_bytes(path.read_bytes()[: last.offset + 200])
+    done = cli("reindex")
+    assert done.returncode == 1
+    assert f"lose 1 indexed post that {path.parent} does not hold, such as {last.answer.url}" in done.stderr
+    assert post_urls(cli) == site.urls
+    assert "Skipped 1 damaged record" in cli("reindex", "--allow-loss", check=True).stderr
+    assert post_urls(cli) == [url for url in site.urls if url != last.answer.url]
+
+
+@pytest.mark.skipif(not shutil.which("wget"), reason="wget is not installed")
+def test_an_archive_made_by_wget_is_imported_once(cli, env, web, config, tmp_path):
+    site = Site(web, "http://a.example/journal/", posts=25)
+    subprocess.run(["wget", "-q", "-r", "--warc-file=site", site.home], env=env, cwd=tmp_path, check=False)
+    for _ in range(2):
+        cli("reindex", tmp_path / "site.warc.gz", check=True)
+        assert post_urls(cli) == site.urls
+        assert len(set(archived_urls(config))) == len(archived_urls(config))
+    (tmp_path / "site.warc").write_bytes(gzip.decompress((tmp_path / "site.warc.gz").read_bytes()))
+    assert "Imported 0 of" in cli("reindex", tmp_path / "site.warc", check=True).stderr
+    assert [blog["url"] for blog in exported(cli, "blogs")] == [site.home]
+    site.add("fresh")
+    cli("refresh", "--delay", 0, check=True)
+    assert post_urls(cli) == site.urls
+
+
+@pytest.mark.parametrize("content", [None, b"", b"just words", gzip.compress(b"just words")])
+def test_a_file_that_is_no_archive_is_refused(cli, tmp_path, content):
+    if content is not None:
+        (tmp_path / "x.warc.gz").write_bytes(content)
+    done = cli("reindex", tmp_path / "x.warc.gz")
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.binary(max_size=3000), min_size=2, max_size=6), st.data())
+def test_every_whole_record_survives_damage_to_another(tmp_path, bodies, data):
+    folder = tmp_path / uuid.uuid4().hex
+    writer = RepositoryWriter(folder)
+    answers = [
+        Fetched(f"http://a.example/{n}", 200, {"etag": '"x"'}, body, "2024-01-01T00:00:00.000+00:00")
+        for n, body in enumerate(bodies)
+    ]
+    for answer in answers:
+        writer.add("http://a.example/", answer)
+    (path,) = archives(folder)
+    content = path.read_bytes()
+    bounds = [record.offset for record in records(path)] + [len(content)]
+    torn = data.draw(st.integers(0, len(bodies) - 1))
+    cut = bounds[torn] + data.draw(st.integers(0, 5000)) % (bounds[torn + 1] - bounds[torn])
+    path.write_bytes(content[:cut] + content[bounds[torn + 1] :])
+    with path.open("rb") as file:
+        read = [answer_at(file, record.offset) for record in records(path) if record]
+    found = {answer.url: answer.body for answer in read}
+    whole = {answer.url: answer.body for answer in answers}
+    assert found.items() <= whole.items()
+    assert whole.keys() - found.keys() <= {answers[torn].url}
