@@ -26,6 +26,7 @@ VERDICTS = {
 BUDGETS = {
     "posts": "The budget of posts a blog stopped its crawl. Raise it with --max-posts.",
     "pages": "The budget of pages a blog stopped its crawl. It grows with --max-posts.",
+    "time": "The budget of hours a blog stopped its crawl. Raise it with BLOGSPIDER_CRAWL_MAX_HOURS.",
     "barren": "Its crawl stopped after a long run of pages without a post.",
 }
 

@@ -17,6 +17,7 @@ PASSING = {
 }
 LASTING = {
     "robots": "is closed to crawlers by robots.txt",
+    "crawl_delay": "is on a site whose robots.txt asks for too long a pause between requests",
     "forbidden": "refused access",
     "not_found": "was not found",
     "private_address": "is a private or local address that no seed names",

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from typing import NamedTuple, Self
+from typing import Annotated, NamedTuple, Self
 
 import msgspec
 
@@ -18,6 +18,7 @@ class Limits(msgspec.Struct, frozen=True):
     depth: Count = 1  # Hops from blog to blog.
     max_new_blogs: Count = 200
     max_posts: Positive = 1000
+    max_hours: Annotated[float, msgspec.Meta(gt=0)] = 6  # For one blog in one run.
     blogs_at_once: Positive = 64
     processes: Positive = os.cpu_count() or 1
     worker_wait: Count = 30  # Seconds that a worker waits for the others to start.

@@ -54,6 +54,7 @@ def details(stats: StatsCollector, outcomes: Sequence[Outcome], limits: Limits) 
     budgets = {
         "posts": f"The budget of {counted(limits.max_posts, 'post')} a blog (--max-posts) stopped",
         "pages": "The budget of pages a blog, which grows with --max-posts, stopped",
+        "time": f"The budget of {limits.max_hours:g} hours a blog stopped",
         "barren": "A long run of pages without a post stopped",
     }
     for budget, sentence in budgets.items():

@@ -15,8 +15,6 @@ from blogspider.crawl.session import Session
 from blogspider.crawl.tasks import Task
 from blogspider.crawl.visit import Target, Visit
 
-POLL_SECONDS = 1.0
-
 
 class Run:
     def __init__(self, session: Session, seeds: Sequence[Target]) -> None:
@@ -30,6 +28,7 @@ class Run:
         self._seeds = seeds
         self._since = session.started_at
         self._ended = False
+        self._finished = 0
         self._running: set[str] = set()
         self._expanded: set[str] = set()
         self._changed = asyncio.Event()
@@ -51,16 +50,14 @@ class Run:
                         self._running.add(task.key)
                         group.create_task(self._do(task))
                 if allowed or self._running:
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._changed.wait(), POLL_SECONDS)
+                    await self._wait_for_change()
                 elif self._ended or not await self._discover():
                     break
         self.left_out += sum(t.outcome is None and self._has_worker(t) for t in self.tasks.values())
 
     def progress(self) -> tuple[int, int]:
         """How many of this worker's addresses are finished, out of those taken on so far."""
-        done = sum(t.outcome is not None and self._session.share.owns(t.url) for t in self.tasks.values())
-        return done, done + len(self._running)
+        return self._finished, self._finished + len(self._running)
 
     def waiting_for_others(self) -> Counter[int]:
         """How many blogs each absent worker still has to crawl."""
@@ -103,7 +100,15 @@ class Run:
         await session.writer.commit(done.conclusion())
         self.tasks[task.key] = done
         self._running.remove(task.key)
-        self._changed.set()
+        self._finished += 1
+        if task.depth > 0 or outcome.kind == "elsewhere" or not self._running:  # Seeds all start at once.
+            self._changed.set()
+
+    async def _wait_for_change(self) -> None:
+        """Other workers' progress shows only in the task list, which is reread less often as it grows."""
+        alone = self._session.share.workers == 1
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._changed.wait(), None if alone else 1 + len(self.tasks) / 1000)
 
     async def _discover(self) -> bool:
         """Add tasks for what the finished blogs link to. False if that gives none."""

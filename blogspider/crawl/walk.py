@@ -1,6 +1,7 @@
 """The walk through one blog: its home page, feed and sitemaps, then the links."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 
@@ -63,7 +64,11 @@ class Walk:
             return
         await self._open_sitemaps()
         barren_from, posts = frontier.pages, frontier.posts
+        deadline = time.monotonic() + self._session.limits.max_hours * 3600
         while wave := frontier.next_wave():
+            if time.monotonic() > deadline:
+                self.stopped_by = "time"
+                return
             await self._visit(wave)
             await after_wave()
             if frontier.posts > posts:

@@ -17,6 +17,7 @@ class Gate:
         self._places = asyncio.Semaphore(width)
         self._single_file = asyncio.Lock()
         self._opens_at = 0.0
+        self._last_turn_ended = 0.0
 
     def hold(self, seconds: float) -> None:
         self._opens_at = max(self._opens_at, time.monotonic() + seconds)
@@ -24,6 +25,7 @@ class Gate:
     @asynccontextmanager
     async def turn(self, crawl_delay: float = 0) -> AsyncIterator[None]:
         async with self._single_file if crawl_delay else self._places:
+            self._opens_at = max(self._opens_at, self._last_turn_ended + crawl_delay)
             while (wait := self._opens_at - time.monotonic()) > 0:
                 if wait > LONGEST_WAIT:
                     raise FetchFailed("slow_down", f"in {wait:,.0f} s", wait=wait)
@@ -31,4 +33,4 @@ class Gate:
             try:
                 yield
             finally:
-                self.hold(crawl_delay)
+                self._last_turn_ended = time.monotonic()

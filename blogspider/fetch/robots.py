@@ -11,6 +11,7 @@ from protego import Protego
 from blogspider.core.records import Fetched
 from blogspider.fetch.answers import redirect_target
 from blogspider.fetch.failures import FetchFailed
+from blogspider.fetch.pacing import LONGEST_WAIT
 
 MAX_BYTES = 512_000
 MAX_REDIRECTS = 5
@@ -29,6 +30,8 @@ class Rules:
             raise FetchFailed(self.failure.reason, self.failure.detail, wait=self.failure.wait)
         if self.parsed and not self.parsed.can_fetch(url, self.agent):
             raise FetchFailed("robots")
+        if self.crawl_delay > LONGEST_WAIT:
+            raise FetchFailed("crawl_delay", f"{self.crawl_delay:,.0f} s; the limit is {LONGEST_WAIT}")
 
     @property
     def crawl_delay(self) -> float:

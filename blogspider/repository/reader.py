@@ -66,7 +66,7 @@ def records(path: Path) -> Iterator[Record | None]:
                 if "non-chunked gzip" in str(error):
                     raise BadInput(f"{path} is gzipped as a whole. Unpack it with gunzip first.") from None
             yield None
-            start = content.find(magic, start + len(b"\r\n\r\n") + 1)
+            start = content.find(magic, start + 1)
 
 
 def answer_at(file: BinaryIO, offset: int) -> Fetched:

@@ -4,12 +4,13 @@ import asyncio
 import sys
 from abc import abstractmethod
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack
 from typing import Any
 
 from scrapy import Spider
 from scrapy.exceptions import CloseSpider
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
 from blogspider.core import lease
 from blogspider.core.config import Config, read_settings
@@ -46,7 +47,7 @@ class SessionSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail
             "fields": settings.getlist("FEED_EXPORT_FIELDS") or POST_FIELDS,
         }
         feeds = {uri: defaults | options for uri, options in settings.getdict("FEEDS").items()}
-        settings.set("FEEDS", feeds, settings.getpriority("FEEDS") or 0)
+        settings.set("FEEDS", feeds, SETTINGS_PRIORITIES["cmdline"] + 1)  # Or -O is merged over it again.
 
     @abstractmethod
     def open(self, config: Config) -> Store:
@@ -105,6 +106,8 @@ class SessionSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail
     async def _open_session(self, stack: AsyncExitStack) -> None:
         config, share = Config.from_env(), Share.parse(self._worker)
         limits = read_settings(Limits, "BLOGSPIDER_CRAWL_").overridden(**self._limits)
+        # Name lookups share this pool with the engine's calls, and dead hosts must not fill it.
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * limits.blogs_at_once + 8))
         workers = await stack.enter_async_context(Workers(limits.processes))  # They load while we connect.
         store = await asyncio.to_thread(self.open, config)
         told = False

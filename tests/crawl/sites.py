@@ -9,12 +9,14 @@ from html import escape
 WORDS = (
     "river stone garden winter bread engine harbour lantern meadow copper violin orchard thunder "
     "pencil saddle marble forest kettle island ribbon canyon tunnel whistle blanket compass feather"
-).split()
+)
 
 
 def prose(seed, words=70):
     dice = random.Random(seed)
-    return " ".join(" ".join(dice.choices(WORDS, k=10)).capitalize() + "." for _ in range(words // 10))
+    return " ".join(
+        " ".join(dice.choices(WORDS.split(), k=10)).capitalize() + "." for _ in range(words // 10)
+    )
 
 
 @dataclass
@@ -79,7 +81,8 @@ class Site:
         feed = f'<link rel="alternate" type="application/atom+xml" href="{self.feed}">' if self.feed else ""
         return (
             f'<!doctype html><html lang="en"><head><title>{escape(title)}</title>{feed}</head><body>'
-            f'<header><a rel="home" href="{self.home}">Field Notes</a></header><main>{main}</main></body></html>'
+            f'<header><a rel="home" href="{self.home}">Field Notes</a></header>'
+            f"<main>{main}</main></body></html>"
         )
 
     def _post(self, entry):

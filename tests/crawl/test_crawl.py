@@ -66,6 +66,28 @@ def test_posts_that_only_a_sitemap_names_are_found(cli, web):
     assert post_urls(cli) == site.urls
 
 
+def test_a_posts_many_addresses_give_one_record_at_an_address_that_answers(cli, web):
+    site = Site(web, "http://a.example/")
+    post = site.urls[0]
+    web.pages[post] = web.pages[post].replace("<head>", '<head><link rel="canonical" href="/dead/">')
+    web.pages["http://a.example/short"] = redirect(post, 302)
+    web.pages["http://a.example/stub"] = f'<html><meta http-equiv="refresh" content="0; url={post}"></html>'
+    web.pages["http://a.example/m/note-0/"] = web.pages[post]
+    spellings = [
+        post.rstrip("/"),
+        post + "?utm_source=x",
+        post + "?replytocom=4",
+        post.replace("//", "//www."),
+    ]
+    links = "".join(f'<a href="{url}">again</a>' for url in [*spellings, "/short", "/stub", "/m/note-0/"])
+    web.pages[site.urls[1]] = web.pages[site.urls[1]].replace("</main>", links + "</main>")
+    crawl(cli, site.home)
+    posts = exported(cli)
+    assert sorted(post["title"] for post in posts) == [entry.title for entry in site.entries]
+    assert {post["url"] for post in posts} <= set(web.requested(200))
+    assert not set(spellings) & set(web.requested())
+
+
 def test_a_blog_inside_another_owns_its_posts_whichever_came_first(cli, web):
     inner = Site(web, "http://a.example/lab/")
     outer = Site(web, "http://a.example/", links={inner.home: "my lab"})

@@ -33,7 +33,7 @@ def test_the_most_linked_get_the_budget_and_other_sites_do_not_use_it_up(cli, we
     for name in ("liked", "loved", "lonely"):
         Site(web, f"http://{name}.example/")
     web.pages["http://firm.example/*"] = lambda request: (
-        f"<html><title>Firm</title><a href='{request.url}a/'>More</a><a href='{request.url}b/'>Other</a></html>"
+        f"<html><title>Firm</title><a href='{request.url}a/'>A</a><a href='{request.url}b/'>B</a></html>"
     )
     cited = [("firm", "loved", "liked", "lonely"), ("firm", "loved", "liked"), ("firm", "loved"), ("firm",)]
     seeds = [Site(web, f"http://s{n}.example/", links=linking(*names)).home for n, names in enumerate(cited)]

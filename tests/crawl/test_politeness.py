@@ -15,7 +15,8 @@ def test_robots_txt_is_read_as_the_rfc_says(cli, web):
     names = ["ours", "denied", "broken", "moved", "closed"]
     ours, denied, broken, moved, closed = (Site(web, f"http://{name}.example/") for name in names)
     web.pages[ours.home + "robots.txt"] = (
-        "\ufeffUser-agent: BlogSpider\nDisallow: /2020/\nAllow: /2020/*/note-1/$\n\nUser-agent: *\nDisallow: /\n"
+        "\ufeffUser-agent: BlogSpider\nDisallow: /2020/\nAllow: /2020/*/note-1/$\n\n"
+        "User-agent: *\nDisallow: /\n"
     )
     web.pages[denied.home + "robots.txt"] = Answer(status=403)
     web.pages[broken.home + "robots.txt"] = Answer(status=500)
@@ -55,10 +56,10 @@ def test_crawl_delay_holds_even_when_our_own_pause_is_off(cli, web):
     web.pages[slow.home + "robots.txt"] = "User-agent: *\nCrawl-delay: 0.4"
     web.pages[endless.home + "robots.txt"] = "User-agent: *\nCrawl-delay: 86400"
     done = crawl(cli, slow.home, endless.home)
-    assert min(gaps(web, "slow.example")[1:]) >= 0.4
-    assert len(gaps(web, "endless.example")) == 1
+    assert min(gaps(web, "slow.example")) >= 0.4
+    assert gaps(web, "endless.example") == []
     assert post_urls(cli) == slow.urls
-    assert "slow down" in done.stderr
+    assert "too long a pause between requests (86,400 s" in done.stderr
 
 
 def test_retry_after_is_waited_out(cli, web):

@@ -5,6 +5,7 @@ import gzip
 import os
 import resource
 import socket
+import ssl
 import subprocess
 import sys
 import time
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import psutil
 import pytest
+import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -65,7 +67,7 @@ def test_hostile_pages_cost_only_themselves(cli, env, web, tmp_path):
     link_from_home(web, site, *(site.home + name for name in hostile))
     web.pages[site.urls[0]] = web.pages[site.urls[0]].replace(">walking<", f">{'w' * 100_000}<")
     web.pages[calendar.home + "day/*"] = lambda request: (
-        f'<html><title>Events</title><a href="/day/n{int(request.url.rpartition("n")[2]) + 1}">Next</a></html>'
+        f'<html><title>Days</title><a href="/day/n{int(request.url.rpartition("n")[2]) + 1}">Next</a></html>'
     )
     link_from_home(web, calendar, calendar.home + "day/n1")
     entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
@@ -99,7 +101,7 @@ def test_a_page_that_crashes_its_worker_costs_only_itself(cli, env, web, tmp_pat
         env,
         tmp_path,
         "import os, blogspider.crawl.reading as r\n"
-        "r.read_page = lambda page, read=r.read_page: os._exit(139) if b'poison' in page.body else read(page)",
+        "r.read_page = lambda got, read=r.read_page: os._exit(139) if b'poison' in got.body else read(got)",
     )
     site = Site(web, "http://a.example/", posts=20)
     poisoned = site.entries[7]
@@ -166,6 +168,20 @@ def test_a_proxy_is_not_asked_for_private_addresses_and_its_password_stays_secre
     assert any(prose(site.home + "note-0").encode() in archive for archive in archives)
     for text in (done.stdout, done.stderr, exported(cli), cli("status").stdout, archives):
         assert "hunter2" not in str(text)
+
+
+def test_certificates_are_verified(cli, env, tmp_path):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    with Web(tls=tls) as server:
+        site = Site(server, server.url + "/")
+        done = crawl(cli, site.home, check=False)
+        assert (done.returncode, server.log) == (1, [])
+        assert "has a certificate that is not trusted" in done.stderr
+        env["SSL_CERT_FILE"] = str(tmp_path / "authority.pem")
+        authority.cert_pem.write_to_path(env["SSL_CERT_FILE"])
+        crawl(cli, site.home)
+    assert post_urls(cli) == site.urls
 
 
 def test_a_crawl_listens_on_no_port(env, web):
