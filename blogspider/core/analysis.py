@@ -6,9 +6,10 @@ Each space-separated word is analysed alone, so it gives the same terms wherever
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 import Stemmer
@@ -22,11 +23,12 @@ CACHED_WORDS = 200_000
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # Letters, though not to \w.
-_LETTER = rf"(?:[^\W_가-힣ᄀ-ᇿ{_UNSPACED}]|[{_MARKS}])"
+_LETTERS = rf"(?:[^\W_가-힣ᄀ-ᇿ{_UNSPACED}]++|[{_MARKS}]++)++"
 _RUN = re.compile(
     rf"(?P<korean>[가-힣]+)|(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|(?P<symbolic>(?:[A-Za-z]+\+\+|[A-Za-z]#)(?![A-Za-z]))|(?P<spelled>{_LETTER}+(?:['’]{_LETTER}+)?)"
+    rf"|(?P<symbolic>(?:[A-Za-z]++\+\+|[A-Za-z]#)(?![A-Za-z]))|(?P<spelled>{_LETTERS}(?:['’]{_LETTERS})?)"
 )
+_OPENERS = "([{<#\"'“‘「『《〈,./·:|-_"  # After these comes a new word, not a particle.
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _CONTRACTION = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))$")
 _FUNCTION_WORDS = """
@@ -116,6 +118,7 @@ def is_korean(term: str) -> bool:
     return "가" <= term[0] <= "힣" and "가" <= term[-1] <= "힣"
 
 
+@lru_cache(CACHED_WORDS // 4)
 def _pieces(parts: tuple[str, ...]) -> list[str]:
     """What a compound holds: 한국프로야구 gives 한국, 프로, 야구, 한국프로 and 프로야구."""
     spans = ((start, size) for size in (1, 2) if size < len(parts) for start in range(len(parts) - size + 1))
@@ -134,10 +137,10 @@ def word_tokens(word: str) -> tuple[Token, ...]:
 
 
 def _terms_and_parts(text: str) -> tuple[str, str]:
-    if not (words := text.split()):
-        return "", ""
-    found, parts = zip(*map(_word_terms, words), strict=True)
-    return " ".join(filter(None, found)), " ".join(filter(None, parts))
+    found = list(map(_word_terms, text.split()))
+    return " ".join(filter(None, map(itemgetter(0), found))), " ".join(
+        filter(None, map(itemgetter(1), found))
+    )
 
 
 @lru_cache(CACHED_WORDS)
@@ -150,25 +153,30 @@ def _word_terms(word: str) -> tuple[str, str]:
     return " ".join(found), " ".join(parts)
 
 
-def _analyse(word: str) -> Iterator[Token]:
+def _analyse(word: str) -> list[Token]:
     if "://" in word:  # An address says nothing about the topic.
         word = word[: word.index("://")].removesuffix("https").removesuffix("http")
     word = unicodedata.normalize("NFKC", word)
+    found = []
     for run in _RUN.finditer(word):
         text, kind = run[0], run.lastgroup
         if kind == "unspaced":  # Chinese, Japanese, Thai: overlapping pairs need no dictionary.
-            yield from (Token(text[i : i + 2], text[i : i + 2]) for i in range(max(1, len(text) - 1)))
-        elif len(text) > LONGEST_TERM:
-            continue
-        elif kind == "korean":
-            attached = run.start() > 0 and word[run.start() - 1] not in "([{<#\"'“‘「『《〈,./·:|-_"
-            if parts := noun_parts(text, attached):
-                noun = "".join(parts)
-                yield Token(noun, noun, parts if len(parts) > 1 else ())
-        elif kind == "symbolic":
-            yield Token(text.lower(), text)
-        elif term := _spelled_term(text):
-            yield Token(term, text)
+            found += [Token(text[i : i + 2], text[i : i + 2]) for i in range(max(1, len(text) - 1))]
+        elif len(text) <= LONGEST_TERM:
+            attached = kind == "korean" and run.start() > 0 and word[run.start() - 1] not in _OPENERS
+            if token := _token(text, kind, attached):
+                found.append(token)
+    return found
+
+
+@lru_cache(CACHED_WORDS // 2)
+def _token(text: str, kind: str | None, attached: bool) -> Token | None:
+    if kind == "korean":
+        parts = noun_parts(text, attached)
+        noun = "".join(parts)
+        return Token(noun, noun, parts if len(parts) > 1 else ()) if noun else None
+    term = text.lower() if kind == "symbolic" else _spelled_term(text)
+    return Token(term, text) if term else None
 
 
 def _spelled_term(text: str) -> str:

@@ -10,7 +10,8 @@ TYPICAL_BODY = 200  # Terms.
 
 
 def pivoted_idf(posts_with_term: Ints, blogs: int, pivot: int) -> Floats:
-    return np.log(blogs / (np.abs(posts_with_term - pivot) + 1))
+    distance: Ints = np.abs(posts_with_term - pivot)
+    return np.log(blogs / (distance + 1))
 
 
 def top_terms(scores: Floats, share: float) -> Flags:

@@ -41,20 +41,21 @@ def run(store: Store, settings: Settings, cited: Iterable[Citation], *, full: bo
     blogs = sources.read_blogs(store)
     anchors = sources.anchors_by_blog(cited)
     ranked = _ranked(store)
+    posts = sum(blog["post_count"] for blog in blogs.values())
     posts_by_blog = {key: blog["post_count"] for key, blog in blogs.items() if not blog["hidden"]}
-    statistics = None if full else load_statistics(store)
     store.write(delete("topics", doc_id(key)) for key in ranked.keys() - blogs.keys())
-    if statistics and statistics.hold_for(posts_by_blog, settings):
+    if not full and (statistics := load_statistics(store)) and statistics.hold_for(posts_by_blog, settings):
         due = {
             key: blog
             for key, blog in blogs.items()
             if ranked.get(key) != _inputs(blog, anchors.get(key, []), statistics)
         }
-        _score_some(store, due, anchors, statistics)
-    else:
-        due = blogs
-        _score_all(store, blogs, anchors, settings, posts_by_blog)
-    return Summary(len(blogs), sum(blog["post_count"] for blog in blogs.values()), len(due))
+        unchanged = not due and posts_by_blog == statistics.posts_by_blog
+        if unchanged or posts >= settings.small_collection:
+            _score_some(store, due, anchors, statistics)
+            return Summary(len(blogs), posts, len(due))
+    _score_all(store, blogs, anchors, settings, posts_by_blog)
+    return Summary(len(blogs), posts, len(blogs))
 
 
 def rerank(store: Store, keys: Iterable[str]) -> None:

@@ -52,7 +52,8 @@ class Lessons:
                     self._sample.add_blog(about, text.posts)
         self._terms = np.array(self.vocabulary.terms(), object)
         self._labels = names.labels()
-        self._topics = self._usage.topics()
+        topics = self._usage.topics()
+        self._topics = topics[np.array([not term.isdigit() for term in self._terms[topics]], bool)]
         self._worth = self._usage.worth(
             self.vocabulary.table({t: len(n) for t, n in names.whole_tags.items()})
         )

@@ -15,7 +15,7 @@ from rank_jobs.topics.text import Floats, Vocabulary
 
 PROFILE_TOPICS = 50
 MAIN_TOPICS = 10
-PASSING_MENTION = 0.3  # A term with less aboutness than this in a whole blog gets a TRank and no more.
+PASSING_MENTION = 0.2  # A term with less aboutness than this in a whole blog gets a TRank and no more.
 MAIN_ABOUTNESS = 0.5
 ANCHOR_POSTS = 0.5  # What one site's links are worth, in posts about their words.
 

@@ -14,6 +14,8 @@ class Settings(msgspec.Struct, frozen=True):
     top_share: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.0213
     # A blog is scored as if it had this many more posts, about nothing.
     prior_posts: Count = 10
+    # With fewer posts than this, any change has everything learned again, which takes seconds.
+    small_collection: Count = 5000
 
     @classmethod
     def from_env(cls) -> Self:

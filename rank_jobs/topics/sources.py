@@ -15,17 +15,18 @@ BLOG_FIELDS = (
     *("post_count", "revision", "cited_by", "weight", "hidden"),
 )
 POSTS_A_BATCH = 500
+LONGEST_TEXT = 500
 
 Anchors = list[Counter[str]]  # The terms of the links to one blog, for each site that links.
 
 
 def blog_facts(document: Json) -> Json:
     """A blog document with every field present, as it may not be before the first job has run."""
-    facts = {field: document.get(field) for field in BLOG_FIELDS}
+    facts: Json = {field: document.get(field) for field in BLOG_FIELDS}
     weight = facts["weight"]
     return facts | {
-        "title": facts["title"] or facts["key"],
-        "description": facts["description"] or "",
+        "title": (facts["title"] or facts["key"])[:LONGEST_TEXT],
+        "description": (facts["description"] or "")[:LONGEST_TEXT],
         "cited_by": facts["cited_by"] or 0,
         "weight": 1.0 if weight is None else round(weight, 2),
         "hidden": bool(facts["hidden"]),

@@ -138,7 +138,7 @@ def _signs(meaning: Meaning) -> Iterator[Json]:
 def _by_name(meaning: Meaning) -> Iterator[Json]:
     """A blog's name finds it. It leads only if the name is not also a topic, which anyone could claim."""
     query = meaning.query
-    name = " ".join(query.words + query.phrases)
+    name = query.name
     if query.limits_posts or not squeezed(name):
         return
     is_topic = len(meaning.concepts) == 1 and meaning.concepts[0].learned is not None

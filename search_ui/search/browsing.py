@@ -7,7 +7,7 @@ from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
 from blogspider.core.learned import profile_of
 from blogspider.core.store import Store
-from search_ui.search import blog_queries, blogs
+from search_ui.search import blog_queries, cards
 from search_ui.search.meaning import Meaning
 from search_ui.search.results import MAX_QUERY_LENGTH, BlogCard, BlogTopic, Topic
 
@@ -55,12 +55,12 @@ def similar(store: Store, key: str, size: int) -> list[BlogCard]:
     profile = profile_of(blog) if blog else []
     body = {
         "query": blog_queries.like({topic.term: topic.weight for topic in profile}, key),
-        "_source": blogs.CARD_FIELDS,
-        "sort": blogs.BEST_FIRST,
+        "sort": cards.BEST_FIRST,
+        **cards.FETCH,
         "min_score": LEAST_LIKENESS,
         "size": size,
     }
-    return [blogs.card(hit["_source"], hit["_score"]) for hit in store.search("topics", body)["hits"]["hits"]]
+    return [cards.found(hit, hit["_score"]).card for hit in store.search("topics", body)["hits"]["hits"]]
 
 
 def _prominent(store: Store, limits: Sequence[Json], size: int) -> list[Json]:
@@ -75,7 +75,8 @@ def _prominent(store: Store, limits: Sequence[Json], size: int) -> list[Json]:
 
 def _distinct(topics: Iterable[Json]) -> list[Topic]:
     """Without those that mean the same as an earlier one."""
-    kept, seen = [], set()
+    kept = []
+    seen: set[str] = set()
     for topic in topics:
         if topic["term"] not in seen:
             kept.append(_topic(topic))

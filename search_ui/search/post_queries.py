@@ -12,6 +12,7 @@ ALL_FIELDS = (*HEADLINE_FIELDS, "body_terms")
 NEWEST_FIRST = [{"published": "desc"}, {"key": "asc"}]
 BEST_FIRST = [{"_score": "desc"}, *NEWEST_FIRST]
 PIECE_BOOST = 0.3
+MOST_TERMS = 100
 TERMS_A_CLAUSE = 60_000  # The engine takes 65,536.
 
 
@@ -48,7 +49,7 @@ def mentioning_in(meaning: Meaning, fields: Sequence[str], *, together: bool = F
 
 
 def about_any(terms: Iterable[str]) -> Json:
-    return spelled(" ".join(terms), ALL_FIELDS, "most_fields")
+    return spelled(" ".join(sorted(terms)[:MOST_TERMS]), ALL_FIELDS, "most_fields")
 
 
 def on_sites(query: Query, key_field: str) -> Json:
@@ -61,6 +62,11 @@ def on_sites(query: Query, key_field: str) -> Json:
 
     wanted = [any_of(map(on_site, query.sites))] if query.sites else []
     return {"bool": {"filter": wanted, "must_not": [on_site(site) for site in query.not_sites]}}
+
+
+def by_blog(query: Json, blogs: int, aggregations: Json) -> Json:
+    grouped = {"terms": {"field": "blog", "size": blogs}, "aggs": aggregations}
+    return {"size": 0, "track_total_hits": False, "query": query, "aggs": {"blogs": grouped}}
 
 
 def spelled(terms: str, fields: Sequence[str], kind: str = "phrase") -> Json:

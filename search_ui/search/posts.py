@@ -5,13 +5,14 @@ import msgspec
 from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
 from blogspider.core.store import Store
-from search_ui.search import evidence, post_queries
+from search_ui.search import post_queries
 from search_ui.search.blog_queries import ACTIVE
 from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
-from search_ui.search.results import FoundPost, Search
+from search_ui.search.results import FoundPost, PostHit, Search
 
-_FIELDS = [*evidence.POST_FIELDS, "blog", "blog_url", "author", "tags"]
+HIT_FIELDS = ["url", "title", "published", "text"]
+_FIELDS = [*HIT_FIELDS, "blog", "blog_url", "author", "tags"]
 _KEYS_A_PAGE = 10_000
 
 
@@ -25,7 +26,7 @@ def find(
     previewer = Previewer(meaning.terms())
     found = [
         FoundPost(
-            **msgspec.structs.asdict(evidence.post_hit(post := hit["_source"], previewer)),
+            **msgspec.structs.asdict(post_hit(post := hit["_source"], previewer)),
             blog_url=post["blog_url"],
             blog_title=blogs.get(doc_id(post["blog"]), {}).get("title") or post["blog"],
             author=post["author"],
@@ -42,6 +43,17 @@ def visible(store: Store, meaning: Meaning) -> Json:
     hidden = post_queries.one_of("blog", _blog_keys(store, {"term": {"hidden": True}}))
     active = [post_queries.one_of("blog", _blog_keys(store, ACTIVE))] if meaning.query.active else []
     return _limited(meaning, active, [hidden])
+
+
+def post_hit(post: Json, previewer: Previewer) -> PostHit:
+    preview, highlights = previewer.preview(post["text"])
+    return PostHit(
+        url=post["url"],
+        title=post["title"],
+        published=post["published"],
+        preview=preview,
+        highlights=highlights,
+    )
 
 
 def paging(search: Search) -> Json:

@@ -9,7 +9,6 @@ LENGTH = 200
 LEAD = 60  # How far before the first match the passage may start.
 CANDIDATES = 200  # Look-alike words to try before settling for the opening.
 
-_WORD = re.compile(r"\S+")
 _SENTENCE_END = re.compile(r"[.!?。]\s+|\n\s*")
 
 
@@ -18,11 +17,12 @@ class Previewer:
         self._terms = frozenset(terms)
         self._korean = sorted((t for t in self._terms if len(t) > 1 and is_korean(t)), key=len, reverse=True)
         # A stem is how its words begin, but for the last letter: "photographi" stands for "photography".
-        self._openings = {term[:-1] if len(term) > 3 and term.isascii() else term for term in self._terms}
+        openings = {term[:-1] if len(term) > 3 and term.isascii() else term for term in self._terms}
+        self._alike = re.compile("|".join(map(re.escape, sorted(openings))) or "(?!)")
 
     def preview(self, text: str) -> tuple[str, list[tuple[int, int]]]:
         """A passage around the first match, or the opening, and where the matches are in it."""
-        match = self._first_match(text)
+        match = next(self._spans(text), (0, 0))[0]
         start = _passage_start(text, match)
         window = text[start : start + 2 * LENGTH]
         passage = " ".join(window.split())
@@ -33,37 +33,29 @@ class Previewer:
             passage = "…" + passage
         return passage, list(self._spans(passage))
 
-    def _first_match(self, text: str) -> int:
+    def _spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Only the words that look alike are analysed."""
         lowered = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
-        first = len(text)
-        for opening in self._openings:
-            place = -1
-            for _ in range(CANDIDATES):
-                if (place := lowered.find(opening, place + 1, first + len(opening))) < 0:
-                    break
-                before = text[max(0, place - LEAD) : place + 1].rsplit(maxsplit=1)[-1][:-1]
-                if any(self._spans(before + text[place : place + LEAD].split(maxsplit=1)[0])):
-                    first = place
-                    break
-        return first if first < len(text) else 0
+        end = 0
+        for _ in range(CANDIDATES):
+            if not (found := self._alike.search(lowered, end)):
+                return
+            place = found.start()
+            start = place + 1 - len(text[max(end, place - LEAD) : place + 1].rsplit(maxsplit=1)[-1])
+            end = place + len(text[place : place + LEAD].split(maxsplit=1)[0])
+            yield from ((start + first, start + last) for first, last in self._in_word(text[start:end]))
 
-    def _spans(self, passage: str) -> Iterator[tuple[int, int]]:
-        for word in _WORD.finditer(passage):
-            lowered = word[0].lower()
-            if not any(opening in lowered for opening in self._openings):
+    def _in_word(self, word: str) -> Iterator[tuple[int, int]]:
+        end = 0
+        for token in word_tokens(word):
+            if (start := word.find(token.surface, end)) < 0:  # It was normalised.
                 continue
-            end = 0
-            for token in word_tokens(word[0]):
-                start = word[0].find(token.surface, end)
-                if start < 0:  # It was normalised.
-                    continue
-                if token.term in self._terms:
-                    end = start + len(token.surface)
-                    yield word.start() + start, word.start() + end
-                elif piece := next((term for term in self._korean if term in token.term), None):
-                    start += token.term.index(piece)
-                    end = start + len(piece)
-                    yield word.start() + start, word.start() + end
+            end = start + len(token.surface)
+            if token.term in self._terms:
+                yield start, end
+            elif piece := next((term for term in self._korean if term in token.term), None):
+                start += token.term.index(piece)
+                yield start, start + len(piece)
 
 
 def _passage_start(text: str, match: int) -> int:

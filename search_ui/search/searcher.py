@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from blogspider.core.errors import BadInput
 from blogspider.core.store import Store
-from search_ui.search import blogs, browsing, posts
+from search_ui.search import blogs, browsing, posts, reasons
 from search_ui.search.meaning import Meaning, understand
 from search_ui.search.results import BlogCard, BlogResults, BlogTopic, PostResults, Search, Topic
 from search_ui.search.syntax import parse, read_language
@@ -26,13 +26,13 @@ class Searcher:
             page=search.page,
             size=search.size,
             also=meaning.also,
-            blogs=blogs.explain(self._store, meaning, ranked),
+            blogs=reasons.explain(self._store, meaning, ranked.blogs),
         )
 
     def cards(self, search: Search) -> list[BlogCard]:
         """The blogs that `blogs` gives, without the cost of their posts and reasons."""
         ranked = blogs.rank(self._store, self._understand(search), search)
-        return [blogs.card(blog, score) for blog, score in ranked.blogs]
+        return [blog.card for blog in ranked.blogs]
 
     def posts(self, search: Search, *, blog: str | None = None, newest_first: bool = False) -> PostResults:
         """Within one `blog`, named by its key, the query may be empty and the blog hidden."""

@@ -36,6 +36,11 @@ class Query:
     active: bool = False
 
     @property
+    def name(self) -> str:
+        """The text without its operators, which may be a blog's name."""
+        return " ".join(self.words + self.phrases)
+
+    @property
     def limits_posts(self) -> bool:
         return bool(self.without or self.since or self.until)
 

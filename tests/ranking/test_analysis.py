@@ -20,7 +20,7 @@ from tests.ranking.collection import post
     ("text", "expected"),
     [
         ("영화를 영화는 영화 영화에서도", "영화 영화 영화 영화"),
-        ("어제 친구들과 여행했다", "친구 여행"),
+        ("그냥 친구들과 여행했다", "친구 여행"),
         ("자바스크립트는 딥러닝을 리액트로 쿠버네티스", "자바스크립트 딥러닝 리액트 쿠버네티스"),
         ("이더리움 이더리움은 달리기를", "이더리움 이더리움 달리기"),
         ("Python은 파이썬(Python)으로", "python 파이썬 python"),
@@ -58,6 +58,10 @@ def test_a_phrase_is_never_one_of_its_words():
 @pytest.mark.parametrize("typed", ["ㅈ", "자", "잡", "자바", "자밧", "자바 스"])
 def test_every_stage_of_typing_is_a_prefix(typed):
     assert keystrokes("자바스크립트").startswith(keystrokes(typed))
+
+
+def test_a_vowel_of_two_keys():
+    assert keystrokes("영화").startswith(keystrokes("영호"))
 
 
 TEXT = st.text() | st.text("영화를는프로야구 가나다 abC+#.'é機械\u0301\n")

@@ -67,7 +67,7 @@ def test_one_post_does_not_win_even_if_stuffed_or_named_for_the_topic(search):
 
 
 def test_categories_count_and_heaps_of_tags_count_less(search):
-    assert search("pottery") == ["filed", "tagspam", "passing"]
+    assert search("pottery") == ["filed", "passing", "tagspam"]
 
 
 @pytest.mark.parametrize("ranker", ["interest", "trank", "bm25"])

@@ -55,10 +55,10 @@ def scores(store):
 
 def test_a_rerun_scores_only_what_changed(store):
     load(store, BLOGS)
-    assert rank(store).scored == 6
-    assert rank(store).scored == 0
+    assert rank(store, small_collection=0).scored == 6
+    assert rank(store, small_collection=0).scored == 0
     load(store, [tea_blog(1, 8)])
-    assert rank(store).scored == 1
+    assert rank(store, small_collection=0).scored == 1
     assert found(store) == ["b1", *ORDER[:-1]]
 
 
@@ -70,13 +70,16 @@ def test_one_blog_scored_alone_gets_the_scores_of_a_full_run(store):
     assert scores(store) == before
 
 
-def test_much_growth_is_learned_again(store):
+@pytest.mark.parametrize(("small_collection", "new_posts"), [(0, 20), (1000, 3)])
+def test_much_growth_or_any_in_a_small_collection_is_learned(store, small_collection, new_posts):
     load(store, BLOGS)
-    rank(store)
+    rank(store, small_collection=small_collection)
+    assert rank(store, small_collection=small_collection).scored == 0
     load(
-        store, [blog("pots", [post("Pottery", f"pottery {filler(n)}", tags=["Pottery"]) for n in range(20)])]
+        store,
+        [blog("pots", [post("Pottery", f"pottery {filler(n)}", tags=["Pottery"]) for n in range(new_posts)])],
     )
-    assert rank(store).scored == 7
+    assert rank(store, small_collection=small_collection).scored == 7
     assert [topic.label for topic in Searcher(store).suggest("pott")] == ["Pottery"]
 
 

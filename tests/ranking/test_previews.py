@@ -11,7 +11,7 @@ def marked(wanted, text):
 
 
 def test_the_passage_starts_at_the_sentence_that_matches():
-    text = "An artful start to the party. " * 20 + "Then came Art, and arts.\nThe end."
+    text = "An artisan start to the party. " * 20 + "Then came Art, and arts.\nThe end."
     assert marked("art", text) == ("Then came Art, and arts. The end.", ["Art", "arts"])
 
 

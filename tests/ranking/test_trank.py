@@ -43,10 +43,9 @@ def test_top_terms_take_in_ties():
 
 def test_worked_example(store):
     load(store, BLOGS)
-    rank(
-        store, pivot=2, top_share=0.01
-    )  # Only "kettle" is in two posts, so it alone is a topic word in bodies.
-    # a: the title and the tag make BTopic 2, and its own link adds nothing. tf is 4 in one post, 1 in another.
+    # Only "kettle" is in two posts, so it alone is a topic word in bodies.
+    rank(store, pivot=2, top_share=0.01)
+    # a: the title and the tag make BTopic 2, and its own link adds nothing. Its posts have tf 4 and 1.
     # b: c's link makes BTopic 1. The paper does not read categories.
     assert scores(store, "tea") == pytest.approx(
         {"a": 0.5 * 2 + ((1 + log(4)) + 1) / 2, "b": 0.5 * 1 + 1}, rel=PRECISION

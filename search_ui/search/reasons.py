@@ -1,0 +1,97 @@
+"""Why each blog is listed, counted from its posts at the time of the search, and the posts to show."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from blogspider.core.analysis import squeezed
+from blogspider.core.bulk import doc_id
+from blogspider.core.clients import Json
+from blogspider.core.learned import profile_of
+from blogspider.core.store import Store
+from blogspider.core.terminal import counted
+from search_ui.search import blog_queries, post_queries, posts
+from search_ui.search.cards import Found
+from search_ui.search.meaning import Meaning
+from search_ui.search.previews import Previewer
+from search_ui.search.results import BlogHit, Period, Why
+
+POSTS_A_BLOG = 3
+RELATED_SHOWN = 3
+
+_BEST = {"top_hits": {"size": POSTS_A_BLOG, "_source": posts.HIT_FIELDS, "sort": post_queries.BEST_FIRST}}
+_YEARS = {"date_histogram": {"field": "published", "calendar_interval": "year", "min_doc_count": 1}}
+
+
+def explain(store: Store, meaning: Meaning, blogs: Sequence[Found]) -> list[BlogHit]:
+    keys = [blog.card.key for blog in blogs]
+    labelled = post_queries.mentioning_in(meaning, post_queries.LABEL_FIELDS)
+    counts = {"tagged": {"filter": labelled if meaning.concepts else {"match_none": {}}}, "years": _YEARS}
+    matched = _by_blog(store, post_queries.matching(meaning), keys, counts)
+
+    # The rest were found by a related topic, by name or by a link's text.
+    related = _related_topics(store, meaning, [key for key in keys if key not in matched])
+    nearest = post_queries.about_any({term for topics in related.values() for term in topics})
+    shown = matched | _by_blog(store, post_queries.any_of([nearest, {"match_all": {}}]), list(related), {})
+
+    name, previewer = squeezed(meaning.query.name), Previewer(meaning.terms())
+    hits = []
+    for card, cited_by, names in blogs:
+        facts, topics = matched.get(card.key), related.get(card.key, {})
+        why = _why(
+            posts=facts["doc_count"] if facts else 0,
+            of=card.post_count,
+            tagged=facts["tagged"]["doc_count"] if facts else 0,
+            cited_by=cited_by,
+            related=list(topics.values()),
+            named=name in names,
+        )
+        years = facts["years"]["buckets"] if facts else []
+        best = shown[card.key]["best"]["hits"]["hits"] if card.key in shown else []
+        hits.append(
+            BlogHit(
+                **msgspec.structs.asdict(card),
+                why=why,
+                history=[Period(int(year["key_as_string"][:4]), year["doc_count"]) for year in years],
+                posts=[
+                    posts.post_hit(hit["_source"], Previewer(topics) if topics else previewer) for hit in best
+                ],
+            )
+        )
+    return hits
+
+
+def _by_blog(store: Store, query: Json, keys: list[str], counts: Json) -> dict[str, Json]:
+    if not keys:
+        return {}
+    within = {"bool": {"must": query, "filter": {"terms": {"blog": keys}}}}
+    reply = store.search("posts", post_queries.by_blog(within, len(keys), counts | {"best": _BEST}))
+    return {blog["key"]: blog for blog in reply["aggregations"]["blogs"]["buckets"]}
+
+
+def _related_topics(store: Store, meaning: Meaning, keys: list[str]) -> dict[str, dict[str, str]]:
+    """For each blog, its main topics that are closest to the query, as term and label."""
+    wanted = blog_queries.related_weights(meaning)
+    related = {}
+    for blog in store.get_many("topics", map(doc_id, keys), ["key", "profile"]).values():
+        labels = {topic.term: topic.label for topic in profile_of(blog)}
+        closest = [term for term in wanted if term in labels][:RELATED_SHOWN]
+        related[blog["key"]] = {term: labels[term] for term in closest}
+    return related
+
+
+def _why(*, posts: int, of: int, tagged: int, cited_by: int, related: list[str], named: bool) -> Why:
+    of = max(of, posts)  # A crawl may have added posts since the last ranking.
+    reasons = ["has this name"] if named else []
+    if posts:
+        reasons.append(f"{posts:,} of {counted(of, 'post')}")
+    elif related:
+        reasons.append("writes about " + " · ".join(related))
+    elif not named:
+        reasons.append("named or linked with these words")
+    if tagged:
+        reasons.append("tagged once" if tagged == 1 else f"tagged {tagged:,} times")
+    if cited_by:
+        reasons.append(f"cited by {counted(cited_by, 'blog')}")
+    text = ", ".join(reasons)
+    return Why(posts=posts, of=of, tagged=tagged, cited_by=cited_by, related=related, named=named, text=text)

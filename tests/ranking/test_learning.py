@@ -1,0 +1,155 @@
+"""What is learned from the posts: equivalents, related terms, compounds and the names of topics."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from blogspider.core.analysis import post_terms
+from blogspider.core.bulk import doc_id, patch
+from rank_jobs.topics import formulas
+from rank_jobs.topics.reading import Reader
+from rank_jobs.topics.sounds import shared_sounds
+from rank_jobs.topics.statistics import Statistics
+from rank_jobs.topics.text import Vocabulary, read_text
+from search_ui.search import Search, Searcher
+from tests.ranking.collection import blog, filler, load, names, others, post, rank
+
+VERSE = ["Sonnets", "haiku", "rhyme", "free verse"]
+
+
+def writing(name, title, count, language="en", **fields):
+    posts = [post(title, f"{title}, {filler(f'{name}{n}')}", **fields) for n in range(count)]
+    return blog(name, posts + others(name, 3), language)
+
+
+@pytest.fixture(scope="module")
+def searcher(make_store):
+    store = make_store()
+    load(
+        store,
+        [
+            writing("both", "파이썬을", 6, "ko", tags=["python"]),
+            writing("latin", "Python", 6),
+            writing("hangul", "파이썬으로", 6, "ko"),
+            writing("poet", "Poetry", 6, tags=VERSE),
+            writing("bard", "On poetry", 6, tags=VERSE, categories=["Misc"]),
+            writing("silent", "Untitled", 8, tags=VERSE, categories=["Misc"]),
+            writing("baker", "Baking", 6, tags=["baking"], categories=["Misc"]),
+            writing("hidden", "Casino poetry", 9, tags=["casino"]),
+            *(writing(f"js{n}", "자바스크립트를", 3, "ko") for n in range(5)),
+            writing("java", "자바를", 3, "ko"),
+            *(writing(f"fan{n}", "프로야구, 야구를", 3, "ko") for n in range(5)),
+            writing("league", "프로야구를", 3, "ko"),
+        ],
+    )
+    store.write([patch("blogs", doc_id("hidden.example"), {"hidden": True})])
+    rank(store)
+    return Searcher(store)
+
+
+def labels(topics):
+    return [topic.label for topic in topics]
+
+
+def test_a_loan_word_finds_its_original_and_back(searcher):
+    korean, english = searcher.blogs(Search("파이썬")), searcher.blogs(Search("python"))
+    assert set(names(korean)) == set(names(english)) == {"both", "latin", "hangul"}
+    assert (korean.also, english.also) == (["python"], ["파이썬"])
+    assert [hit.why.posts for hit in korean.blogs] == [6, 6, 6]
+    assert searcher.posts(Search("파이썬")).total == 18
+
+
+@pytest.mark.parametrize("search", [Search('"파이썬"'), Search("파이썬", "trank"), Search("파이썬", "bm25")])
+def test_quotes_and_the_other_rankers_take_the_word_as_it_is(searcher, search):
+    assert set(names(searcher.blogs(search))) == {"both", "hangul"}
+
+
+def test_a_blog_that_never_names_its_topic_is_found_and_says_why(searcher):
+    results = searcher.blogs(Search("poetry"))
+    assert names(results) == ["poet", "bard", "silent"] or names(results) == ["bard", "poet", "silent"]
+    silent = results.blogs[2]
+    assert (silent.why.posts, len(silent.why.related)) == (0, 3)
+    assert silent.why.text.startswith("writes about ")
+    assert [each.title for each in silent.posts] == ["Untitled"] * 3
+
+
+def test_use_decides_whether_a_compound_counts_for_its_part(searcher):
+    assert names(searcher.blogs(Search("자바"))) == ["java"]
+    assert searcher.posts(Search("자바")).total == 3
+    league = next(hit for hit in searcher.blogs(Search("야구")).blogs if hit.key == "league.example")
+    assert league.why.posts == 3
+
+
+def test_topics_are_shown_as_people_write_them(searcher):
+    assert labels(searcher.suggest("BAK")) == ["baking"]
+    assert labels(searcher.suggest("파있")) == ["파이썬"]
+    assert labels(searcher.suggest("free v")) == ["free verse"]
+    assert labels(searcher.topics_of(["baker.example"])["baker.example"])[0] == "baking"
+    assert set(VERSE) <= set(labels(searcher.related("poetry")))
+
+
+def test_main_topics_leave_out_hidden_blogs_and_repeats(searcher):
+    main = labels(searcher.main_topics())
+    assert "casino" not in main
+    assert len({"python", "파이썬"} & set(main)) == 1
+    assert "baking" in labels(searcher.main_topics("en"))
+    assert "baking" not in labels(searcher.main_topics("ko"))
+
+
+def test_similar_blogs(searcher):
+    assert {card.key for card in searcher.similar("poet.example")} == {"bard.example", "silent.example"}
+    assert searcher.similar("unknown.example") == []
+
+
+@pytest.mark.parametrize(
+    ("korean", "english", "same"),
+    [
+        ("알고리즘", "algorithm", True),
+        ("도커", "Docker", True),
+        ("트랜잭션", "transactions", True),
+        ("자바", "javascript", False),
+        ("컨테이너", "docker", False),
+        ("경제", "econissue", False),
+    ],
+)
+def test_sounds(korean, english, same):
+    assert bool(shared_sounds(korean, english)) == same
+
+
+def test_aboutness_worked_example():
+    title_tag_category_body = np.array([[0, 0, 0, 1], [0, 0, 0, 2], [1, 0, 0, 2], [1, 1, 1, 2], [0, 0, 1, 0]])
+    worth = formulas.label_worth(np.array([0, 0, 0, 2, 20]))
+    assert formulas.aboutness(title_tag_category_body, np.full(5, 200), worth) == pytest.approx(
+        [1 / 9, 1 / 4, 1 - 0.4 * 0.75, 1 - 0.4 * 0.25 * 0.75, 0.75 / 2]
+    )
+
+
+def test_share_worked_example():
+    assert formulas.share(formulas.sustained(np.array([6.9]), np.array([1])), 20, 10) == pytest.approx([0.2])
+
+
+def test_character_worked_example():
+    vector = formulas.character(np.array([9, 4]), np.array([1, 2]), posts=12, prior_posts=32)
+    assert vector == pytest.approx([0.6 / 2, 0.8 / 2])
+
+
+def test_tags_on_every_post_share_one_worth():
+    assert formulas.habit_worth(np.array([20, 19, 5]), posts=20).tolist() == [0.5, 0.5, 1]
+
+
+WORDS = st.lists(st.sampled_from(["tea", "cup", "green", "프로야구", "야구"]), max_size=8).map(" ".join)
+
+
+@given(st.lists(st.builds(post, WORDS, WORDS, tags=st.lists(WORDS, max_size=2)), min_size=1, max_size=6))
+def test_a_blogs_totals_agree_with_counting_by_hand(posts):
+    documents, vocabulary = [post_terms(each) for each in posts], Vocabulary()
+    text = read_text("key", documents, vocabulary)
+    _, totals = Reader(Statistics(pivotal=["tea"]), vocabulary).read(text)
+    assert (0 < totals.sustained).all() and (totals.aboutness <= totals.posts).all()
+    for place, term in enumerate(vocabulary.terms()[number] for number in totals.term):
+        named = [" ".join([each.title, *each.tags]).split().count(term) for each in posts]
+        body = [each.text.split().count(term) for each in posts]
+        scores = [1 + np.log(tf) for tf in np.add(named, body) if tf]
+        assert totals.btopic[place] == sum(named) + sum(body) * (term == "tea")
+        assert totals.mean_score[place] == pytest.approx(np.mean(scores or [0]))
