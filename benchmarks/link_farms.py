@@ -1,8 +1,5 @@
 """Plant link farms in an honest host graph, and count the farm hosts caught and the honest ones accused.
 
-    python benchmarks/link_farms.py EDGES.tsv [--seeds 10]
-    python benchmarks/link_farms.py --write-large FILE    # 1 million hosts and 20 million edges
-
 The whitelist is the 20 most linked hosts of the honest graph.
 """
 
@@ -119,11 +116,7 @@ def write_large(path: Path, hosts: int = 1_000_000, edges: int = 20_000_000) -> 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("edges", type=Path)
-    parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--write-large", action="store_true", help="write a large graph to EDGES instead")
+    parser.add_argument("edges", type=Path, help="the honest graph, as `blogspider hostrank` reads it")
+    parser.add_argument("--seeds", type=int, default=20)
     args = parser.parse_args()
-    if args.write_large:
-        write_large(args.edges)
-    else:
-        measure(args.edges, args.seeds)
+    measure(args.edges, args.seeds)

@@ -15,6 +15,7 @@ from rank_jobs.trust.groups import Edges, Standing, group_labels
 from rank_jobs.trust.hostmap import Floats, HostMap, Ints, Mask, host_rank, shares, trust_ratio
 
 STEPS = (np.inf, 1, 0.5, 0.25, 0.1, 0.02)  # Each keeps the hosts whose trust ratio is below it.
+FEW_VOUCHERS = 3
 UNVOUCHED = 0.25
 SMALLEST = 5
 LEAST_REACH = 20  # Below this many hosts, that the whitelist does not reach a group says nothing.
@@ -90,14 +91,17 @@ def is_organic(links_out: Ints) -> bool:
 
 
 def _closed_groups(edges: Edges, rank: Floats, ratio: Floats, reached: Mask) -> Iterator[Group]:
+    """The groups of every step. Trusted hosts have an infinite `ratio`."""
     unvouched = ratio < UNVOUCHED
     hosts_in = edges.tally(edges.targets)
-    kept = edges.among(ratio < np.inf)
-    standing = Standing(unvouched, hosts_in, kept.tally(kept.sources))
-    stray_links = kept.tally(kept.sources[unvouched[kept.targets]])
+    vouchers = edges.tally(edges.targets[(ratio >= 1)[edges.sources]])
+    edges = edges.among(ratio < np.inf)
+    standing = Standing(unvouched, hosts_in, edges.tally(edges.sources))
+    stray_links = edges.tally(edges.sources[unvouched[edges.targets]])
     reach = int(reached.sum())
-    for step in STEPS:
-        kept = kept.among(ratio < step)
+    # One link from a highly trusted host gives much trust, so one step counts such links instead.
+    for doubted in (*(ratio < step for step in STEPS), vouchers <= FEW_VOUCHERS):
+        kept = edges.among(doubted)
         labels = group_labels(kept, standing)
         inside = kept.inside(labels)
         inner_links = kept.tally(inside.sources)
@@ -119,10 +123,10 @@ def _closed_groups(edges: Edges, rank: Floats, ratio: Floats, reached: Mask) -> 
 
 
 def _disjoint(groups: list[Group], size: int) -> list[Group]:
-    """Several steps find much the same group. Keep the version that is best closed."""
+    """Steps find overlapping groups. Keep the best closed, with a head start for a whole over its parts."""
     taken = np.zeros(size, bool)
     kept = []
-    for group in sorted(groups, key=lambda g: (not g.is_farm, g.links_in - g.inner_links, g.size)):
+    for group in sorted(groups, key=lambda g: (not g.is_farm, (g.links_in + SMALLEST) / g.inner_links)):
         if not taken[group.members].any():
             taken[group.members] = True
             kept.append(group)
