@@ -38,10 +38,11 @@ class Group:
 
     @property
     def reason(self) -> str:
+        cleared = self.size - len(self.members)
         return (
             f"It is one of {self.size:,} hosts that get {self.inner_links:,} of their "
             f"{self.inner_links + self.links_in:,} incoming links from each other."
-        )
+        ) + (f" The suspicion falls on {len(self.members):,} of them." if cleared else "")
 
 
 @dataclass(frozen=True)

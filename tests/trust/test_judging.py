@@ -159,7 +159,11 @@ def test_honest_blogs_are_left_alone(about, name):
         ("touts", ["doorway"], "9 of its 9 post titles"),
         ("parked", ["parked"], '"this domain is for sale"'),
         ("hijacked", ["doorway"], '"먹튀검증"'),
-        ("farm3", ["stamped", "link_farm"], "one of 7 hosts that get 36 of their 36 incoming links"),
+        (
+            "farm3",
+            ["stamped", "link_farm"],
+            "36 of their 36 incoming links from each other. The suspicion falls on 6",
+        ),
     ],
 )
 def test_spam_is_hidden_with_its_reasons(about, name, signals, reason):
