@@ -15,6 +15,7 @@ CITERS = 20
 NEIGHBOURS = 20
 FARMS = 6
 MEMBERS_A_FARM = 8
+FARMS_LISTED = 50
 
 _BY_RANK = [{"host_rank": "desc"}, {"hosts_in": "desc"}, {"hosts_out": "desc"}, {"host": "asc"}]
 
@@ -49,7 +50,7 @@ class Farm(msgspec.Struct):
 
 
 class HostGraph(msgspec.Struct):
-    """`total` counts the hosts that can be drawn."""
+    """`total` counts the hosts that can be drawn. `farms` lists more than are drawn, the largest first."""
 
     total: int
     hosts: list[Host]
@@ -73,7 +74,7 @@ def host_graph(store: Store, centre: str | None = None) -> HostGraph:
         suspects = {"term": {"is_spam": True}}
 
     members = {"members": {"top_hits": {"size": MEMBERS_A_FARM, "sort": _BY_RANK}}}
-    by_farm = {"farms": {"terms": {"field": "farm", "size": FARMS}, "aggs": members}}
+    by_farm = {"farms": {"terms": {"field": "farm", "size": FARMS_LISTED}, "aggs": members}}
     everything, leading, farmed = store.search_many(
         [
             ("hosts", {"size": 0, "track_total_hits": True}),
@@ -86,7 +87,8 @@ def host_graph(store: Store, centre: str | None = None) -> HostGraph:
     for bucket in farmed["aggregations"]["farms"]["buckets"]:
         top = bucket["members"]["hits"]["hits"]
         farms.append(Farm(bucket["key"], bucket["doc_count"], top[0]["_source"]["reasons"]))
-        hits += top
+        if len(farms) <= FARMS:
+            hits += top
     drawn = {host["host"]: host for host in core + [hit["_source"] for hit in hits]}
     middle = core or list(drawn.values())
     drawn |= _linking_to(store, middle, besides=drawn)

@@ -11,6 +11,7 @@ from search_ui.search import BlogTopic, Search, Searcher
 BLOGS = 12
 TOPICS = 17
 TOPICS_A_BLOG = 25
+THREADS_A_BLOG = 5
 
 
 class Interest(msgspec.Struct):
@@ -42,8 +43,9 @@ def topic_graph(searcher: Searcher, search: Search) -> TopicGraph:
         others = [
             Interest(topic.label, topic.posts) for topic in own.get(blog.key, []) if topic.label in drawn
         ]
-        blogs.append(GraphBlog(blog.url, blog.title, blog.post_count, asked + others))
-    return TopicGraph([search.q, *drawn], blogs)
+        blogs.append(GraphBlog(blog.url, blog.title, blog.post_count, asked + others[:THREADS_A_BLOG]))
+    tied = {interest.topic for blog in blogs for interest in blog.interests}
+    return TopicGraph([search.q, *(label for label in drawn if label in tied)], blogs)
 
 
 def most_shared(topics_of_blogs: Mapping[str, Sequence[BlogTopic]], besides: Sequence[str]) -> list[str]:

@@ -3,15 +3,31 @@
 import errno
 import socket
 from ipaddress import ip_address
+from urllib.parse import quote
 
+import h11
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from blogspider.core.errors import BadInput
 
 # Far above any real request, so that an oversized parameter still reaches the check that names it.
 MAX_REQUEST_BYTES = 2**20
+KEEP_ALIVE_SECONDS = 75  # Longer than most proxies keep an idle connection, so they hang up first.
 SHUTDOWN_SECONDS = 5
+_ASCII = bytes(range(128))
+
+
+class _TypedAddresses(H11Protocol):
+    """curl sends `?q=영화` as it was typed, and h11 refuses an address that is not ASCII."""
+
+    def data_received(self, data: bytes) -> None:
+        # Only a request's first line is touched: changing a body's length would shift the next request.
+        if data.startswith(b"GET ") and self.conn.their_state is h11.IDLE and not self.conn.trailing_data[0]:
+            line, end, rest = data.partition(b"\n")
+            data = quote(line, safe=_ASCII).encode() + end + rest
+        super().data_received(data)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -43,13 +59,14 @@ def server_for(app: ASGIApp) -> uvicorn.Server:
     return uvicorn.Server(
         uvicorn.Config(
             app,
-            http="h11",
+            http=_TypedAddresses,
             h11_max_incomplete_event_size=MAX_REQUEST_BYTES,
             ws="none",
             lifespan="off",
             log_level="warning",
             access_log=False,
             server_header=False,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         )
     )

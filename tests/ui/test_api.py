@@ -123,7 +123,7 @@ def test_the_host_graph_stays_small_on_a_large_collection(store):
     store.refresh("hosts")
     graph = host_graph.host_graph(store)
     assert (graph.total, len(graph.hosts)) == (2000, 118)
-    assert [farm.hosts for farm in graph.farms] == [20] * host_graph.FARMS
+    assert [farm.hosts for farm in graph.farms] == [20] * 20
 
 
 @pytest.mark.parametrize(

@@ -51,6 +51,16 @@ def test_from_a_topic_to_its_blogs_and_back(visit):
     expect(box(page)).to_have_value("")
 
 
+def test_crawled_blogs_are_found_from_the_search_field(visit, sample):
+    with serving(sample.env) as url:
+        page = visit(base=url, locale="ko-KR")
+        page.keyboard.insert_text("커피")
+        page.keyboard.press("Enter")
+        expect(page.locator(".blog").first.locator("mark").first).to_contain_text("커피")
+        page.get_by_role("link", name="블로그 정보").first.click()
+        expect(page.locator(".cloud")).to_contain_text("커피")
+
+
 def test_tabs_filters_and_pages_live_in_the_address(visit):
     page = visit("?q=sourdough")
     page.get_by_role("link", name="Next").click()

@@ -57,6 +57,13 @@ def test_a_strangers_name_is_refused(api, host):
     assert (reply.status_code, reply.json()["parameter"]) == (400, "Host")
 
 
+def test_korean_may_be_typed_straight_into_curl(site):
+    with socket.create_connection(("127.0.0.1", urlsplit(site).port)) as connection:
+        connection.sendall("GET /api/search?q=영화+%EA%B0%90%EB%8F%85 HTTP/1.0\r\n\r\n".encode())
+        with connection.makefile(encoding="utf-8") as reply:
+            assert '"query":"영화 감독"' in reply.read()
+
+
 def test_a_port_in_use_is_a_clear_error(cli, site):
     done = cli("serve", "--port", urlsplit(site).port)
     assert done.returncode == 1

@@ -3,6 +3,7 @@ import { month, percent } from "./format.js";
 import { t } from "./i18n.js";
 
 const FEWEST_BARS = 8; // Fewer would be drawn as slabs.
+const LOWEST_TOP = 3; // One post should not fill the chart.
 const FEWEST_MONTHS = 24;
 const MOST_BARS = 96;
 
@@ -39,7 +40,7 @@ export function monthChart(history) {
 
 function barChart(bars, places, notes) {
   if (!bars.length) return null;
-  const most = Math.max(...bars.map((bar) => bar.posts));
+  const most = Math.max(LOWEST_TOP, ...bars.map((bar) => bar.posts));
   const caption = (bar) => `${bar.label}: ${t.posts(bar.posts)}`;
   const rectangles = bars.map((bar) => {
     const height = Math.max(bar.posts / most, 0.06);

@@ -38,7 +38,7 @@ export default {
   blogsFound: (n, query) => `${count(n, "blog")} on “${query}”`,
   postsFound: (n, query) => `${count(n, "post")} on “${query}”`,
   whyPosts: (n, of) => `${n.toLocaleString("en")} of ${count(of, "post")}`,
-  whyTagged: (n) => `tagged ${n === 1 ? "once" : count(n, "time")}`,
+  whyTagged: (n) => `tagged ${{ 1: "once", 2: "twice" }[n] ?? count(n, "time")}`,
   whyCited: (n) => `cited by ${count(n, "blog")}`,
   whyName: "its name matches",
   whyRelated: (topics) => `writes about ${topics}`,

@@ -19,7 +19,7 @@ export async function blog(state, signal) {
     get("blog", { url: state.blog }, signal),
     get("posts", asked, signal).catch((error) => ({ error })),
   ]);
-  const { topics } = profile;
+  const { topics, history } = profile;
   const inBlog = (topic) => href({ blog: profile.url, q: topic.label });
   // A reader who has searched the blog wants the posts first.
   const overview = !state.q &&
@@ -29,7 +29,7 @@ export async function blog(state, signal) {
           t.topics,
           topicCloud(topics, inBlog, (topic) => t.posts(topic.posts)),
         ),
-      profile.history.length > 0 && section(t.history, monthChart(profile.history)),
+      history.length > 0 && section(t.history, monthChart(history)),
     ];
   return {
     title: nameOf(profile),

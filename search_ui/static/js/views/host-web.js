@@ -5,6 +5,8 @@ import { firstFitting, layOut } from "../force-layout.js";
 import { t } from "../i18n.js";
 
 const MARGIN = 34;
+const FEW_HOSTS = 70;
+const FEW_LINKS = 180; // More than this are drawn fainter.
 const LABEL = { letter: 6, height: 13, longest: 26, most: 40 };
 
 /** A farm's host is a diamond, so that red is not the only sign. */
@@ -26,7 +28,7 @@ export function hostWeb(graph, { centre, width, around }) {
   const hosts = graph.hosts.filter((host) => linked.has(host.host) || host.is_spam || host === centre);
   const index = new Map(hosts.map(({ host }, i) => [host, i]));
   const edges = graph.links.map(({ source, target }) => [index.get(source), index.get(target)]);
-  const height = hosts.length > 25 ? 620 : 420;
+  const height = hosts.length > 15 ? 620 : 440;
   const highest = Math.max(...hosts.map((host) => host.host_rank));
   const points = layOut(hosts.length, edges, width - 2 * MARGIN, height - 2 * MARGIN).map(({ x, y }, i) => ({
     x: x + MARGIN,
@@ -61,7 +63,12 @@ export function hostWeb(graph, { centre, width, around }) {
     });
   }
 
-  const frame = { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": t.linkGraph };
+  const frame = {
+    viewBox: `0 0 ${width} ${height}`,
+    role: "group",
+    "aria-label": t.linkGraph,
+    "--strength": Math.min(1, FEW_LINKS / edges.length),
+  };
   return {
     drawn: hosts,
     picture: svg("svg", frame, arrowhead(), lines, nodes, svg("g", { "aria-hidden": "true" }, labels)),
@@ -104,7 +111,8 @@ function labelsFor(hosts, points, centre, width) {
     w: 2 * radius,
     h: 2 * radius,
   }));
-  const wanted = (host, i) => i < LABEL.most || host.is_spam;
+  const wanted = (host, i) =>
+    host.is_spam ? hosts.length < FEW_HOSTS || host.host === host.farm : i < LABEL.most;
   const central = places[hosts.indexOf(centre)]?.[0];
   const fitted = firstFitting(
     places.map((boxes, i) => (boxes[0] !== central && wanted(hosts[i], i) ? boxes : [])),

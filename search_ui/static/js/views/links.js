@@ -36,7 +36,7 @@ export async function links(state, signal) {
           h("div", { class: "web" }, picture),
           h("figcaption", {}, legend(t.hostsShown(drawn.length, graph.total))),
         ),
-        h("aside", { class: "stack" }, centre && details(centre), farms(graph.farms), leaders(drawn)),
+        h("aside", { class: "stack" }, centre && details(centre), farms(graph.farms, drawn), leaders(drawn)),
       ),
     ],
   };
@@ -71,14 +71,14 @@ function details(host) {
   );
 }
 
-function farms(found) {
+function farms(found, drawn) {
   const entry = (farm) =>
     h(
       "li",
       {},
       h("a", { href: around(farm.name) }, farm.name),
       h("small", {}, t.hosts(farm.hosts)),
-      reasons(farm.reasons),
+      drawn.some((host) => host.farm === farm.name) && reasons(farm.reasons),
     );
   return section(
     t.farms,
