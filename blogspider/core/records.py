@@ -22,7 +22,6 @@ class Post(msgspec.Struct, kw_only=True):
     language: str | None = None  # ISO 639-1.
     tags: list[str] = []
     categories: list[str] = []
-    headings: list[str] = []
     aliases: list[str] = []  # URL keys of the post's other addresses within its blog.
     canonical: str | None = None  # Set only when the page names an address outside its blog.
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from blogspider.core.platforms import platform_of
 from blogspider.core.records import Blog, Post
 from blogspider.core.urls import host_of, url_key, within
-from blogspider.extract import roles
 from blogspider.extract.assembly.bodies import keep_text, locate_bodies, theme_lines
 from blogspider.extract.assembly.dating import settle_dates
 from blogspider.extract.assembly.draft import Draft
@@ -16,7 +15,7 @@ from blogspider.extract.assembly.outlinks import outside_links
 from blogspider.extract.assembly.selection import may_be_post, posts_among, why_not_a_blog
 from blogspider.extract.assembly.titles import Titles, blog_title
 from blogspider.extract.language import language_of
-from blogspider.extract.limits import MAX_LABELS, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
+from blogspider.extract.limits import MAX_TEXT_LENGTH
 from blogspider.extract.markup.webpage import text_of_html
 from blogspider.extract.page import Metadata, Page
 
@@ -78,10 +77,8 @@ def _fill_in(drafts: list[Draft], titles: Titles, pages: Iterable[Page]) -> None
 
 def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:
     draft = group[0]
-    outline = draft.page.outline
     text = (draft.text or (text_of_html(draft.entry.html) if draft.entry else ""))[:MAX_TEXT_LENGTH]
     tags, categories = labels.of(draft)
-    headings = [outline.lines[n][:MAX_TITLE_LENGTH] for n in draft.kept if outline.zones[n] & roles.HEADING]
     return Post(
         url=draft.page.url,
         title=draft.title or text.partition("\n")[0][:UNTITLED_LENGTH],
@@ -91,7 +88,6 @@ def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:
         language=language_of(f"{draft.title}\n{text}", draft.page.meta.language),
         tags=tags,
         categories=categories,
-        headings=headings[:MAX_LABELS],
         aliases=sorted(other.key for other in group[1:]),
         canonical=_elsewhere(draft.page, home_key),
     )
