@@ -47,7 +47,7 @@ _FORMS = tuple(
         r"(?<!\d)(?P<d>\d\d?)일? (?P<m>\d\d?)[월月],? (?P<y>\d{4})(?!\d)",
         r"(?<![\d.])(?P<either>(?P<m>\d\d?) ?[-./] ?(?P<d>\d\d?)) ?[-./] ?(?P<y>\d{4})(?!\d)",
         r"(?<!\d)(?P<y>\d\d)년 ?(?P<m>\d\d?)월 ?(?P<d>\d\d?)(?=일)",
-        r"^(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=$|T|\d{6}$)",
+        r"^(?P<y>\d{4})(?P<m>\d\d)(?P<d>\d\d)(?=$|T)",
     )
 )
 # Too easily a version number, unless the markup says that it is a date.
@@ -56,6 +56,7 @@ _SHORT_FORMS = (
     re.compile(r"(?<![\d/])(?P<either>(?P<m>\d\d?)/(?P<d>\d\d?))/(?P<y>\d\d)(?!\d)"),
     re.compile(rf"(?<!\d){_DAY}[ -]{_MONTH},?[ -](?P<y>\d\d)(?![\d:])", re.IGNORECASE),
 )
+_COMPACT = re.compile(r"^(\d{8})(\d\d)(\d\d)(\d\d)$")
 _TIME = re.compile(
     r"(?:일|日|T|at|\(\w{1,3}\)|\w요일|[ .,@|·–-]){0,8}(?P<before>오전|오후|[ap]m)? ?"
     r"(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?|시(?: ?(?P<bun>\d\d?)분)?)"
@@ -120,7 +121,7 @@ def date_in_path(path: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _absolute(text: str, korean: bool, expected: bool) -> Reading | None:
-    text = " ".join(text.split())
+    text = _COMPACT.sub(r"\1T\2:\3:\4", " ".join(text.split()))
     matches = [found for form in _FORMS if (found := form.search(text))]
     if not matches and expected:
         matches = [found for form in _SHORT_FORMS if (found := form.search(text))]

@@ -42,6 +42,7 @@ _ASSET = re.compile(
     re.IGNORECASE,
 )
 _FEED = re.compile(r"/(?:feeds?|rss2?|atom)$|/feeds?/(?:rss2?|atom|rdf|posts/\w+)$|[?&]feed=", re.IGNORECASE)
+_USUAL_FEED = re.compile(r"(?:^|/)(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|\.json|/)?$")
 _MACHINERY = re.compile(
     r"/(?:wp-(?:admin|json|login|content|includes)|xmlrpc\.php|cdn-cgi/|comment-page-\d)"
     r"|/(?:trackback|embed|amp|print|login|logout|signin|signup|cart|checkout)(?:\?|$)|^[^/]*/(?:manage|admin)\b"
@@ -82,6 +83,11 @@ def is_asset(address: str) -> bool:
 
 def is_feed(key: str) -> bool:
     return bool(_FEED.search(key))
+
+
+def is_usual_feed(address: str) -> bool:
+    """Named as generators name a blog's main feed."""
+    return bool(_USUAL_FEED.search(address))
 
 
 def is_trap(key: str) -> bool:

@@ -37,7 +37,10 @@ def _read(fetched: Fetched) -> Page:
     if root and not _HTML_ROOT.search(opening, 0, root.start()):
         tree = parse_xml(text[root.start() :])
         is_sitemap = root[1] in ("urlset", "sitemapindex")
-        return read_sitemap(fetched.url, tree) if is_sitemap else read_xml_feed(fetched, tree)
+        page = read_sitemap(fetched.url, tree) if is_sitemap else read_xml_feed(fetched, tree)
+        if "<!ENTITY" in opening[: root.start()]:
+            page.problem = "xml_entities"
+        return page
     if "<!ENTITY" in opening and not _HTML_ROOT.search(opening):
         raise Refused("xml_entities")
     if len(body) > MAX_PAGE_BYTES:

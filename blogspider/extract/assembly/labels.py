@@ -18,7 +18,7 @@ _CAPTION = re.compile(
     r"|태그|카테고리(?: 없음| 이동)?|미분류|분류 전체보기)\W*",
     re.IGNORECASE,
 )
-_EMAIL = re.compile(r"\w@\w+\.")
+_NO_NAME = re.compile(r"\w@\w+\.| \| ")  # An email address, or a page's title.
 _BY = re.compile(r"^(?:(?:posted|written) )?(?:by|author)\b:?\s*", re.IGNORECASE)
 
 Group = tuple[Label, ...]
@@ -74,7 +74,7 @@ def author_of(draft: Draft) -> str | None:
     near = sorted((draft.distance(line), len(name), name) for line, name in outline.authors if name)
     shown = [_BY.sub("", name) for distance, _, name in near if distance <= NEAR]
     names = (draft.page.meta.author, *shown, draft.entry.author if draft.entry else "")
-    return next((name.strip('"') for name in names if name and not _EMAIL.search(name)), None)
+    return next((name.strip('"') for name in names if name and not _NO_NAME.search(name)), None)
 
 
 def _groups(draft: Draft) -> list[Group]:
@@ -100,7 +100,7 @@ def _signature(group: Group) -> tuple[str, frozenset[str]]:
 def _cleaned(texts: Iterable[str]) -> list[str]:
     labels: dict[str, str] = {}
     for text in texts:
-        text = _COUNT.sub("", text).lstrip("#＃ ").strip(" ,;|·")
+        text = _COUNT.sub("", text).lstrip("#＃ ").strip(" ,;|·'")
         if any(map(str.isalnum, text)) and len(text) <= MAX_NAME_LENGTH and not _CAPTION.fullmatch(text):
             labels.setdefault(text.casefold(), text)
     return list(labels.values())[:MAX_LABELS]

@@ -33,6 +33,7 @@ class Titles:
     def __init__(self, drafts: Sequence[Draft], site_names: set[str]) -> None:
         pages = distinct(drafts)
         parts = {part for name in site_names for part in _SEPARATOR.split(name)}
+        self._site_titles = site_names
         self._site_names = {folded(name) for name in site_names} - {""}
         self._site_words = self._site_names | {folded(part) for part in parts} - {""}
         self._affixes: dict[str, tuple[str, str]] = {}  # Only for the sources that differ from post to post.
@@ -85,6 +86,8 @@ class Titles:
 
     def _stripped(self, meta: Metadata, source: str) -> str:
         title: str = getattr(meta, source)
+        if title in self._site_titles:
+            return ""
         prefix, suffix = self._affixes[source]
         # Where <title> is this and more, the site's name is the more, and any shared ending is a series'.
         if title == meta.title or not meta.title.startswith(title):
@@ -108,11 +111,12 @@ def blog_title(candidates: Iterable[str], brands: Collection[str]) -> str:
 
 
 def _is_marked(outline: Outline, line: int, declared: set[str]) -> bool:
-    zone = outline.zones[line]
+    zone, form = outline.zones[line], folded(outline.lines[line])
     if zone & roles.TITLE:
         is_whole = not (outline.zone(line + 1) | outline.zone(line - 1)) & roles.TITLE
-        return is_whole and line not in outline.teasers
-    return bool(zone & roles.TOP_HEADING) and any(folded(outline.lines[line]) in title for title in declared)
+        has_subtitle = any(title in form for title in declared)
+        return is_whole and not has_subtitle and line not in outline.teasers
+    return bool(zone & roles.TOP_HEADING) and any(form in title for title in declared)
 
 
 def _shared_affixes(titles: list[str]) -> tuple[str, str]:

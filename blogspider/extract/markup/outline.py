@@ -1,7 +1,7 @@
 """One walk over a page's elements, which leaves its visible text as lines and boxes."""
 
-import re
-from itertools import islice
+import operator
+from itertools import accumulate, islice
 from typing import NamedTuple
 
 from lxml import etree
@@ -19,14 +19,13 @@ _BLOCK_NAMES = (
 _BLOCKS = frozenset(_BLOCK_NAMES.split())
 _CONTAINERS = frozenset(("article", "body", "div", "main", "section", "td", "center", "header"))
 _MARKED = roles.DATE | roles.AUTHOR | roles.TAGS | roles.CATEGORIES
-_BOXED = (
-    roles.ZONES & ~(roles.HEADING | roles.TOP_HEADING | roles.CODE) | roles.BODY | roles.ENTRY | roles.WIDGET
-)
+_OF_A_LINE = roles.HEADING | roles.TOP_HEADING | roles.CODE
+_OF_A_POST = roles.BODY | roles.ENTRY
+_BOXED = roles.ZONES & ~_OF_A_LINE | roles.WIDGET
 _LABEL_ROLES = roles.TAGS | roles.CATEGORIES
 _PERMALINK_SIGNS = frozenset(("#", "¶", "§", "🔗", "link"))
 LONGEST_MARK = 500
 MAX_CODE_ROWS = 50_000  # Past this many lines on a page, a block of code is kept as one.
-_LINE_BREAK = re.compile(r"[\r\n]+")
 
 
 class Sighting(NamedTuple):
@@ -60,14 +59,14 @@ def walk(root: etree._Element) -> Walk:
     pieces: list[str] = []  # All the text so far. The current line begins at `line_start`.
     line_start = in_links = link_depth = 0
     context, name, slot = 0, "", ""  # Of the innermost open element.
-    stack: list[tuple[str, int, int, int, int, str, str]] = []
+    stack: list[tuple[str, int, int, int, int, str, str] | None] = []  # None for plain inline elements.
 
     def end_line() -> None:
         nonlocal line_start, in_links
         if text := tidy("".join(pieces[line_start:])):
             lines.append(text[:MAX_TEXT_LENGTH])
             linked.append(len(text) if link_depth else min(in_links, len(text)))
-            zones.append(context & (roles.HEADING | roles.TOP_HEADING | roles.CODE))
+            zones.append(context & _OF_A_LINE)
             slots.append(slot)
         pieces.append(" ")
         line_start, in_links = len(pieces), 0
@@ -90,8 +89,14 @@ def walk(root: etree._Element) -> Walk:
                 elif attribute == "id" and is_block:
                     identifier = element.get("id")[:80]
             role, own_name = roles.describe(tag, classes, identifier)
-            if (is_block or tag == "br") and len(pieces) > line_start:
-                end_line()
+            if is_block or tag == "br":
+                if len(pieces) > line_start:
+                    end_line()
+            elif not role and tag != "a":
+                stack.append(None)
+                if text := element.text:
+                    pieces.append(text)
+                continue
             stack.append((tag, role, len(lines), len(pieces), context, name, slot))
             context |= role
             if is_block and (own_name != tag or tag in _CONTAINERS):
@@ -100,16 +105,22 @@ def walk(root: etree._Element) -> Walk:
                 walker.skip_subtree()
             elif tag == "pre":
                 walker.skip_subtree()
-                for row in _rows_of_code(element, max(1, MAX_CODE_ROWS - len(lines))):
-                    pieces.append(row)
-                    end_line()
+                rows = _rows_of_code(element, max(1, MAX_CODE_ROWS - len(lines)))
+                lines += rows
+                linked += [0] * len(rows)
+                zones += [roles.CODE] * len(rows)
+                slots += [slot] * len(rows)
             else:
                 link_depth += tag == "a"
                 if (text := element.text) and (len(pieces) > line_start or not text.isspace()):
                     pieces.append(text)
             continue
 
-        tag, role, first_line, first_piece, outer_context, outer_name, outer_slot = stack.pop()
+        if (opened := stack.pop()) is None:
+            if text := element.tail:
+                pieces.append(text)
+            continue
+        tag, role, first_line, first_piece, outer_context, outer_name, outer_slot = opened
         if tag == "a" and not role & roles.HIDDEN:
             link_depth -= 1
             text = text_from(first_piece, "")
@@ -128,9 +139,7 @@ def walk(root: etree._Element) -> Walk:
         if tag in _BLOCKS:
             if len(pieces) > line_start:
                 end_line()
-            if role & (roles.BODY | roles.ENTRY) or (
-                len(lines) > first_line and (tag in _CONTAINERS or role & _BOXED)
-            ):
+            if role & _OF_A_POST or (len(lines) > first_line and (tag in _CONTAINERS or role & _BOXED)):
                 boxes.append(Box(slot, role, first_line, len(lines)))
         elif role & roles.BODY:
             end_line()
@@ -148,7 +157,8 @@ def _rows_of_code(pre: etree._Element, most: int) -> list[str]:
     for element in pre.iter("br", "div", "tr"):
         element.tail = "\n" + storable(element.tail or "").replace("\x0c", "")
     etree.strip_elements(pre, *roles.INVISIBLE_TAGS, with_tail=False)
-    return _LINE_BREAK.split(etree.tostring(pre, method="text", encoding="unicode", with_tail=False), most)
+    code = etree.tostring(pre, method="text", encoding="unicode", with_tail=False)[:MAX_TEXT_LENGTH]
+    return list(filter(None, map(tidy, code.split("\n", most))))
 
 
 def _spread_zones(outline: Outline) -> None:
@@ -157,14 +167,14 @@ def _spread_zones(outline: Outline) -> None:
     A box around the post itself is no furniture, whatever its name ("content-sidebar-wrap", "comments-open").
     """
     lines, zones = outline.lines, outline.zones
-    prose = [0]
-    for line, linked in zip(lines, outline.linked, strict=True):
-        prose.append(prose[-1] + len(line) - linked)
+    prose = list(accumulate(map(operator.sub, map(len, lines), outline.linked), initial=0))
     bodies = [box for box in outline.boxes if box.role & roles.BODY]
     body = max(bodies, key=lambda box: prose[box.end] - prose[box.start], default=None)
     headline = next((i for i, zone in enumerate(zones) if zone & roles.TOP_HEADING), -1)
     covered: dict[int, int] = {}  # For each role, the line from which outer boxes have already spread it.
     for box in reversed(outline.boxes):
+        if not box.role & _BOXED:
+            continue
         zone = box.role & _BOXED & roles.ZONES
         if box.role & roles.WIDGET and not (body and body.start <= box.start < body.end):
             zone |= roles.FURNITURE

@@ -18,7 +18,7 @@ from blogspider.extract.markup.marks import Links, read_links, read_marks
 from blogspider.extract.markup.metadata import Properties, read_metadata, read_properties
 from blogspider.extract.markup.outline import Walk, skim, walk
 from blogspider.extract.page import Leads, Outline, Page
-from blogspider.extract.paths import is_listing, listing_root
+from blogspider.extract.paths import is_listing, is_usual_feed, listing_root
 from blogspider.extract.roles import ENTRY
 
 LONGEST_REDIRECT_DELAY = 10  # Seconds. A longer one reloads a page that is meant to be read.
@@ -26,12 +26,11 @@ MAX_FEEDS = 5
 LONGEST_CHALLENGE = 2000
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json")
-_FEED_HREF = re.compile(r"(?:^|/)(?:feed|rss|atom|index(?=\.xml))(?:\.xml|\.json|/)?$")
 _COMMENTS = re.compile(r"\bcomments? (?:feed|rss|on)\b|/comments?[/.]|=comments|댓글", re.IGNORECASE)
 _REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _CHALLENGE_TITLE = re.compile(
-    r"(?:just a moment|one moment, please|attention required! \| cloudflare|checking your browser.*|ddos-guard"
-    r"|making sure you.re not a bot|vercel security checkpoint|(?:human|bot) verification"
+    r"(?:just a moment|one moment, please|attention required! \| cloudflare|checking your browser.*"
+    r"|ddos-guard|making sure you.re not a bot|vercel security checkpoint|(?:human|bot) verification"
     r"|잠시만 기다리십시오|client challenge|are you a (?:ro)?bot)[.…!?]*",
     re.IGNORECASE,
 )
@@ -61,7 +60,7 @@ def read_html(fetched: Fetched, text: str) -> Page:
         raise limits.Refused("bot_challenge")
     links = read_links(walked, resolver, key, _former_site(canonical, key))
     leads.pages = {} if meta.nofollow else links.followed
-    leads.feeds = leads.feeds or [x for x in links.feeds if _FEED_HREF.search(x) and _is_main_feed(x)][:1]
+    leads.feeds = leads.feeds or [x for x in links.feeds if is_usual_feed(x) and _is_main_feed(x)][:1]
     if not only_links:
         _read_outline(page, key, walked, links, calendar)
     teasers = walked.outline.teasers.values()
@@ -172,13 +171,13 @@ def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads) -> 
             leads.sitemaps = [target.url]
         elif _is_feed_link(link) and _is_main_feed(target.url, link.get("title") or ""):
             leads.feeds.append(target.url)
-    leads.feeds = list(dict.fromkeys(leads.feeds))[:MAX_FEEDS]
+    leads.feeds = sorted(dict.fromkeys(leads.feeds), key=is_usual_feed, reverse=True)[:MAX_FEEDS]
     return canonical
 
 
 def _is_feed_link(link: etree._Element) -> bool:
     media_type = (link.get("type") or "").lower()
-    return bool(_FEED_TYPE.search(media_type) or _FEED_HREF.search(link.get("href") or ""))
+    return bool(_FEED_TYPE.search(media_type) or is_usual_feed(link.get("href") or ""))
 
 
 def _is_main_feed(url: str, title: str = "") -> bool:

@@ -18,6 +18,7 @@ from blogspider.extract.dates import Calendar
 from blogspider.extract.homes import home_of_feed
 from blogspider.extract.language import language_of
 from blogspider.extract.page import Entry, Leads, Metadata, Page
+from blogspider.extract.paths import is_usual_feed
 from blogspider.extract.syndication.xml import name_of, text_of
 from blogspider.extract.text import plain, storable
 
@@ -84,7 +85,8 @@ def _page(fetched: Fetched, head: Item, items: list[Item], meta: Metadata) -> Pa
             if place:
                 leads.pages[place.key], leads.stamps[place.key] = place.url, f"{stamp:08x}"
                 entries.append(_entry(place.key, item, calendar, head.author))
-    leads.home = home_of_feed(fetched.url, link.url if link else None, leads.pages)
+    has_moved = former_host and is_usual_feed(fetched.url)
+    leads.home = home_of_feed(fetched.url, link.url if link and not has_moved else None, leads.pages)
     problem = "too_many_entries" if len(items) > limits.MAX_FEED_ENTRIES else None
     problem = problem or ("long_url" if resolver.saw_long_url else None)
     return Page(fetched.url, "feed", problem, leads, meta, entries=entries)
