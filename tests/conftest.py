@@ -160,6 +160,6 @@ def sample(client, make_env):
     for make in _stores(client):
         store = make()
         env = make_env(store)
-        assert crawl_sample(env) == 0
+        crawl_sample(env)
         store.refresh(*schema.definitions())
         yield SimpleNamespace(store=store, env=env)

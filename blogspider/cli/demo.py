@@ -10,7 +10,6 @@ from pathlib import Path
 
 from blogspider.cli.search import render
 from blogspider.core.config import Config
-from blogspider.core.errors import BlogspiderError
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted, printable
 from blogspider.engine import open_store
@@ -34,9 +33,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
     }
     environ["BLOGSPIDER_HOME"] = str(config.home / "demo")
     store = open_store(Config.from_env(environ), write=True)  # First: a download needs the real network.
-    print("Crawling the sample blogs, which are served from this machine...", file=sys.stderr)
-    if crawl_sample(environ, output=sys.stderr):
-        raise BlogspiderError("The sample crawl failed; the cause is above.")
+    print("Crawling and ranking the sample blogs, which are served from this machine...", file=sys.stderr)
+    print(crawl_sample(environ), end="")
 
     searcher = Searcher(store)
     for query in (KOREAN_QUERY, ENGLISH_QUERY):

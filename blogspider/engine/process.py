@@ -52,6 +52,10 @@ JAVA_OPTIONS = [
     "-Dopensearch.distribution.type=tar",
 ]
 
+# On few cores, Java's optimising compiler costs a crawl more time than its faster code gives back.
+FEW_CORES = 4
+QUICK_COMPILER = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m"]
+
 LOGGING = """\
 appender.console.type = Console
 appender.console.name = console
@@ -83,6 +87,7 @@ def launch(
         str(installation.java),
         *_heap_options(),
         *JAVA_OPTIONS,
+        *(QUICK_COMPILER if (os.cpu_count() or 1) <= FEW_CORES else []),
         *_users_options(),
         f"-javaagent:{installation.opensearch}/agent/opensearch-agent.jar",
         f"-Djava.io.tmpdir={folder}/tmp",

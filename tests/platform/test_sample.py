@@ -41,6 +41,11 @@ def test_the_blog_devoted_to_a_topic_comes_first(sample, query, best):
     assert set(urls) <= {blog.url for blog in honest_blogs()}
 
 
+def test_every_result_has_to_do_with_the_topic(sample):
+    mentioning = {blog.url for blog in honest_blogs() if any("sourdough" in post.text for post in blog.posts)}
+    assert {blog.url for blog in Searcher(sample.store).blogs(Search("sourdough")).blogs} == mentioning
+
+
 def test_the_demo_keeps_apart_and_its_commands_work(installation, tmp_path, run_cli, web, env):
     home = tmp_path / "my data"
     # The user's cluster and proxy are both this server, which must hear nothing.
