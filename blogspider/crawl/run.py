@@ -69,10 +69,10 @@ class Run:
     async def _open(self) -> None:
         session = self._session
         self.tasks = await session.ask(lambda: tasks.load(session.store, self.id))
+        self.resumed = bool(self.tasks) and session.share.workers == 1  # Else another may just be earlier.
         self._since = min((task.since for task in self.tasks.values()), default=self._since)
         for task in self.tasks.values():
             if task.outcome and session.share.owns(task.url):
-                self.resumed = True
                 if task.outcome.kind == "failed" or task.outcome.pages_due:
                     task.outcome = None
                     await session.writer.add(task.conclusion())
