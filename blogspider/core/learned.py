@@ -13,6 +13,12 @@ class Equivalent(msgspec.Struct, array_like=True):
     spellings: list[str]
 
 
+class Related(msgspec.Struct, array_like=True):
+    term: str
+    weight: float
+    is_sign: bool = False  # It can stand for the topic in a blog that never names it.
+
+
 class MainTopic(msgspec.Struct, array_like=True):
     """An entry of a blog's `profile` in the `topics` index."""
 
@@ -36,7 +42,11 @@ class Learned(msgspec.Struct, kw_only=True):
     spellings: list[str]  # As several terms: "machin learn", "딥 러닝".
     unlike: list[str]  # Compounds that hold the term and mean something else.
     same: list[Equivalent]
-    related: list[tuple[str, float]]  # A vector of length 1, the most related term first.
+    related: list[Related]  # A vector of length 1, the most related term first.
+
+    @property
+    def signs(self) -> list[str]:
+        return [each.term for each in self.related if each.is_sign]
 
     @classmethod
     def of(cls, document: Json) -> Self:

@@ -1,10 +1,10 @@
 """Words that mean the same in Korean and in English, such as 파이썬 and python."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from blogspider.core.analysis import is_korean, squeezed
+from blogspider.core.analysis import squeezed
 from rank_jobs.topics.sounds import shared_sounds
 
 CANDIDATES = 5
@@ -13,33 +13,31 @@ MOST_EQUIVALENTS = 2
 LEAST_OVERLAP = 0.2
 LEAST_OVERLAP_IF_SHORT = 0.35
 
-Neighbours = Mapping[str, Mapping[str, float]]  # Each topic's related terms, best first, with their overlap.
+Related = Iterable[tuple[str, float]]  # A topic's related terms, best first, with their overlap.
 
 
-def equivalents(neighbours: Neighbours, labels: Mapping[str, str]) -> dict[str, list[str]]:
-    """Words that go together in posts and sound alike.
+def equivalents(
+    korean_topics: Iterable[tuple[str, Related]], labels: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """Words that go together in posts and sound alike. Where several do, those of the earlier topics win.
 
     Going together is not enough: it would make 컨테이너 the same as docker. Translations stay related terms.
     """
     same = defaultdict(list)
-    for korean, related in neighbours.items():
-        if is_korean(korean):
-            for english in _sounding_alike(korean, related, labels):
-                same[korean].append(english)
-                same[english].append(korean)
-    return {
-        term: sorted(found, key=lambda other: -neighbours[term].get(other, 0))[:MOST_EQUIVALENTS]
-        for term, found in same.items()
-    }
+    for korean, related in korean_topics:
+        for english in _sounding_alike(korean, related, labels):
+            same[korean].append(english)
+            same[english].append(korean)
+    return {term: found[:MOST_EQUIVALENTS] for term, found in same.items()}
 
 
-def _sounding_alike(korean: str, related: Mapping[str, float], labels: Mapping[str, str]) -> list[str]:
+def _sounding_alike(korean: str, related: Related, labels: Mapping[str, str]) -> list[str]:
     """The closest such word, and its other spellings: "machine learning" and "MachineLearning"."""
     found = {}
-    close = (term for term, overlap in related.items() if overlap >= LEAST_OVERLAP)
-    for term in islice(filter(str.isascii, close), CANDIDATES):
+    close = ((term, overlap) for term, overlap in related if overlap >= LEAST_OVERLAP and term.isascii())
+    for term, overlap in islice(close, CANDIDATES):
         spelled = squeezed(labels.get(term, term))
         sounds = shared_sounds(korean, spelled)
-        if sounds > 2 or (sounds == 2 and related[term] >= LEAST_OVERLAP_IF_SHORT):
+        if sounds > 2 or (sounds == 2 and overlap >= LEAST_OVERLAP_IF_SHORT):
             found[term] = spelled
     return [term for term, spelled in found.items() if spelled == next(iter(found.values()))]

@@ -10,12 +10,12 @@ import numpy as np
 
 from blogspider.core.analysis import is_korean, joined, keystrokes
 from blogspider.core.clients import Json
-from blogspider.core.learned import Equivalent, Learned
+from blogspider.core.learned import Equivalent, Learned, Related
 from rank_jobs.topics import formulas
 from rank_jobs.topics.equivalents import equivalents
 from rank_jobs.topics.labels import Names
 from rank_jobs.topics.reading import Reader, Totals
-from rank_jobs.topics.relations import Sample
+from rank_jobs.topics.relations import Relation, Sample
 from rank_jobs.topics.settings import Settings
 from rank_jobs.topics.spool import Spool, spool
 from rank_jobs.topics.survey import survey
@@ -76,12 +76,13 @@ class Lessons:
     def documents(self) -> Iterator[Json]:
         usage, topics, terms = self._usage, self._topics, self._terms[self._topics].tolist()
         spellings, unlike = self._spellings(), self._unlike()
-        related, neighbours = {}, {}
-        for term, relation in zip(terms, self._sample.relations(topics, usage.reach), strict=True):
-            others = self._terms[relation.terms].tolist()
-            related[term] = list(zip(others, relation.weights.round(3).tolist(), strict=True))
-            neighbours[term] = dict(zip(others, relation.overlap.tolist(), strict=True))
-        same = equivalents(neighbours, self._labels)
+        relations = dict(zip(terms, self._sample.relations(topics, usage.reach), strict=True))
+        commonest_first = self._terms[topics[np.argsort(-usage.reach[topics], kind="stable")]]
+        korean = (
+            (term, zip(self._terms[relations[term].terms], relations[term].overlap.tolist(), strict=True))
+            for term in filter(is_korean, commonest_first)
+        )
+        same = equivalents(korean, self._labels)
         prominence = self._prominence.round(4)
         for term, topic, languages in zip(terms, topics.tolist(), usage.languages(topics), strict=True):
             learned = Learned(
@@ -92,7 +93,7 @@ class Lessons:
                 spellings=spellings.get(term, []),
                 unlike=unlike.get(term, []),
                 same=[Equivalent(t, self._label(t), spellings.get(t, [])[:1]) for t in same.get(term, [])],
-                related=related[term],
+                related=self._related(relations[term]),
             )
             yield msgspec.structs.asdict(learned) | {
                 "keystrokes": keystrokes(learned.label),
@@ -100,6 +101,10 @@ class Lessons:
                 "prominence": float(prominence[topic]) if term in self.statistics.labels else 0,
                 "edition": self.statistics.edition,
             }
+
+    def _related(self, relation: Relation) -> list[Related]:
+        columns = self._terms[relation.terms], relation.weights.astype(float).round(3), relation.is_sign
+        return list(map(Related, *(column.tolist() for column in columns)))
 
     def _label(self, term: str) -> str:
         return self._labels.get(term, term)
@@ -112,8 +117,8 @@ class Lessons:
 
     def _unlike(self) -> dict[str, list[str]]:
         unlike = defaultdict(list)
-        for compound, piece in (
-            link.split() for link, credit in self.statistics.credits.items() if not credit
-        ):
-            unlike[piece].append(compound)
+        for link, credit in self.statistics.credits.items():
+            if not credit:
+                compound, piece = link.split()
+                unlike[piece].append(compound)
         return unlike

@@ -9,10 +9,11 @@ from scipy import sparse
 
 from rank_jobs.topics import formulas
 from rank_jobs.topics.reading import About
-from rank_jobs.topics.text import Floats, Ints, pair, unpair
+from rank_jobs.topics.text import Flags, Floats, Ints, pair, unpair
 
 LEAST_ABOUTNESS = 0.15
 RELATED_TERMS = 40
+SIGN_LOYALTY = 0.15  # How much of a term's own use must go with a topic for it to stand for that topic.
 MOST_POSTS = 200_000  # A larger collection is sampled by blog.
 PAIRS_AT_ONCE = 3_000_000
 
@@ -23,6 +24,7 @@ class Relation(NamedTuple):
     terms: Ints
     weights: Floats
     overlap: Floats  # How much each goes with the topic, if the topic's own figure is 1.
+    is_sign: Flags
 
 
 class Sample:
@@ -56,7 +58,8 @@ class Sample:
             weights = formulas.relatedness(together, reach_in_sample[others]) * ~own
             best = _best(weights)
             overlap = together[best] / together[own].sum()
-            yield Relation(topics[others[best]], formulas.unit(weights[best]), overlap)
+            is_sign = together[best] / reach_in_sample[others[best]] >= SIGN_LOYALTY
+            yield Relation(topics[others[best]], formulas.unit(weights[best]), overlap, is_sign)
 
     def _together(self, topics: Ints, size: int) -> Iterator[tuple[Ints, Floats]]:
         """For each topic, how much each other goes with it: the sum over blogs of the root of the sum over

@@ -17,6 +17,7 @@ PROFILE_TOPICS = 50
 MAIN_TOPICS = 10
 PASSING_MENTION = 0.2  # A term with less aboutness than this in a whole blog gets a TRank and no more.
 MAIN_ABOUTNESS = 0.5
+RECURRING_SHARE = 0.02
 ANCHOR_POSTS = 0.5  # What one site's links are worth, in posts about their words.
 
 
@@ -35,6 +36,7 @@ class Scorer:
         notable = totals.aboutness >= PASSING_MENTION
         share = formulas.share(totals.sustained, posts, prior) * (notable | (trank == 0))
         character = formulas.character(totals.aboutness * notable, self._idf[totals.term], posts, prior)
+        recurring = set(self._terms[totals.term[(totals.sustained >= 1) & (share >= RECURRING_SHARE)]])
         profile = self._profile(totals)
         fields: Json = {
             "post_count": posts,
@@ -46,7 +48,7 @@ class Scorer:
             "trank_of_one": " ".join(self._terms[totals.term[trank == 1]].tolist()),
             "share": self._features(totals, share),
             "character": self._features(totals, character),
-            "main_terms": [topic.term for topic in profile],
+            "main_terms": [topic.term for topic in profile if topic.term in recurring],
             "main_topics": [topic.label for topic in profile[:MAIN_TOPICS]],
             "profile": profile,
         }

@@ -13,9 +13,8 @@ ACTIVE = {"range": {"last_post": {"gte": "now-1y/d"}}}
 FLOOR = 0.001  # The interest of a blog that has only a passing mention.
 NAME_SCORE = 100
 
-# A blog that never uses the word is listed if this many of the most related terms are its main topics.
-SIGNS_NEEDED = 3
-SIGNS = 20
+# A blog that never uses the word is listed if it keeps writing about this many of its signs.
+SIGNS_NEEDED = 2
 
 Evidence = Mapping[str, float]  # For each blog with matching posts, how many posts these are worth.
 
@@ -85,8 +84,8 @@ def weighted_concepts(meaning: Meaning) -> Iterator[tuple[Concept, float]]:
 def related_weights(meaning: Meaning) -> dict[str, float]:
     weights: dict[str, float] = defaultdict(float)
     for concept, weight in weighted_concepts(meaning):
-        for term, relatedness in concept.learned.related if concept.learned else ():
-            weights[term] += weight * relatedness
+        for related in concept.learned.related if concept.learned else ():
+            weights[related.term] += weight * related.weight
     return weights
 
 
@@ -128,9 +127,7 @@ def _signs(meaning: Meaning) -> Iterator[Json]:
     concept = meaning.concepts[0]
     if concept.learned:
         own = {term for spelling in concept.spellings for term in spelling.split()}
-        signs = [{"term": {"main_terms": term}} for term, _ in concept.learned.related if term not in own][
-            :SIGNS
-        ]
+        signs = [{"term": {"main_terms": term}} for term in concept.learned.signs if term not in own]
         if len(signs) >= SIGNS_NEEDED:
             yield {"bool": {"should": signs, "minimum_should_match": SIGNS_NEEDED}}
 

@@ -14,6 +14,7 @@ from search_ui.search.results import MAX_QUERY_LENGTH, BlogCard, BlogTopic, Topi
 _TOPIC_FIELDS = ["term", "label", "blogs", "posts", "same", "prominence"]
 _PROMINENT = {"range": {"prominence": {"gt": 0}}}
 LEAST_LIKENESS = 0.03
+WELL_NAMED = 0.15  # Prominence. Words that are in a title now and then, but in no tag, stay below.
 
 
 def suggest(store: Store, prefix: str, size: int) -> list[Topic]:
@@ -35,6 +36,7 @@ def related(store: Store, meaning: Meaning, size: int) -> list[Topic]:
     own = {each.term for each in concepts} | meaning.terms()
     weights = {term: w for term, w in blog_queries.related_weights(meaning).items() if term not in own}
     found = _prominent(store, [{"terms": {"term": list(weights)}}], len(weights))
+    found = [topic for topic in found if topic["prominence"] >= WELL_NAMED] or found
     found.sort(key=lambda topic: -weights[topic["term"]] * topic["prominence"] ** 0.3)
     return _distinct(found)[:size]
 

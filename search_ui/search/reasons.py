@@ -10,7 +10,7 @@ from blogspider.core.clients import Json
 from blogspider.core.learned import profile_of
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted
-from search_ui.search import blog_queries, post_queries, posts
+from search_ui.search import post_queries, posts
 from search_ui.search.cards import Found
 from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
@@ -71,7 +71,7 @@ def _by_blog(store: Store, query: Json, keys: list[str], counts: Json) -> dict[s
 
 def _related_topics(store: Store, meaning: Meaning, keys: list[str]) -> dict[str, dict[str, str]]:
     """For each blog, its main topics that are closest to the query, as term and label."""
-    wanted = blog_queries.related_weights(meaning)
+    wanted = [term for concept in meaning.concepts if concept.learned for term in concept.learned.signs]
     related = {}
     for blog in store.get_many("topics", map(doc_id, keys), ["key", "profile"]).values():
         labels = {topic.term: topic.label for topic in profile_of(blog)}

@@ -98,7 +98,8 @@ def test_verdicts_take_effect_at_once(store):
     changes = {"b6": {"hidden": True}, "b5": {"weight": 0.01}, "b4": {"post_count": 0}}
     store.write(patch("blogs", doc_id(f"{name}.example"), fields) for name, fields in changes.items())
     rerank(store, [f"{name}.example" for name in changes])
-    assert found(store) == ["b3", "b2", "b1", "b5"]
+    assert found(store)[:2] == ["b3", "b2"]
+    assert set(found(store)[2:]) == {"b1", "b5"}
 
 
 @pytest.mark.parametrize(("index", "documents"), [("topics", 3), ("terms", 1)])

@@ -146,7 +146,7 @@ def test_a_blogs_totals_agree_with_counting_by_hand(posts):
     documents, vocabulary = [post_terms(each) for each in posts], Vocabulary()
     text = read_text("key", documents, vocabulary)
     _, totals = Reader(Statistics(pivotal=["tea"]), vocabulary).read(text)
-    assert (0 < totals.sustained).all() and (totals.aboutness <= totals.posts).all()
+    assert (totals.sustained > 0).all() and (totals.aboutness <= totals.posts).all()
     for place, term in enumerate(vocabulary.terms()[number] for number in totals.term):
         named = [" ".join([each.title, *each.tags]).split().count(term) for each in posts]
         body = [each.text.split().count(term) for each in posts]
