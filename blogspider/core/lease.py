@@ -96,7 +96,7 @@ class _Lease:
     def release(self) -> None:
         holder, unchanged = self._read()
         if not self._note_rival(holder):
-            self._store.request("DELETE", self._path, **unchanged)
+            self._store.request("DELETE", self._path, None, **unchanged)
 
     def _note_rival(self, holder: Json | None) -> bool:
         """Whether someone has taken the lease since we did, as when this machine slept through its term."""

@@ -123,7 +123,7 @@ def _create(store: Store, index: str, name: str, aliased: bool) -> None:
         settings["auto_expand_replicas"] = "0-1"
     else:
         settings["number_of_replicas"] = layout.replicas
-    body = definition | {
+    body: Json = definition | {
         "settings": definition.get("settings", {}) | settings,
         "aliases": {store.name(index): {}} if aliased else {},
     }

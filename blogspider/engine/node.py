@@ -134,6 +134,7 @@ class LocalNode:
             "http.port": record.http_port,
             "transport.port": record.transport_port,
         }
+        self._save(record)  # Before any files exist, so that a failed start leaves none unaccounted for.
         if record.outside:
             self._sign(record)
         with suppress(FileNotFoundError):
