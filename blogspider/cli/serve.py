@@ -1,9 +1,9 @@
 """`blogspider serve [--port P] [--host H] [--allow-host NAME] [--open [QUERY]]`"""
 
 import argparse
+import signal
 import sys
 import webbrowser
-from contextlib import suppress
 from threading import Thread
 from urllib.parse import quote
 
@@ -48,11 +48,11 @@ def run(args: argparse.Namespace, config: Config) -> None:
             print("There is no sign-in: anyone who can reach this port can search.", file=sys.stderr)
         names = [args.host, *args.allow_host] if private or args.allow_host else None
         server = server_for(create_app(Backend(lambda: reopen(config)), names))
+        signal.signal(signal.SIGINT, server.handle_exit)  # From here on, Ctrl-C is the normal way to end.
         print(f"Serving on {url_of(listener)} (Ctrl-C stops it)", flush=True)
         if args.open is not None:
             _open_in_browser(url_of(listener), args.open)
-        with suppress(KeyboardInterrupt):
-            server.run([listener])
+        server.run([listener])
 
 
 def _warm_up(config: Config) -> None:

@@ -70,6 +70,11 @@ def test_a_port_in_use_is_a_clear_error(cli, site):
     assert f"Port {urlsplit(site).port} is in use" in done.stderr
 
 
+def test_ctrl_c_straight_after_the_start_ends_it_cleanly(env):
+    with serving(env) as url:  # On leaving, this sends the signal and checks the exit status.
+        assert url.startswith("http://127.0.0.1:")
+
+
 def test_connections_do_not_delay_small_writes():
     with (
         listen("127.0.0.1", 0) as listener,
