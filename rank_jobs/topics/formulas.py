@@ -72,5 +72,10 @@ def relatedness(together: Floats, reach: Floats) -> Floats:
     return together / (reach + 5) ** 0.6
 
 
+def stands_for(loyalty: Floats, commonness: float) -> Flags:
+    """Whether enough of a term's use goes with a topic. Much of any term's use goes with a common one."""
+    return loyalty >= min(0.15 + 2 * commonness, 0.4)
+
+
 def unit(vector: Floats) -> Floats:
     return vector / (math.sqrt(vector @ vector) or 1)

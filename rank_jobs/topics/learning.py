@@ -76,7 +76,8 @@ class Lessons:
     def documents(self) -> Iterator[Json]:
         usage, topics, terms = self._usage, self._topics, self._terms[self._topics].tolist()
         spellings, unlike = self._spellings(), self._unlike()
-        relations = dict(zip(terms, self._sample.relations(topics, usage.reach), strict=True))
+        found = self._sample.relations(topics, usage.reach, usage.commonness())
+        relations = dict(zip(terms, found, strict=True))
         commonest_first = self._terms[topics[np.argsort(-usage.reach[topics], kind="stable")]]
         korean = (
             (term, zip(self._terms[relations[term].terms], relations[term].overlap.tolist(), strict=True))

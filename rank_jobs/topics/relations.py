@@ -13,7 +13,6 @@ from rank_jobs.topics.text import Flags, Floats, Ints, pair, unpair
 
 LEAST_ABOUTNESS = 0.15
 RELATED_TERMS = 40
-SIGN_LOYALTY = 0.15  # How much of a term's own use must go with a topic for it to stand for that topic.
 MOST_POSTS = 200_000  # A larger collection is sampled by blog.
 PAIRS_AT_ONCE = 3_000_000
 
@@ -48,17 +47,17 @@ class Sample:
             self._blog_sizes.append(posts)
             self._posts += posts
 
-    def relations(self, topics: Ints, reach: Floats) -> Iterator[Relation]:
-        """One for each of `topics`. `reach` covers all terms."""
+    def relations(self, topics: Ints, reach: Floats, commonness: Floats) -> Iterator[Relation]:
+        """One for each of `topics`. `reach` and `commonness` cover all terms."""
         if not len(topics):
             return
-        reach_in_sample = reach[topics] * self._rate
+        reach_in_sample, commonness = reach[topics] * self._rate, commonness[topics]
         for topic, (others, together) in enumerate(self._together(topics, len(reach))):
             own = others == topic
             weights = formulas.relatedness(together, reach_in_sample[others]) * ~own
             best = _best(weights)
             overlap = together[best] / together[own].sum()
-            is_sign = together[best] / reach_in_sample[others[best]] >= SIGN_LOYALTY
+            is_sign = formulas.stands_for(together[best] / reach_in_sample[others[best]], commonness[topic])
             yield Relation(topics[others[best]], formulas.unit(weights[best]), overlap, is_sign)
 
     def _together(self, topics: Ints, size: int) -> Iterator[tuple[Ints, Floats]]:

@@ -11,6 +11,7 @@ from blogspider.core.learned import profile_of
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted
 from search_ui.search import post_queries, posts
+from search_ui.search.blog_queries import SIGNS_NEEDED
 from search_ui.search.cards import Found
 from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
@@ -76,7 +77,7 @@ def _related_topics(store: Store, meaning: Meaning, keys: list[str]) -> dict[str
     for blog in store.get_many("topics", map(doc_id, keys), ["key", "profile"]).values():
         labels = {topic.term: topic.label for topic in profile_of(blog)}
         closest = [term for term in wanted if term in labels][:RELATED_SHOWN]
-        related[blog["key"]] = {term: labels[term] for term in closest}
+        related[blog["key"]] = {term: labels[term] for term in closest if len(closest) >= SIGNS_NEEDED}
     return related
 
 
