@@ -1,6 +1,7 @@
 """A user's file of judgments: query, blog address and grade."""
 
 import re
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from blogspider.core.tables import read_rows
 
 _GRADE = re.compile(r"([012])(?:[.,]0+)?")
 _ADDRESS = re.compile(r"\S+[.:]\S+")
+_COLUMNS = "a query, a blog's address and a grade, in that order"
 
 
 class Judgment(NamedTuple):
@@ -21,16 +23,20 @@ class Judgment(NamedTuple):
 def read_judgments(path: str | Path) -> list[Judgment]:
     """Rows before the first address are a title or a header. Any other odd row is an error."""
     judgments: list[Judgment] = []
-    for line, cells in read_rows(path):
+    spellings: dict[str, str] = {}
+    for line, row in read_rows(path):
+        cells = [unicodedata.normalize("NFKC", cell) for cell in row if cell]
         if not judgments and not any(map(_ADDRESS.fullmatch, cells[1:])):
             continue
-        if len(cells) < 3 or not cells[0] or not _ADDRESS.fullmatch(cells[1]):
-            raise BadInput(
-                f"{path}, line {line}: expected a query, a blog's address and a grade, in that order."
-            )
+        if len(cells) < 3 or not _ADDRESS.fullmatch(cells[1]):
+            raise BadInput(f"{path}, line {line}: expected {_COLUMNS}.")
         if not (grade := _GRADE.fullmatch(cells[2])):
-            raise BadInput(f"{path}, line {line}: the grade must be 0, 1 or 2, not {cells[2]}.")
-        judgments.append(Judgment(line, " ".join(cells[0].split()), cells[1], int(grade[1])))
+            raise BadInput(
+                f"{path}, line {line}: the grade must be 0, 1 or 2, not {cells[2]}. A row has {_COLUMNS}."
+            )
+        query = " ".join(cells[0].split())
+        query = spellings.setdefault(query.casefold().rstrip(".?!"), query)  # "Tea." is the query "tea".
+        judgments.append(Judgment(line, query, cells[1], int(grade[1])))
     if not any(judgment.grade for judgment in judgments):
         raise BadInput(
             f"{path} grades no blog 1 or 2. Each row needs a query, a blog's address and a grade, "

@@ -39,6 +39,13 @@ def test_judgments_as_people_save_them(tmp_path, saved):
     assert [row[1:] for row in read_judgments(tmp_path / "j.tsv")] == [("여행", "https://a.example/", 2)]
 
 
+def test_spellings_of_one_query_are_one_query(tmp_path):
+    (tmp_path / "j.tsv").write_text(
+        "tea\t\ta.example\t1\nTEA.\t\tb.example\t2\nｔｅａ\t\tc.example\t0\n", "utf-8"
+    )
+    assert [row.query for row in read_judgments(tmp_path / "j.tsv")] == ["tea"] * 3
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
