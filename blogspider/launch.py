@@ -1,7 +1,9 @@
 """Running a spider to its end, for the command line and for `scrapy crawl`."""
 
 import signal
-from collections.abc import Mapping
+import socket
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar, cast
 
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
@@ -20,14 +22,30 @@ def launch(spider: type[S], overrides: Mapping[str, Any], **arguments: Any) -> S
     process = AsyncCrawlerProcess(settings)
     crawler = process.create_crawler(spider)
     process.crawl(crawler, **arguments)
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
+    with _interruptible():
         process.start()
-    finally:
-        for number, handler in handlers.items():  # Scrapy leaves its own in place.
-            signal.signal(number, handler)
     check(crawler)
     return cast(S, crawler.spider)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Scrapy leaves its signal handlers in place, and they swallow a Ctrl-C that comes as the crawl ends."""
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)}
+    heard, teller = socket.socketpair()
+    with heard, teller:
+        heard.setblocking(False)
+        teller.setblocking(False)
+        signal.set_wakeup_fd(teller.fileno())
+        try:
+            yield
+        finally:
+            for number, handler in handlers.items():
+                signal.signal(number, handler)
+            signal.set_wakeup_fd(-1)
+        with suppress(BlockingIOError):
+            if set(heard.recv(64)) & handlers.keys():
+                raise KeyboardInterrupt
 
 
 def check(crawler: Crawler) -> None:

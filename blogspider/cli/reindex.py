@@ -13,6 +13,7 @@ from blogspider.core.config import Config, read_settings
 from blogspider.core.errors import BadInput, BlogspiderError, NothingIndexed
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted
+from blogspider.core.urls import site_of
 from blogspider.crawl.exclusion import reindex_lease
 from blogspider.crawl.limits import Limits
 from blogspider.crawl.workers import Workers
@@ -87,6 +88,9 @@ async def _build(store: Store, config: Config, imports: Sequence[Path], allow_lo
         store.refresh("verdicts")
         removed = {hit["_source"]["key"] for hit in store.scan("verdicts", {"term": {"verdict": "remove"}})}
         states = rebuild.crawl_states(store) if "blogs" in live else {}
+        # A site can be removed before it is known where on it the blog is.
+        sites = removed - states.keys()
+        removed |= {key for key in archived if site_of(key) in sites}
         staging, done = schema.stage(store), count(1)
 
         def on_blog() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from blogspider import repository
 from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
-from blogspider.core.clock import now_iso, parse_iso
+from blogspider.core.clock import local, now_iso
 from blogspider.core.config import Config
 from blogspider.core.errors import BadInput
 from blogspider.core.lookup import find_blog
@@ -84,7 +84,10 @@ def _one_blog(store: Store, address: str) -> Iterator[str]:
         yield VERDICTS[verdict["verdict"]]
     if blog.get("state") == "moved":
         yield f"It has moved to {blog['moved_to']}"
-    elif blog.get("state") not in (None, "removed"):
+    elif blog.get("state") == "removed":
+        if blog.get("next_check"):
+            yield "You lifted its removal, so the next refresh crawls it again."
+    elif blog.get("state"):
         yield from _crawl_lines(blog)
         yield from _page_lines(store, blog["key"])
         yield from _judgment_lines(blog)
@@ -125,11 +128,11 @@ def _crawl_lines(blog: Json) -> Iterator[str]:
         yield BUDGETS[blog["budget_reached"]]
     if blog.get("checked_at"):
         then = (
-            f"The next check is due {_local(blog['next_check'])}"
+            f"The next check is due {local(blog['next_check'])}"
             if blog.get("next_check")
             else "It is not followed"
         )
-        yield f"Last checked {_local(blog['checked_at'])}. {then}."
+        yield f"Last checked {local(blog['checked_at'])}. {then}."
 
 
 def _page_lines(store: Store, blog_key: str) -> Iterator[str]:
@@ -159,7 +162,3 @@ def _judgment_lines(blog: Json) -> Iterator[str]:
     if blog.get("post_count"):
         demoted = not blog["hidden"] and blog["weight"] < 1
         yield f"It is demoted: its scores count {blog['weight']:.0%}." if demoted else shown
-
-
-def _local(moment: str) -> str:
-    return f"{parse_iso(moment).astimezone():%Y-%m-%d %H:%M}"

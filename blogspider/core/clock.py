@@ -14,3 +14,8 @@ def now_iso() -> str:
 def parse_iso(text: str) -> datetime:
     moment = datetime.fromisoformat(text)
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def local(text: str) -> str:
+    """For people: to the minute, in this machine's time zone."""
+    return f"{parse_iso(text).astimezone():%Y-%m-%d %H:%M}"

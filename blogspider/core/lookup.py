@@ -25,3 +25,12 @@ def find_blog(store: Store, address: str) -> Json | None:
     if not hits:  # A host that holds one blog, under a path, stands for that blog.
         hits = store.search("blogs", {"size": 2, "query": {"term": {"site": url_key(url)}}})["hits"]["hits"]
     return hits[0]["_source"] if len(hits) == 1 else None
+
+
+def is_removed(store: Store, blog_key: str) -> bool:
+    """Whether the user removed this blog, or its whole site before knowing where on it the blog was."""
+    own, site = doc_id(blog_key), doc_id(site_of(blog_key))
+    verdicts = store.get_many("verdicts", {own, site})
+    if own not in verdicts and site in verdicts and store.get("blogs", site, ["key"]):
+        return False  # That verdict is on the site's own blog.
+    return (verdicts.get(own) or verdicts.get(site, {})).get("verdict") == "remove"

@@ -12,7 +12,8 @@ PASSING = {
     "robots_unreachable": "may not be fetched while the site's robots.txt fails",
     "bot_challenge": "answered with a challenge that only a browser can pass",
     "redirects_away": "redirects elsewhere",
-    "not_a_feed": "no longer answers with a feed",
+    "not_a_feed": "does not answer with a feed",
+    "no_longer_a_post": "answers with something other than the post that it held",
     "site_down": "was skipped because its site keeps failing",
 }
 LASTING = {

@@ -17,28 +17,43 @@ RUNS_TRIED = 3  # A candidate that fails in so many runs is not tried again.
 class Candidate(NamedTuple):
     url: str
     votes: int
+    linked: str  # An address that was really linked to, in case the host's root is not where the blog is.
 
 
-def candidates(store: Store, sources: Sequence[str], excluded: Collection[str]) -> list[Candidate]:
-    """Unknown sites that the blogs with these keys recommend, the most linked first."""
+class Found(NamedTuple):
+    candidates: list[Candidate]  # The most linked first.
+    known_blogs: set[str]  # Keys of the linked blogs that are indexed already.
+
+
+def linked_from(store: Store, sources: Sequence[str], excluded: Collection[str]) -> Found:
+    """The sites that the blogs with these keys recommend."""
     store.refresh("links")
     voters: dict[str, set[str]] = defaultdict(set)
     in_blogroll: set[str] = set()
-    spellings: dict[str, str] = {}
+    shortest: dict[str, str] = {}
     for link in _recommendations(store, sources):
-        if (home := may_discover(link["url"])) and (key := url_key(home)) not in excluded:
+        url: str = link["url"]
+        if (home := may_discover(url)) and (key := url_key(home)) not in excluded:
             voters[key].add(link["site"])
-            spellings[key] = max(home, spellings.get(key, ""))  # https sorts after http.
+            shortest[key] = min([url, shortest.setdefault(key, url)], key=_plainness)
             if link["blogroll"]:
                 in_blogroll.add(key)
-    known = store.get_many("blogs", map(doc_id, voters), ["key", "state", "failures", "page_count"])
+    fields = ["key", "state", "failures", "page_count", "post_count"]
+    known = store.get_many("blogs", map(doc_id, voters), fields)
     # Between equals, a blogroll entry is the likelier to be a blog.
     ranked = [
-        Candidate(spellings[key], 2 * len(sites) + (key in in_blogroll))
+        Candidate(
+            may_discover(shortest[key]) or shortest[key], 2 * len(sites) + (key in in_blogroll), shortest[key]
+        )
         for key, sites in voters.items()
         if _is_untried(known.get(doc_id(key)))
     ]
-    return sorted(ranked, key=lambda candidate: (-candidate.votes, -len(candidate.url), candidate.url))
+    ranked.sort(key=lambda candidate: (-candidate.votes, -len(candidate.url), candidate.url))
+    return Found(ranked, {blog["key"] for blog in known.values() if blog.get("post_count")})
+
+
+def _plainness(url: str) -> tuple[int, bool, str]:
+    return len(url_key(url)), not url.startswith("https:"), url
 
 
 def _recommendations(store: Store, sources: Sequence[str]) -> Iterator[Json]:

@@ -30,7 +30,7 @@ class Frontier:
     def __init__(self, home: str, blog_key: str, nested: Sequence[str], max_posts: int) -> None:
         self.posts = self.pages = self.requests = 0
         self.seen: set[str] = set()
-        self._origin = "/".join(home.split("/", 3)[:3])
+        self._origin = origin_of(home)
         self._bare_host = _bare_host(self._origin)
         self._blog_key = blog_key
         self._nested = nested
@@ -89,6 +89,10 @@ class Frontier:
         scheme, _, host, *path = url.split("/", 3)
         same_host = _bare_host(f"{scheme}//{host}") == self._bare_host
         return "/".join([self._origin, *path]) if same_host else url
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
 
 
 def _bare_host(origin: str) -> str:

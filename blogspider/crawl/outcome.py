@@ -23,4 +23,3 @@ class Outcome(msgspec.Struct, frozen=True):
     problem: str | None = None
     budget: str | None = None  # The limit that stopped the crawl of this blog.
     pages_due: int = 0  # Pages that failed in a way that may pass.
-    moved_from: str | None = None  # The blog that redirects to this one, which is elsewhere.

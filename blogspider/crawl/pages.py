@@ -1,27 +1,25 @@
 """One blog's pages, and the decision for each: trust what is stored, or fetch it again."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
-from datetime import timedelta
+from collections.abc import Awaitable, Callable, Collection
 
 import msgspec
 from msgspec.structs import replace
 
-from blogspider.core.clock import now_iso, parse_iso
+from blogspider.core.clock import now_iso
 from blogspider.core.records import Fetched
 from blogspider.core.urls import url_key
+from blogspider.crawl import changes
+from blogspider.crawl.frontier import origin_of
 from blogspider.crawl.reading import take_in
 from blogspider.crawl.session import Session
-from blogspider.crawl.stored import StoredPage, digest_of
+from blogspider.crawl.stored import StoredPage
 from blogspider.crawl.workers import PAGE_SECONDS, WorkerFailed
-from blogspider.fetch.answers import GONE, PERMANENT_REDIRECTS, redirect_target
+from blogspider.fetch.answers import GONE
 from blogspider.fetch.failures import FetchFailed
 
 PAGES_AT_ONCE = 8
 FAILURES_IN_A_ROW = 20  # Then the site is taken to be down, and is left alone.
-RETRIES_BY_REFRESH = 5  # After that, a failing page waits for the monthly full check.
-MASS_LOSS = 2 / 3
-MISSING_FOR_GOOD = timedelta(days=14)
 
 Answers = dict[str, Fetched | FetchFailed]
 
@@ -41,47 +39,66 @@ class BlogPages:
         self._before_change = before_change
         self._answers = answers
         self._expected: set[str] = set()  # A feed can announce a post before its page is up.
-        self._missing: list[Fetched] = []
+        self._missing: dict[str, Fetched] = {}  # What came in place of pages that were there before.
         self._failures_in_a_row = 0
         self._places = asyncio.Semaphore(PAGES_AT_ONCE)
 
-    async def load(self) -> None:
-        documents = await self._session.scan("pages", {"term": {"blog": self.key}})
-        self.stored = {document["key"]: msgspec.convert(document, StoredPage) for document in documents}
+    async def load(self, former_home: str) -> None:
+        """If the home is now spelled otherwise, as with https or without www, its pages are too."""
+        self.stored = {
+            document["key"]: msgspec.convert(document, StoredPage)
+            for document in await self._session.pages_of(self.key)
+        }
+        before, now = origin_of(former_home) + "/", origin_of(self.home) + "/"
+        for stored in self.stored.values():
+            if before != now and stored.url.startswith(before):
+                stored.url = now + stored.url.removeprefix(before)
+                stored.etag = stored.last_modified = None
 
     async def visit(self, key: str, url: str, trust_since: str, *, entry: bool = False) -> StoredPage:
         """The page, fetched unless it was checked since `trust_since`. A failure keeps what was stored.
 
-        An `entry` is the home page or the feed, whose loss is the blog's problem and never a deletion.
+        An `entry` is the home page or the feed, whose loss is first of all the blog's problem.
         """
-        old = self.stored.get(key)
-        repeated = key in self.visited
-        self.visited.add(key)
-        if old and (
-            repeated or (old.checked_at >= trust_since and not old.due and not (entry and old.problem))
-        ):
+        old = self.stored.get(key) or StoredPage(blog=self.key, key=key, url=url, checked_at="")
+        fresh = key in self.stored and old.checked_at >= trust_since and not old.due
+        if key in self.visited or (fresh and not (entry and old.failures)):
+            self.visited.add(key)
             return old
-        if old is None or not old.parsed:
-            blank = StoredPage(blog=self.key, key=key, url=url, checked_at="")
-            old = replace(old, url=url) if old else blank
+        self.visited.add(key)
+        old = old if old.parsed else replace(old, url=url)
         async with self._places:
             try:
                 new = await self._read(old, await self._fetch(old), entry)
-                if framed := _framed_address(new):
+                if framed := new.framed_address():
                     new = await self._read(new, await self._session.fetcher.get(framed), entry)
             except FetchFailed as failure:
-                new = self._after_failure(old, failure)
+                self.failures[key] = failure
+                self._failures_in_a_row += failure.may_pass
+                if key not in self._missing:
+                    self._session.note_problem(old.url, failure.reason, failure.__cause__ or failure.detail)
+                new = changes.after_failure(old, failure, now_iso())
         await self._keep(new)
         return new
 
-    async def settle_missing(self, doubt_mass_loss: bool = True) -> None:
-        """Decide on the pages that now answer 404. When most do at once, the site is probably just broken."""
-        held = sum(stored.parsed is not None for stored in self.stored.values())
-        in_doubt = len(self._missing) >= 5 and len(self._missing) > MASS_LOSS * held
-        for answer in self._missing:
-            old = self.stored[url_key(answer.url)]
-            if not (in_doubt and doubt_mass_loss) or is_gone_for_good(old):
-                await self._keep(await self._replace(old, answer))
+    async def settle_missing(self, still_listed: Collection[str], *, site_is_gone: bool = False) -> None:
+        """Decide on the pages that went missing, now that it is known how many did."""
+        lost_posts = [key for key in self._missing if self.stored[key].likely_post]
+        posts = sum(stored.likely_post for stored in self.stored.values())
+        in_doubt = not site_is_gone and changes.looks_like_an_outage(lost_posts, posts, still_listed)
+        for key, answer in self._missing.items():
+            old = self.stored[key]
+            if in_doubt and not changes.is_gone_for_good(old):
+                self._session.note_problem(old.url, self.failures[key].reason)
+                continue
+            try:
+                new = await self._replace(old, answer, hold_posts=False)
+            except FetchFailed as failure:
+                self._session.note_problem(old.url, failure.reason)
+                continue
+            if key in still_listed and answer.status == 404:  # It may be back at the next refresh.
+                new = changes.after_failure(new, self.failures[key], now_iso())
+            await self._keep(new)
         self._missing.clear()
 
     async def _fetch(self, old: StoredPage) -> Fetched:
@@ -96,103 +113,52 @@ class BlogPages:
         return answer
 
     async def _read(self, old: StoredPage, answer: Fetched, entry: bool) -> StoredPage:
-        checked = replace(
-            old, checked_at=answer.fetched_at, problem=None, failures=0, missing_since=None, due=False
-        )
-        if is_unchanged(old, answer) and answer.status not in GONE:
-            self._session.count("pages/unchanged")
-            return replace(
-                checked,
-                etag=answer.headers.get("etag", old.etag),
-                last_modified=answer.headers.get("last-modified", old.last_modified),
-                location=redirect_target(answer),
-            )
-        if answer.status in GONE:
-            if not old.status or old.status in GONE:
-                if old.key in self._expected or (old.due and old.missing_since):
-                    raise FetchFailed("not_found", f"HTTP {answer.status}")
-                self._session.count("pages/not_found")
-                return replace(checked, status=answer.status)
-            if entry or answer.status == 404:
-                if not entry:
-                    self._missing.append(answer)
-                raise FetchFailed("not_found", f"HTTP {answer.status}")
-        elif old.parsed and (target := redirect_target(answer)):
-            leaves_home = old.key == self.key  # Whether the blog has moved is not decided here.
-            if leaves_home or answer.status not in PERMANENT_REDIRECTS:
-                return replace(checked, location=target, moved=answer.status in PERMANENT_REDIRECTS)
-        return await self._replace(old, answer)
+        same = changes.confirmed(old, answer)
+        if answer.status in GONE and self._doubts_absence(old, answer, entry):
+            if not same and not entry:
+                self._missing[old.key] = answer
+            raise FetchFailed("not_found", f"HTTP {answer.status}")
+        if same:
+            self._session.count("pages/not_found" if answer.status in GONE else "pages/unchanged")
+            return same
+        return await self._replace(old, answer, hold_posts=not entry)
 
-    async def _replace(self, old: StoredPage, answer: Fetched) -> StoredPage:
+    def _doubts_absence(self, old: StoredPage, answer: Fetched, entry: bool) -> bool:
+        if old.status in (0, *GONE):
+            return old.key in self._expected or bool(old.due and old.missing_since)
+        if entry:  # The home page is kept whatever happens, since the blog's title comes from it.
+            return old.key == self.key or not (answer.status == 410 or changes.is_gone_for_good(old))
+        return answer.status == 404
+
+    async def _replace(self, old: StoredPage, answer: Fetched, hold_posts: bool) -> StoredPage:
         session = self._session
         await self._before_change()
         try:
             new = await session.workers.call(
-                PAGE_SECONDS, take_in, session.repository, self.home, answer, old
+                PAGE_SECONDS, take_in, session.repository, self.home, answer, old, hold_posts
             )
         except WorkerFailed as error:
             raise FetchFailed("reader_crashed") from error
         if isinstance(new, str):
+            if new == "no_longer_a_post":
+                self._missing[old.key] = answer
             raise FetchFailed(new)
         if new.problem:
             session.note_problem(new.url, new.problem)
         session.count("pages/read")
-        if new.key in self.sources:
-            await self._mark_due(self._announced(old, new))
+        if new.key in self.sources and (before := old.page()) and (after := new.page()):
+            doubted = changes.announced(before, after)
+            if after.kind == "feed":
+                self._expected |= doubted & after.leads.pages.keys()
+            await self._mark_due(doubted)
         return new
 
-    def _announced(self, old: StoredPage, new: StoredPage) -> Iterable[str]:
-        """The keys of the pages that a changed feed, sitemap or home page casts doubt on."""
-        before, after = old.page(), new.page()
-        if before is None or after is None:
-            return []
-        listed = before.leads.pages.keys() | after.leads.pages.keys()
-        if after.kind == "html":
-            return listed
-        kept = before.leads.pages.keys() & after.leads.pages.keys()
-        same = {key for key in kept if before.leads.stamps.get(key) == after.leads.stamps.get(key)}
-        if after.kind == "feed":
-            self._expected |= after.leads.pages.keys() - same
-        return listed - same
-
-    async def _mark_due(self, keys: Iterable[str]) -> None:
+    async def _mark_due(self, keys: set[str]) -> None:
         """Stored before the source's new ETag, so that a crawl that dies here misses nothing."""
-        doubted = [self.stored[key] for key in keys if key in self.stored and key not in self.visited]
-        for stored in doubted:
-            await self._keep(replace(stored, due=True))
+        for key in (keys - self.visited) & self.stored.keys():
+            await self._keep(replace(self.stored[key], due=True))
         await self._session.writer.flush()
-
-    def _after_failure(self, old: StoredPage, failure: FetchFailed) -> StoredPage:
-        self.failures[old.key] = failure
-        self._failures_in_a_row += failure.may_pass
-        self._session.note_problem(old.url, failure.reason, failure.__cause__ or failure.detail)
-        now, missing = now_iso(), failure.reason == "not_found"
-        failures = old.failures + (failure.reason != "site_down")
-        return replace(
-            old,
-            checked_at=now,
-            problem=failure.reason,
-            failures=failures,
-            missing_since=(old.missing_since or now) if missing else None,
-            due=(failure.may_pass or missing) and failures <= RETRIES_BY_REFRESH,
-        )
 
     async def _keep(self, stored: StoredPage) -> None:
         self.stored[stored.key] = stored
         await self._session.writer.add(stored.action())
-
-
-def is_unchanged(old: StoredPage, answer: Fetched) -> bool:
-    return answer.status == 304 or (answer.status == old.status and digest_of(answer) == old.digest)
-
-
-def is_gone_for_good(stored: StoredPage) -> bool:
-    if stored.missing_since is None:
-        return False
-    return parse_iso(stored.checked_at) - parse_iso(stored.missing_since) >= MISSING_FOR_GOOD
-
-
-def _framed_address(stored: StoredPage) -> str | None:
-    """Where a frameset or a meta refresh sends the reader, if that is another spelling of the same page."""
-    target = stored.forwards_to
-    return target if target and target != stored.url and url_key(target) == stored.key else None

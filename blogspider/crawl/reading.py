@@ -43,17 +43,25 @@ def read_answer(home: str, answer: Fetched, old: StoredPage | None) -> StoredPag
         if page.kind == "feed" and old and (earlier := old.page()):
             page = carry_over(earlier, page)
         stored.parsed, stored.problem, stored.forwards_to = pack(page), page.problem, page.leads.redirect
+        stored.likely_post = page.leads.likely_post
         stored.etag, stored.last_modified = answer.headers.get("etag"), answer.headers.get("last-modified")
     return stored
 
 
-def take_in(repository: Path, home: str, answer: Fetched, old: StoredPage | None) -> StoredPage | str:
-    """Read an answer and archive it. If it only stands in front of the real page, return the reason."""
+def take_in(
+    repository: Path, home: str, answer: Fetched, old: StoredPage, hold_posts: bool
+) -> StoredPage | str:
+    """Read an answer and archive it. If it only stands in front of the real page, return the reason.
+
+    With `hold_posts`, that goes for anything in a post's place, such as a maintenance notice.
+    """
     stored = read_answer(home, answer, old)
     if stored.problem == "bot_challenge":
         return stored.problem
-    if stored.parsed and old and old.is_feed() and not stored.is_feed():
+    if stored.parsed and old.is_feed() and not stored.is_feed():
         return "not_a_feed"
+    if hold_posts and old.likely_post and not stored.target and _stands_in(old.page(), stored.page()):
+        return "no_longer_a_post"
     repository_writer(repository).add(home, answer)
     return stored
 
@@ -88,6 +96,13 @@ def compose(home: str, stored: Sequence[StoredPage], nested: Sequence[str]) -> C
     revision = _digest([about, sorted(document["digest"] for document in posts + links)])
     page_count = sum(entry.parsed is not None for entry in stored)
     return Composed(about | {"revision": revision, "page_count": page_count}, posts, links)
+
+
+def _stands_in(post: Page | None, page: Page | None) -> bool:
+    if post is None or page is None or page.meta.noindex:
+        return False
+    before, after = (sum(map(len, each.outline.lines)) for each in (post, page))
+    return not page.leads.likely_post or (page.meta.title != post.meta.title and after < before / 2)
 
 
 def _feed_address(

@@ -2,17 +2,20 @@
 
 from datetime import UTC, datetime
 
+from blogspider.core import bulk
 from blogspider.core.clients import Json
-from blogspider.core.clock import iso, parse_iso
+from blogspider.core.clock import iso, now_iso, parse_iso
 from blogspider.core.urls import site_of, url_key
 from blogspider.crawl import schedule
-from blogspider.fetch.failures import FetchFailed
+from blogspider.crawl.entrances import Trouble
+from blogspider.crawl.outcome import Outcome
+from blogspider.crawl.session import Session
 
-ALWAYS_WRITTEN = ("key", "site", "url", "depth", "named")
+IDENTITY_FIELDS = ("key", "site", "url", "depth", "named", "fallbacks")
 STATE_FIELDS = (
-    *ALWAYS_WRITTEN,
-    *("state", "problem", "problem_kind", "failures", "moved_to", "moved_from", "sources", "page_count"),
-    *("pages_due", "budget_reached", "crawled_at", "checked_at", "next_check"),
+    *IDENTITY_FIELDS,
+    *("state", "problem", "problem_kind", "failures", "moved_to", "moved_from", "moving_from", "sources"),
+    *("page_count", "pages_due", "budget_reached", "crawled_at", "checked_at", "next_check"),
 )
 EMPTIED: Json = {"post_count": 0, "page_count": 0, "first_post": None, "last_post": None, "recent_posts": []}
 _NO_PROBLEM = {"problem": None, "problem_kind": None, "failures": 0}
@@ -28,39 +31,46 @@ def identity(url: str, known: Json, depth: int) -> Json:
     }
 
 
-def checked(blog: Json) -> Json:
+def checked(blog: Json, asked_to_wait: float = 0) -> Json:
     now = datetime.now(UTC)
     wait = schedule.interval([parse_iso(date) for date in blog.get("recent_posts", [])], now)
-    return {
-        "state": "done",
-        "checked_at": iso(now),
-        "next_check": _if_followed(blog, now + wait),
-        **_NO_PROBLEM,
-    }
+    next_check = _if_followed(blog, now + max(wait, schedule.honoured(asked_to_wait)))
+    return {"state": "done", "checked_at": iso(now), "next_check": next_check, **_NO_PROBLEM}
 
 
-def failed(blog: Json, subject: str, failure: FetchFailed) -> Json:
-    """`subject` opens the sentence, as in "The feed https://..."."""
+def failed(blog: Json, trouble: Trouble) -> Json:
     now, failures = datetime.now(UTC), blog.get("failures", 0) + 1
     return {
-        "state": "closed" if failure.reason == "robots" else "failing",
+        "state": "closed" if trouble.failure.reason == "robots" else "failing",
         "checked_at": iso(now),
-        "next_check": _if_followed(blog, now + schedule.backoff(failures, failure.wait)),
-        "problem": f"{subject} {failure.phrase}.",
-        "problem_kind": failure.reason,
+        "next_check": _if_followed(blog, now + schedule.backoff(failures, trouble.failure.wait)),
+        "problem": str(trouble),
+        "problem_kind": trouble.failure.reason,
         "failures": failures,
     }
 
 
+def unfinished() -> Json:
+    return {"state": "crawling", "next_check": now_iso()}
+
+
 def moved(new_home: str) -> Json:
-    return {
-        "state": "moved",
-        "moved_to": new_home,
-        "next_check": None,
-        "revision": None,
-        **EMPTIED,
-        **_NO_PROBLEM,
-    }
+    return (
+        {"state": "moved", "moved_to": new_home, "next_check": None, "revision": None} | EMPTIED | _NO_PROBLEM
+    )
+
+
+async def save(session: Session, blog: Json, fields: Json) -> None:
+    """Write `fields`, after everything that was queued before them."""
+    always = {name: blog[name] for name in IDENTITY_FIELDS if name in blog}
+    await session.writer.commit(bulk.patch("blogs", bulk.doc_id(blog["key"]), always | fields, create=True))
+
+
+async def save_failure(session: Session, blog: Json, trouble: Trouble) -> Outcome:
+    await save(session, blog, failed(blog, trouble))
+    return Outcome(
+        "closed" if trouble.failure.reason == "robots" else "failed", blog["url"], problem=str(trouble)
+    )
 
 
 def _if_followed(blog: Json, moment: datetime) -> str | None:

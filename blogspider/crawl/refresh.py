@@ -7,23 +7,20 @@ import msgspec
 from blogspider.core import bulk
 from blogspider.core.clients import Json
 from blogspider.core.clock import iso, parse_iso
-from blogspider.crawl import record, schedule
+from blogspider.crawl import changes, record, schedule
 from blogspider.crawl.outcome import Outcome
-from blogspider.crawl.pages import Answers, is_unchanged
+from blogspider.crawl.pages import Answers
 from blogspider.crawl.session import Session
 from blogspider.crawl.stored import StoredPage
 from blogspider.crawl.visit import Target, Visit
-from blogspider.fetch.answers import GONE
 from blogspider.fetch.failures import FetchFailed
 
-FIELDS = ["key", "url", "depth", "named", "state", "sources", "pages_due", "crawled_at"]
-FIELDS += ["post_count", "recent_posts", "next_check"]
+FIELDS = [*record.STATE_FIELDS, "post_count", "recent_posts"]
 
 
 def followed(until: str | None = None) -> Json:
     """The query for the blogs that have a schedule, or for those due by `until`."""
-    due = {"range": {"next_check": {"lte": until}}} if until else {"exists": {"field": "next_check"}}
-    return {"bool": {"filter": due, "must_not": {"terms": {"state": ["moved", "removed"]}}}}
+    return {"range": {"next_check": {"lte": until}}} if until else {"exists": {"field": "next_check"}}
 
 
 class Refresh:
@@ -57,7 +54,7 @@ class Refresh:
                 await session.writer.add(bulk.patch("blogs", bulk.doc_id(blog["key"]), fields))
                 outcome = Outcome("unchanged", blog["url"], blog.get("post_count", 0))
             else:
-                target = Target(url=blog["url"], depth=blog["depth"])
+                target = Target(url=blog["url"], depth=blog["depth"], fallbacks=blog.get("fallbacks", []))
                 outcome = await Visit(session, target, now, full_check_since if in_full else "").run(answers)
         self.outcomes.append(outcome)
 
@@ -75,6 +72,9 @@ class Refresh:
                 if stored.parsed or failure.reason != stored.problem:
                     return False
                 continue  # It never worked.
-            if not is_unchanged(stored, answer) and not (answer.status in GONE and stored.status in GONE):
+            same = changes.confirmed(stored, answer)
+            if same is None or same.location != stored.location:
                 return False
+            if same.validators() != stored.validators():  # A new deployment often changes only the ETag.
+                await session.writer.add(same.action())
         return True

@@ -64,10 +64,6 @@ def details(stats: StatsCollector, outcomes: Sequence[Outcome], limits: Limits) 
         lines.append(f"{counted(due, 'page')} failed for now. The same command, or a refresh, tries again.")
     if removed := sum(outcome.kind == "removed" for outcome in outcomes):
         lines.append(f"Skipped {counted(removed, 'blog')} that you removed.")
-    if elsewhere := [outcome for outcome in outcomes if outcome.moved_from]:
-        lines.append(
-            f"Moved into another worker's share: {', '.join(o.url for o in elsewhere[:LINES_SHOWN])}"
-        )
     if rejected := stats.get_value("blogspider/rejected", 0):
         lines.append(f"The engine rejected {counted(rejected, 'document')}; the reasons are above.")
     if troubled := [outcome for outcome in outcomes if outcome.problem]:
@@ -77,6 +73,7 @@ def details(stats: StatsCollector, outcomes: Sequence[Outcome], limits: Limits) 
 
 
 def problem_lines(outcomes: Sequence[Outcome]) -> list[str]:
+    outcomes = list({(o.url, o.problem): o for o in outcomes}.values())
     sentences = sorted(
         f"  {o.problem}" if o.url in (o.problem or "") else f"  {o.url}: {o.problem}" for o in outcomes
     )

@@ -2,9 +2,10 @@
 
 import asyncio
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 import msgspec
 
@@ -22,7 +23,7 @@ class Run:
         options = (limits.depth, limits.max_new_blogs, limits.max_posts, session.share.workers)
         self.id = tasks.run_id([seed.url for seed in seeds], *options)
         self.tasks: dict[str, Task] = {}
-        self.resumed = False
+        self.resumed_from: str | None = None
         self.left_out = 0  # Candidates for which the budget had no room.
         self._session = session
         self._seeds = seeds
@@ -31,6 +32,7 @@ class Run:
         self._finished = 0
         self._running: set[str] = set()
         self._expanded: set[str] = set()
+        self._known_at: dict[int, set[str]] = defaultdict(set)  # Links lead on through blogs of earlier runs.
         self._changed = asyncio.Event()
         self._appeared = {session.share.number}
         self._present = {session.share.number}
@@ -69,10 +71,12 @@ class Run:
     async def _open(self) -> None:
         session = self._session
         self.tasks = await session.ask(lambda: tasks.load(session.store, self.id))
-        self.resumed = bool(self.tasks) and session.share.workers == 1  # Else another may just be earlier.
         self._since = min((task.since for task in self.tasks.values()), default=self._since)
+        if self.tasks and session.share.workers == 1:  # Among several, another may just have been earlier.
+            self.resumed_from = self._since
         for task in self.tasks.values():
             if task.outcome and session.share.owns(task.url):
+                self.resumed_from = self._since
                 if task.outcome.kind == "failed" or task.outcome.pages_due:
                     task.outcome = None
                     await session.writer.add(task.conclusion())
@@ -92,10 +96,7 @@ class Run:
         async with session.place(task.url):
             outcome = await Visit(session, task, self._since, self._since).run()
         if outcome.kind == "elsewhere":
-            handed = msgspec.structs.replace(
-                task, url=outcome.url, moved_from=outcome.moved_from, fallbacks=[]
-            )
-            await self._add([handed])
+            await self._add([msgspec.structs.replace(task, url=outcome.url, fallbacks=[])])
         done = msgspec.structs.replace(task, outcome=outcome)
         await session.writer.commit(done.conclusion())
         self.tasks[task.key] = done
@@ -114,22 +115,28 @@ class Run:
         """Add tasks for what the finished blogs link to. False if that gives none."""
         session, limits = self._session, self._session.limits
         for depth in range(limits.depth):
-            finished = (task.outcome for task in self.tasks.values() if task.depth == depth)
-            sources = {url_key(o.url) for o in finished if o and o.kind == "blog"} - self._expanded
-            if not sources:
+            outcomes = (task.outcome for task in self.tasks.values() if task.depth == depth)
+            reached = {url_key(outcome.url) for outcome in outcomes if outcome and outcome.posts}
+            if not (sources := (reached | self._known_at[depth]) - self._expanded):
                 continue
             self._expanded |= sources
-            excluded = set(self.tasks)
-            found = await session.ask(lambda: discovery.candidates(session.store, sorted(sources), excluded))  # noqa: B023
+            found = await session.ask(
+                partial(discovery.linked_from, session.store, sorted(sources), set(self.tasks))
+            )
+            self._known_at[depth + 1] |= found.known_blogs
             queued = sum(task.depth == depth + 1 for task in self.tasks.values())
             room = max(0, discovery.TRIES_PER_NEW_BLOG * limits.max_new_blogs - queued)
-            self.left_out += len(found[room:])
-            new = [
-                Task(run=self.id, since=self._since, depth=depth + 1, url=u, votes=v) for u, v in found[:room]
-            ]
-            if await self._add(new):
+            self.left_out += len(found.candidates[room:])
+            if await self._add(
+                [self._task_for(candidate, depth + 1) for candidate in found.candidates[:room]]
+            ):
                 return True
         return False
+
+    def _task_for(self, candidate: discovery.Candidate, depth: int) -> Task:
+        url, votes, linked = candidate
+        fallbacks = [linked] if url_key(linked) != url_key(url) else []
+        return Task(run=self.id, since=self._since, depth=depth, url=url, votes=votes, fallbacks=fallbacks)
 
     def _has_worker(self, task: Task) -> bool:
         share = self._session.share

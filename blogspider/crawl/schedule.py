@@ -22,6 +22,9 @@ def interval(recent_posts: Sequence[datetime], now: datetime) -> timedelta:
 
 def backoff(failures: int, asked_seconds: float = 0) -> timedelta:
     """An hour, doubling to a week, or longer if the site asked for that."""
-    asked = timedelta(seconds=min(asked_seconds, LONGEST_HONOURED_WAIT.total_seconds()))
     doubled: timedelta = SOONEST * 2 ** min(failures - 1, 10)
-    return max(min(doubled, LATEST_RETRY), asked)
+    return max(min(doubled, LATEST_RETRY), honoured(asked_seconds))
+
+
+def honoured(asked_seconds: float) -> timedelta:
+    return timedelta(seconds=min(asked_seconds, LONGEST_HONOURED_WAIT.total_seconds()))

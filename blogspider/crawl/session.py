@@ -15,6 +15,7 @@ from blogspider.core.bulk import Rejection, doc_id, patch
 from blogspider.core.clients import Json
 from blogspider.core.clock import now_iso
 from blogspider.core.config import Config
+from blogspider.core.lookup import is_removed
 from blogspider.core.store import Store
 from blogspider.core.terminal import printable, printable_lines
 from blogspider.core.urls import operator_of, within
@@ -45,6 +46,7 @@ class Session:
         self.finished: set[str] = set()  # Keys of the blogs that this crawl has taken on.
         self.claimed_paths: set[str] = set()  # Keys of blogs that live under a path of their host.
         self.site_locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._loaded: set[str] = set()
         self._places = asyncio.Semaphore(limits.blogs_at_once)
         self._operator_places: dict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(BLOGS_PER_OPERATOR)
@@ -69,7 +71,14 @@ class Session:
         return await self.ask(lambda: self.store.get(index, doc_id(*key)))
 
     async def is_removed(self, blog_key: str) -> bool:
-        return (await self.get("verdicts", blog_key) or {}).get("verdict") == "remove"
+        return await self.ask(lambda: is_removed(self.store, blog_key))
+
+    async def pages_of(self, blog_key: str) -> list[Json]:
+        if blog_key in self._loaded:  # This crawl has written some, which a search does not see yet.
+            await self.writer.flush()
+            await self.ask(lambda: self.store.refresh("pages"))
+        self._loaded.add(blog_key)
+        return await self.scan("pages", {"term": {"blog": blog_key}})
 
     async def discard(self, blog_key: str, fields: Json) -> None:
         """Delete all that is indexed for a blog, and leave `fields` on its document to say why."""

@@ -10,8 +10,8 @@ from blogspider.core import bulk
 from blogspider.core.records import Fetched
 from blogspider.core.urls import url_key
 from blogspider.extract import Page
+from blogspider.fetch.answers import MAX_REDIRECTS
 
-MAX_REDIRECTS = 8
 _DECODER = msgspec.msgpack.Decoder(Page)
 
 
@@ -28,10 +28,20 @@ class StoredPage(msgspec.Struct, kw_only=True, omit_defaults=True):
     moved: bool = False  # The redirect is permanent.
     forwards_to: str | None = None  # Where its frameset or meta refresh leads.
     parsed: bytes | None = None  # The extractor's Page, compressed.
+    likely_post: bool = False
     problem: str | None = None  # Why the last check failed, or why the page was read only in part.
     failures: int = 0
     missing_since: str | None = None
     due: bool = False  # Fetch it at the next refresh, however recently it was checked.
+
+    @property
+    def target(self) -> str | None:
+        return self.location or self.forwards_to
+
+    def framed_address(self) -> str | None:
+        """Where a frameset or a meta refresh sends the reader, if that is another spelling of this page."""
+        target = self.forwards_to
+        return target if target and target != self.url and url_key(target) == self.key else None
 
     def page(self) -> Page | None:
         return _DECODER.decode(zstandard.decompress(self.parsed)) if self.parsed else None

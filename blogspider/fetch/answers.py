@@ -12,6 +12,7 @@ from blogspider.core.records import Fetched
 PERMANENT_REDIRECTS = (301, 308)
 REDIRECTS = (*PERMANENT_REDIRECTS, 302, 303, 307)
 GONE = (404, 410)
+MAX_REDIRECTS = 8
 
 
 def redirect_target(answer: Fetched) -> str | None:

@@ -29,7 +29,9 @@ class Rebuilt(NamedTuple):
 
 def unarchived_posts(live: Store, archived: Archived) -> list[str]:
     """The addresses of indexed posts that the repository knows nothing of."""
-    keys = {blog: {entry.key for entry in entries} for blog, entries in archived.items()}
+    keys = {
+        blog: {entry.key for entry in entries if entry.status == 200} for blog, entries in archived.items()
+    }
     live.refresh("posts")
     posts = (hit["_source"] for hit in live.scan("posts", fields=["url", "blog_url"]))
     return sorted(
@@ -60,7 +62,7 @@ async def rebuild(
     on_blog: Callable[[], None],
 ) -> None:
     claimed = {key for key in removed if "/" in key}
-    fresh = {"state": "done", "depth": 0, "next_check": now_iso(), "sources": []}
+    fresh = {"state": "done", "next_check": now_iso(), "sources": []}
     by_host: dict[str, list[str]] = defaultdict(list)
     for key, entries in archived.items():
         if entries and key not in removed:
@@ -77,7 +79,8 @@ async def rebuild(
                     raise BlogspiderError(
                         f"{key} could not be rebuilt: {str(error).splitlines()[-1]}"
                     ) from None
-                state = states[key] if states.get(key, {}).get("page_count") else fresh
+                known = states.get(key, {})
+                state = known if known.get("page_count") else known | fresh | {"depth": known.get("depth", 0)}
                 await asyncio.to_thread(
                     staging.write, [*actions, bulk.put("blogs", bulk.doc_id(key), state | blog)]
                 )

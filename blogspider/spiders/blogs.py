@@ -4,6 +4,7 @@ import asyncio
 import sys
 from typing import Any
 
+from blogspider.core.clock import local
 from blogspider.core.config import Config
 from blogspider.core.errors import BadInput, BlogspiderError
 from blogspider.core.store import Store
@@ -62,11 +63,15 @@ class BlogsSpider(SessionSpider):
         done = [
             (task.depth, task.outcome) for task in run.tasks.values() if task.outcome and share.owns(task.url)
         ]
-        blogs = [outcome for _, outcome in done if outcome.kind == "blog"]
-        posts = sum(blog.posts for blog in blogs)
-        lines = [f"Indexed {counted(posts, 'post')} from {counted(len(blogs), 'blog')}."]
-        if run.resumed:
-            lines[0] += " This finished an interrupted run."
+        # Several seeds can lead to one blog, each adding to its posts.
+        blogs = {
+            o.url: o.posts for o in sorted((o for _, o in done), key=lambda o: o.posts) if o.kind == "blog"
+        }
+        lines = [f"Indexed {counted(sum(blogs.values()), 'post')} from {counted(len(blogs), 'blog')}."]
+        if run.resumed_from:
+            lines.append(
+                f"This continued the run begun {local(run.resumed_from)}, and kept what that had fetched."
+            )
         if tried := [outcome for depth, outcome in done if depth > 0]:
             found = sum(outcome.kind == "blog" for outcome in tried)
             lines.append(

@@ -59,8 +59,10 @@ def decide(store: Store, key: str, url: str, verdict: str) -> None:
     standing = store.get("blogs", id, ("host_rank", "cited_by")) or {}
     fields = msgspec.structs.asdict(overruled(Judgement(**standing), verdict))
     if verdict == "remove":
-        fields |= {"state": "removed", "post_count": 0, "first_post": None, "last_post": None}
-        fields |= {"revision": None, "home_text": "", "description": ""}
+        fields |= {"state": "removed", "next_check": None, "page_count": 0, "post_count": 0, "revision": None}
+        fields |= {"first_post": None, "last_post": None, "home_text": "", "description": ""}
+    else:
+        _follow_again(store, key)
     store.write([patch("blogs", id, fields)])
     if verdict == "remove":
         for index in ("posts", "links", "pages", "evidence"):
@@ -73,5 +75,12 @@ def withdraw(store: Store, key: str) -> bool:
     neighbours = [blog for blog in read_blogs(store) if blog.site == site_of(key)]
     given = [k for k in read_verdicts(store) if k == key or key in by_blog({k: k}, neighbours)]
     store.write(delete("verdicts", doc_id(k)) for k in given)
-    store.refresh("verdicts")
+    _follow_again(store, key)
+    store.refresh("verdicts", "blogs")
     return bool(given)
+
+
+def _follow_again(store: Store, key: str) -> None:
+    """A blog whose removal is lifted is due, so the next refresh crawls it."""
+    if (store.get("blogs", doc_id(key), ["state"]) or {}).get("state") == "removed":
+        store.write([patch("blogs", doc_id(key), {"next_check": now_iso(), "crawled_at": None})])

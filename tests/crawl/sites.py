@@ -2,9 +2,15 @@
 
 import json
 import random
+import signal
+import subprocess
+import sys
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from html import escape
+
+from blogspider.core import bulk
+from blogspider.core.clock import iso
 
 WORDS = (
     "river stone garden winter bread engine harbour lantern meadow copper violin orchard thunder "
@@ -119,5 +125,25 @@ def crawl(cli, *seeds, depth=0, options=(), check=True):
     return cli("run", *seeds, "--depth", depth, "--delay", 0, *options, check=check)
 
 
+def start(env, *args):
+    """blogspider in the background, where Ctrl-C works even if whatever started the tests ignores it."""
+    return subprocess.Popen(
+        [sys.executable, "-m", "blogspider", *map(str, args)],
+        env=env,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+
+
 def refresh(cli):
     return cli("refresh", "--all", "--delay", 0, check=True)
+
+
+def blog_document(store, key="a.example"):
+    return store.get("blogs", bulk.doc_id(key))
+
+
+def days_ago(days):
+    return iso(datetime.now(UTC) - timedelta(days=days))

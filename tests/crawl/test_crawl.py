@@ -52,6 +52,16 @@ def test_home_post_and_feed_addresses_lead_to_one_blog(cli, web):
     assert post_urls(cli) == sorted(url for site in sites for url in site.urls)
 
 
+def test_feed_and_post_seeds_work_where_the_home_page_is_shut(cli, web):
+    by_feed, by_posts = Site(web, "http://a.example/"), Site(web, "http://b.example/", feed=False)
+    web.pages[by_feed.home] = Answer(status=403)
+    web.pages[by_posts.home + "robots.txt"] = "User-agent: *\nDisallow: /$"
+    done = crawl(cli, by_feed.feed, *by_posts.urls)
+    assert post_urls(cli) == by_feed.urls + by_posts.urls
+    assert "Indexed 6 posts from 2 blogs." in done.stderr
+    assert f"The home page {by_posts.home} is closed to crawlers by robots.txt." in done.stderr
+
+
 def test_posts_that_only_a_sitemap_names_are_found(cli, web):
     site = Site(web, "http://a.example/", feed=False)
     web.pages[site.home] = "<html><title>Field Notes</title><p>Drawn by a script.</p></html>"

@@ -29,6 +29,17 @@ def test_discovery_goes_one_hop_by_default(cli, web):
     assert "Crawled blogs link to it" in cli("status", "far.example").stderr
 
 
+def test_discovery_leads_on_through_known_blogs_and_into_paths(cli, web):
+    far = Site(web, "http://far.example/journal/")  # The host's root answers 404.
+    Site(web, "http://near.example/", links={far.urls[0]: "this post"})
+    seed = Site(web, "http://seed.example/", links=linking("near"))
+    crawl(cli, seed.home, depth=1)
+    web.log.clear()
+    crawl(cli, seed.home, depth=2)
+    assert blog_hosts(cli) == ["far", "near", "seed"]
+    assert not [url for url in web.requested() if "near" in url]
+
+
 def test_the_most_linked_get_the_budget_and_other_sites_do_not_use_it_up(cli, web):
     for name in ("liked", "loved", "lonely"):
         Site(web, f"http://{name}.example/")

@@ -96,7 +96,7 @@ def test_an_archive_made_by_wget_is_imported_once(cli, env, web, config, tmp_pat
     assert post_urls(cli) == site.urls
 
 
-@pytest.mark.parametrize("content", [None, b"", b"just words", gzip.compress(b"just words")])
+@pytest.mark.parametrize("content", [None, b"", b"just words", gzip.compress(b"just words", mtime=0)])
 def test_a_file_that_is_no_archive_is_refused(cli, tmp_path, content):
     if content is not None:
         (tmp_path / "x.warc.gz").write_bytes(content)

@@ -2,8 +2,6 @@
 
 import json
 import signal
-import subprocess
-import sys
 import threading
 import time
 from collections import Counter
@@ -11,14 +9,9 @@ from collections import Counter
 import psutil
 import pytest
 
-from tests.crawl.sites import Site, crawl, exported, post_urls, refresh
+from tests.crawl.sites import Site, crawl, exported, post_urls, refresh, start
 from tests.support.homes import disposable_node
 from tests.support.relay import HANG_UP, Relay, refusal
-
-
-def start(env, *args):
-    command = [sys.executable, "-m", "blogspider", *map(str, args)]
-    return subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
 
 def wait_for_requests(web, process, count):
@@ -45,7 +38,7 @@ def test_an_interrupted_crawl_is_finished_by_the_same_command(
         assert workers
         alive = psutil.wait_procs(workers, timeout=5)[1]
         assert [worker for worker in alive if worker.status() != psutil.STATUS_ZOMBIE] == []
-    assert "This finished an interrupted run" in cli(*command, check=True).stderr
+    assert "This continued the run begun" in cli(*command, check=True).stderr
     fetches = Counter(web.requested())
     assert sum(fetches[url] for url in slow.urls + friend.urls) < 180 * 1.5
 

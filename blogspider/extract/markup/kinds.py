@@ -1,5 +1,7 @@
 """Whether a page is a post, as far as the page alone can tell."""
 
+import re
+
 from blogspider.core.platforms import platform_of
 from blogspider.core.urls import site_of, split
 from blogspider.extract import roles
@@ -10,6 +12,9 @@ from blogspider.extract.paths import is_attachment, is_day_archive, is_index, is
 
 LONGEST_REDIRECT_NOTICE = 500  # A page with more text is a post that has also been given a new address.
 FEWEST_IN_A_SECTION = 3
+_NOT_FOUND = re.compile(
+    r"(?:404|(?:404\W+)?(?:page )?not found|페이지를 찾을 수 없습니다)\W*(?:$| [|–—·-] )", re.IGNORECASE
+)
 
 
 def cannot_be_post(page: Page, key: str) -> bool:
@@ -19,6 +24,8 @@ def cannot_be_post(page: Page, key: str) -> bool:
     if page.leads.redirect and sum(map(len, page.outline.lines)) < LONGEST_REDIRECT_NOTICE:
         return True
     if meta.declares in ("listing", "attachment", "error"):
+        return True
+    if _NOT_FOUND.match(meta.title) and not (meta.dates or page.outline.dates):  # Served with status 200.
         return True
     host, path, _ = split(key)
     platform = platform_of(host)

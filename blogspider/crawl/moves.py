@@ -1,0 +1,44 @@
+"""A blog's move to a new address."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from blogspider.core import bulk
+from blogspider.core.clock import now_iso
+from blogspider.core.urls import url_key
+from blogspider.crawl import record
+from blogspider.crawl.reading import repository_writer
+from blogspider.crawl.session import Session
+
+
+@asynccontextmanager
+async def leaving(session: Session, old_home: str | None, new_key: str) -> AsyncIterator[None]:
+    """When example.com/blog moves to example.com, its posts may stay where they are: let them be taken."""
+    released = {url_key(old_home)} & session.claimed_paths - {new_key} if old_home else set()
+    session.claimed_paths -= released
+    try:
+        yield
+    finally:
+        session.claimed_paths |= released
+
+
+async def complete(session: Session, old_home: str, new_home: str, *, carry_verdict: bool) -> None:
+    """Retire the old blog. A redirect must not put its verdict on a blog that already stood alone."""
+    old_key, new_key = url_key(old_home), url_key(new_home)
+    if old_key == new_key:
+        return
+    verdict = await session.get("verdicts", old_key) if carry_verdict else None
+    if verdict and not await session.get("verdicts", new_key):
+        carried = verdict | {"key": new_key, "url": new_home}
+        await session.writer.commit(bulk.put("verdicts", bulk.doc_id(new_key), carried))
+    supersede(session, old_home, new_home)
+    await session.discard(old_key, record.moved(new_home))
+    session.claimed_paths.discard(old_key)
+    await session.writer.commit(
+        bulk.patch("blogs", bulk.doc_id(new_key), {"moved_from": old_home, "moving_from": None})
+    )
+
+
+def supersede(session: Session, old_home: str, new_home: str) -> None:
+    """Keep a rebuild from using what the repository holds for `old_home` so far."""
+    repository_writer(session.repository).add_move(old_home, new_home, now_iso())

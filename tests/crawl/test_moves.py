@@ -1,0 +1,108 @@
+"""Blogs, feeds and posts that change their address."""
+
+from blogspider.crawl.limits import Share
+from tests.crawl.sites import Site, crawl, exported, post_urls, refresh
+from tests.support.web import Answer, redirect
+
+
+def test_a_feed_that_moves_for_good_gets_its_new_address(cli, web):
+    site, passing = Site(web, "http://a.example/"), Site(web, "http://b.example/")
+    crawl(cli, site.home, passing.home)
+    for blog, status, target in (
+        (site, 301, "http://feeds.example/a"),
+        (passing, 302, "http://feeds.example/b"),
+    ):
+        blog.add("fresh")
+        web.pages[target], web.pages[blog.feed] = web.pages[blog.feed], redirect(target, status)
+    refresh(cli)
+    blogs = exported(cli, "blogs")
+    assert [blog["feed_url"] for blog in blogs] == ["http://feeds.example/a", passing.feed]
+    assert post_urls(cli) == site.urls + passing.urls
+    cli("reindex", check=True)
+    assert exported(cli, "blogs") == blogs
+
+
+def test_a_blog_that_moves_stays_one_blog_and_keeps_its_verdict(cli, web):
+    old, expired = Site(web, "http://old.example/"), Site(web, "http://expired.example/")
+    crawl(cli, old.home, expired.home)
+    cli("block", old.home, check=True)
+    old.take_down()
+    expired.take_down()
+    new = Site(web, "http://new.example/")
+    web.pages["http://old.example/*"] = lambda request: redirect(request.url.replace("old.", "new."))
+    web.pages["http://expired.example/*"] = redirect("http://registrar.example/")
+    web.pages["http://registrar.example/"] = "<html><title>Domains</title><p>Register yours.</p></html>"
+    refresh(cli)
+    for _ in range(2):
+        assert post_urls(cli) == expired.urls + new.urls
+        verdicts = {blog["url"]: blog["verdict"] for blog in exported(cli, "blogs") if blog["post_count"]}
+        assert verdicts == {expired.home: None, new.home: "block"}
+        assert f"It has moved to {new.home}" in cli("status", old.home).stdout
+        cli("reindex", check=True)
+
+
+def test_a_move_by_meta_refresh(cli, web):
+    old, new = Site(web, "http://old.example/"), Site(web, "http://new.example/")
+    crawl(cli, old.home)
+    old.take_down()
+    for url in [old.home, *old.urls]:
+        web.pages[url] = (
+            f'<html><meta http-equiv="refresh" content="0; url={url.replace("old.", "new.")}"></html>'
+        )
+    refresh(cli)
+    assert post_urls(cli) == new.urls
+
+
+def test_a_home_that_moves_up_keeps_the_posts_below(cli, web):
+    site, root = Site(web, "http://a.example/blog/"), "http://a.example/"
+    crawl(cli, site.home)
+    site.add("fresh")
+    web.pages[root] = web.pages[site.home].replace(f'"home" href="{site.home}"', f'"home" href="{root}"')
+    web.pages[site.home] = redirect(root)
+    refresh(cli)
+    assert [(post["blog_url"], post["url"]) for post in exported(cli)] == [(root, url) for url in site.urls]
+
+
+def test_a_seed_in_a_new_spelling_replaces_one_that_stopped_working(cli, web):
+    old = Site(web, "http://www.a.example/", posts=25)
+    crawl(cli, old.home)
+    old.take_down()
+    web.pages[old.home + "*"] = Answer(status=403)
+    site = Site(web, "http://a.example/", posts=25)
+    crawl(cli, site.home)
+    assert post_urls(cli) == site.urls
+
+
+def test_a_post_that_nothing_links_to_is_followed_when_it_moves(cli, web):
+    site = Site(web, "http://a.example/")
+    unlisted = site.add("unlisted")
+    url, page = site.url(unlisted), web.pages[site.url(unlisted)]
+    crawl(cli, site.home)
+    site.entries.pop()
+    site.publish()
+    web.pages |= {url: redirect(url + "again/"), url + "again/": page}
+    refresh(cli)
+    assert post_urls(cli) == [*site.urls, url + "again/"]
+
+
+def test_a_move_into_another_workers_share(cli, web):
+    old = Site(web, "http://old.example/")
+    first = Share(1, 2).owner_of(old.home)
+    homes = (f"http://new{number}.example/" for number in range(20))
+    new = Site(web, next(home for home in homes if Share(1, 2).owner_of(home) != first))
+    crawl(cli, old.home)
+    old.take_down()
+    web.pages[old.home + "*"] = lambda request: redirect(request.url.replace(old.home, new.home))
+    for number in (first, 3 - first):
+        cli("refresh", "--all", "--delay", 0, "--worker", f"{number}/2", check=True)
+    assert post_urls(cli) == new.urls
+
+
+def test_a_platforms_address_and_its_custom_domain_are_one_blog(cli, web):
+    own = Site(web, "http://own.example/")
+    tenant = "http://field-notes.ghost.io/"  # Played by the loopback proxy, like every other site here.
+    for url, page in list(web.pages.items()):
+        canonical = f'<head><link rel="canonical" href="{url}">'
+        web.pages[url.replace(own.home, tenant)] = page.replace(own.home, tenant).replace("<head>", canonical)
+    crawl(cli, tenant, own.home)
+    assert post_urls(cli) == own.urls

@@ -1,0 +1,126 @@
+"""A failure that may pass deletes nothing, is explained, and heals."""
+
+from datetime import timedelta
+
+import pytest
+
+from blogspider.core import bulk
+from blogspider.core.clock import parse_iso
+from tests.crawl.sites import Site, blog_document, crawl, days_ago, exported, post_urls, refresh
+from tests.support.web import Answer, redirect
+
+NOTICE = "<html><title>Maintenance</title><p>We will be back soon.</p></html>"
+
+
+def test_failures_delete_nothing_back_off_and_heal(cli, web, store):
+    site = Site(web, "http://a.example/", posts=6)
+    crawl(cli, site.home)
+    before, waits = exported(cli), []
+    site.take_down()
+    for trouble in (Answer(status=0), Answer(status=404), redirect("http://status.example/", 302)):
+        web.pages["http://a.example/*"] = trouble
+        assert "Problems with 1 blog" in refresh(cli).stderr
+        blog = blog_document(store)
+        waits.append(parse_iso(blog["next_check"]) - parse_iso(blog["checked_at"]))
+    assert waits == [timedelta(hours=1), timedelta(hours=2), timedelta(hours=4)]
+    assert exported(cli) == before
+    assert "failed 3 checks in a row. Its posts are kept." in cli("status", site.home).stdout
+
+    del web.pages["http://a.example/*"]
+    site.add("fresh")
+    refresh(cli)
+    assert post_urls(cli) == site.urls
+    assert (blog_document(store)["state"], blog_document(store)["failures"]) == ("done", 0)
+
+
+def test_a_broken_feed_is_reported_while_the_pages_keep_the_blog_fresh(cli, web):
+    site = Site(web, "http://a.example/")
+    crawl(cli, site.home)
+    site.add("fresh")
+    web.pages[site.feed] = "<html><title>Oops</title><p>Error establishing a database connection</p></html>"
+    refresh(cli)
+    assert post_urls(cli) == site.urls
+    assert f"The feed {site.feed}" in cli("status", site.feed).stdout
+    assert exported(cli, "blogs")[0]["feed_url"] == site.feed
+
+
+def test_a_post_that_fails_at_first_is_tried_again_though_the_feed_is_unchanged(cli, web):
+    site = Site(web, "http://a.example/")
+    crawl(cli, site.home)
+    late, broken = site.add("late"), site.add("broken")
+    web.pages[site.url(broken)] = Answer(status=500)
+    del web.pages[site.url(late)]
+    assert "2 pages failed for now" in refresh(cli).stderr
+    site.publish()
+    refresh(cli)
+    assert post_urls(cli) == site.urls
+
+
+def test_posts_that_all_vanish_at_once_are_believed_gone_only_after_two_weeks(cli, web, store):
+    site = Site(web, "http://a.example/", posts=8)
+    crawl(cli, site.home)
+    for url in site.urls:
+        del web.pages[url]
+    crawl(cli, site.home)
+    assert post_urls(cli) == site.urls
+    store.refresh("pages")
+    missing = store.scan("pages", {"exists": {"field": "missing_since"}})
+    store.write(bulk.patch("pages", hit["_id"], {"missing_since": days_ago(15)}) for hit in missing)
+    refresh(cli)
+    assert post_urls(cli) == []
+
+
+@pytest.mark.parametrize("stand_in", [NOTICE, redirect("/notice.html", 302)], ids=["in place", "redirect"])
+def test_a_maintenance_notice_replaces_nothing(cli, web, stand_in):
+    site = Site(web, "http://a.example/", posts=25)
+    crawl(cli, site.home)
+    before = exported(cli)
+    site.take_down()
+    web.pages |= {site.home + "*": stand_in, site.home + "notice.html": NOTICE}
+    assert "Problems with 1 blog" in refresh(cli).stderr
+    crawl(cli, site.home)
+    assert exported(cli) == before
+    del web.pages[site.home + "*"]
+    site.add("fresh")
+    refresh(cli)
+    assert post_urls(cli) == site.urls
+
+
+def test_a_brief_404_for_posts_that_are_still_listed_heals(cli, web):
+    small, large = Site(web, "http://a.example/", posts=3), Site(web, "http://b.example/", posts=6)
+    crawl(cli, small.home, large.home)
+    for url in [*small.urls, large.urls[0]]:
+        del web.pages[url]
+    crawl(cli, small.home, large.home)
+    assert post_urls(cli) == small.urls + large.urls[1:]
+    small.publish()
+    large.publish()
+    refresh(cli)
+    assert post_urls(cli) == small.urls + large.urls
+
+
+def test_a_long_retry_after_puts_off_the_next_check(cli, web, store):
+    site = Site(web, "http://a.example/")
+    web.pages[site.urls[0]] = Answer(status=429, headers={"retry-after": str(20 * 86400)})
+    crawl(cli, site.home)
+    blog = blog_document(store)
+    assert parse_iso(blog["next_check"]) - parse_iso(blog["checked_at"]) > timedelta(days=19)
+
+
+def test_a_feed_that_is_withdrawn_is_forgotten(cli, web, store):
+    site = Site(web, "http://a.example/")
+    crawl(cli, site.home)
+    feed, site.feed = site.feed, None
+    site.add("fresh")
+    web.pages[feed] = Answer(status=410)
+    refresh(cli)
+    assert (blog_document(store)["state"], blog_document(store)["feed_url"]) == ("done", None)
+    assert post_urls(cli) == site.urls
+
+
+def test_a_seed_that_is_down_at_first_keeps_its_http_fallback(cli, web):
+    web.pages["http://a.example/*"] = Answer(status=403)
+    assert "http://a.example/ refused access" in crawl(cli, "a.example", check=False).stderr
+    site = Site(web, "http://a.example/")
+    refresh(cli)
+    assert post_urls(cli) == site.urls
