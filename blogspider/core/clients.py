@@ -19,8 +19,8 @@ PROBE_SECONDS = 10
 CONNECTIONS = 32
 PASSING_STATUSES = frozenset({429, 502, 503, 504})
 
-# Failures are raised with their cause; the clients would also log each with a traceback.
-for _name in ("opensearch", "elastic_transport", "elasticsearch"):
+# Failures are raised with their cause. The clients would also log each, and every surplus connection.
+for _name in ("opensearch", "elastic_transport", "elasticsearch", "urllib3.connectionpool"):
     logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 
