@@ -1,7 +1,4 @@
-"""Scrapy's download handler for http and https.
-
-Scrapy's own handlers cannot check a resolved address per request, and cost several times the CPU.
-"""
+"""The download handler for http and https. Scrapy's own cannot check a resolved address per request."""
 
 import os
 import ssl
