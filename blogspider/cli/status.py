@@ -67,10 +67,11 @@ def _overview(store: Store, config: Config) -> Iterator[str]:
         "query": troubled,
         "size": TROUBLED_SHOWN,
         "sort": [{"failures": "desc"}, "key"],
-        "_source": ["problem"],
+        "_source": ["url", "problem"],
     }
     for hit in store.search("blogs", worst)["hits"]["hits"]:
-        yield f"  {hit['_source']['problem']}"
+        url, problem = hit["_source"]["url"], hit["_source"]["problem"]
+        yield f"  {problem}" if url in problem else f"  {url}: {problem}"
 
 
 def _one_blog(store: Store, address: str) -> Iterator[str]:

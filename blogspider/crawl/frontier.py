@@ -6,6 +6,7 @@ pages however the answers are timed, and an interrupted crawl can retrace its st
 
 from collections import deque
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from blogspider.core.urls import within
@@ -36,6 +37,7 @@ class Frontier:
         self._nested = nested
         self._max_posts = max_posts
         self._queue: deque[Step] = deque()
+        self._mapped: dict[str, Step] = {}  # Named by a sitemap, and not yet by any link.
         self._listings: deque[Step] = deque()
         self._barren_listings = 0
 
@@ -47,10 +49,19 @@ class Frontier:
             if key not in self.seen:
                 self.add(Step(key, self._on_home_origin(url)))
 
+    def add_mapped(self, entries: Mapping[str, str]) -> None:
+        """A sitemap can be huge and out of date, so its entries must not hold up the links."""
+        for key, url in entries.items():
+            if is_listing(key):
+                self.add_links({key: url})
+            elif key not in self.seen and len(self._mapped) < MAX_ADDRESSES and self.holds(key):
+                self._mapped.setdefault(key, Step(key, self._on_home_origin(url)))
+
     def add(self, step: Step) -> None:
         if step.key in self.seen or len(self.seen) >= MAX_ADDRESSES or not self.holds(step.key):
             return
         self.seen.add(step.key)
+        self._mapped.pop(step.key, None)
         if is_listing(step.key):
             self._listings.append(step)
         else:
@@ -67,14 +78,18 @@ class Frontier:
     def next_wave(self, size: int = WAVE) -> list[Step]:
         if self.exhausted_budget:
             return []
-        if self._queue:
-            return _take(self._queue, min(size, self._max_posts - self.posts))
+        if self._queue or self._mapped:
+            room = min(size, self._max_posts - self.posts)
+            linked = _take(self._queue, room - min(room // 2, len(self._mapped)))
+            mapped = [self._mapped.pop(key) for key in list(islice(self._mapped, room - len(linked)))]
+            self.seen.update(step.key for step in mapped)
+            return linked + mapped
         return _take(self._listings, LISTING_WAVE) if self._barren_listings < BARREN_LISTINGS else []
 
     @property
     def exhausted_budget(self) -> str | None:
         """The budget that keeps waiting addresses from being fetched."""
-        if not self._queue and not self._listings:
+        if not (self._queue or self._mapped or self._listings):
             return None
         if self.posts >= self._max_posts:
             return "posts"

@@ -169,7 +169,7 @@ class Walk:
             self._frontier.seen.update(stored.key for stored in chain)
             if (page := chain[-1].page()) and page.kind == "sitemap":
                 self._sitemaps.append(chain[-1])
-                self._frontier.add_links(page.leads.pages)
+                self._frontier.add_mapped(page.leads.pages)
                 waiting.extend(url for url in page.leads.sitemaps[:MAX_SITEMAPS] if site_of(url) == site)
 
     async def _trace(self, url: str, may_enter: Callable[[str], bool], entry: bool = True) -> Chain:

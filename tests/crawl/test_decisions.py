@@ -96,6 +96,22 @@ def test_the_frontier_fetches_each_reachable_page_once_within_the_budget(links, 
     assert (frontier.exhausted_budget == "posts") == (len(reachable) > budget)
 
 
+def test_a_stale_sitemap_does_not_use_up_the_budget_before_the_links():
+    frontier = Frontier("http://a.example/", "a.example", [], max_posts=50)
+    frontier.add_mapped({f"a.example/old{n}": f"http://a.example/old{n}" for n in range(5000)})
+    frontier.add_links(
+        {"a.example/old4999": "http://a.example/old4999", "a.example/new": "http://a.example/new"}
+    )
+    fetched = []
+    while wave := frontier.next_wave():
+        for step in wave:
+            fetched.append(step.key)
+            frontier.note(step.key, answered=False)
+    assert fetched[:3] == ["a.example/old4999", "a.example/new", "a.example/old0"]
+    assert len(set(fetched)) == len(fetched) < 700
+    assert frontier.exhausted_budget == "pages"
+
+
 @given(st.lists(st.booleans(), max_size=30), st.integers(0, 10), st.integers())
 def test_timing_cannot_change_which_candidates_get_in(is_blog, budget, seed):
     dice = random.Random(seed)
