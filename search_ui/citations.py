@@ -23,7 +23,7 @@ class Citation(msgspec.Struct):
 
 
 def citations(store: Store, blog: Json) -> list[Citation]:
-    """Followed links from other sites, most links first. Spam and mirrors have no say."""
+    """Followed links from other sites, most links first. Hidden and demoted blogs have no say."""
     links = _links_to(store, blog)
     words = {
         "anchors": {"terms": {"field": "anchors", "size": ANCHORS}},
@@ -47,7 +47,7 @@ def citations(store: Store, blog: Json) -> list[Citation]:
 
 def _may_cite(blog: Json) -> bool:
     """The trust job counts `cited_by` by the same rule."""
-    silenced = blog.get("hidden") or blog.get("mirror_of") or "link_farm" in blog.get("spam_signals", [])
+    silenced = blog.get("hidden") or blog.get("mirror_of") or blog.get("spam_signals")
     return bool(blog.get("post_count")) and not silenced
 
 

@@ -1,5 +1,6 @@
 """Reads the evidence on blogs from the indices, and keeps it for each until its revision changes."""
 
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ BLOGS_AT_ONCE = 1000
 POSTS_AT_ONCE = 20_000
 PAGE = 5000
 REPEATED = 3  # Words in this many of a blog's posts are its formula, and tell no post from another.
+_DIGITS = re.compile(r"\d+")
 _POST_COLUMNS = [
     "blog",
     "key",
@@ -71,8 +73,8 @@ def gather(store: Store, blogs: Sequence[Blog], *, full: bool) -> Iterator[tuple
 
 def content_of(key: str, home: str, posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Content:
     """`home` is the blog's title, description and home page text."""
-    # A post that is only a picture is known by its title and date.
-    sketches = [post.hashes or _hash(f"{post.title}\n{post.day}".encode()) for post in posts]
+    paths = [post.key.removeprefix(key).removesuffix(".html") for post in posts]
+    sketches = list(_sketches(posts, paths))
     hashes = np.frombuffer(b"".join(sketches), "<u4")
     holders = np.repeat(np.arange(len(posts), dtype="<u4"), [len(sketch) // 4 for sketch in sketches])
     _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
@@ -81,12 +83,24 @@ def content_of(key: str, home: str, posts: Sequence[PostFacts], links: Sequence[
     return Content(
         signals=own_signals(home, posts, links, formula.tolist()),
         canonicals=Counter(site_of(post.canonical) for post in posts if post.canonical),
-        paths=b"".join(_hash(post.key.removeprefix(key).removesuffix(".html").encode()) for post in posts),
+        paths=b"".join(_hash(path.encode()) for path in paths),
         texts=b"".join(_hash(b"%d%b" % (p.size, sketch)) for p, sketch in zip(posts, sketches, strict=True)),
         days=np.array([post.day for post in posts], "<i4").tobytes(),
         hashes=hashes[~repeated].tobytes(),
         holders=holders[~repeated].tobytes(),
     )
+
+
+def _sketches(posts: Sequence[PostFacts], paths: Sequence[str]) -> Iterator[bytes]:
+    """A post that is only a picture is known by its title, date and path.
+
+    Anyone may have a series such as "Day 1", "Day 2", so its whole address keeps such a post from matching.
+    """
+    wordings = [_DIGITS.sub("", post.title) for post in posts]
+    uses = Counter(wordings)
+    for post, path, wording in zip(posts, paths, wordings, strict=True):
+        address = post.key if uses[wording] >= REPEATED else path
+        yield post.hashes or _hash(f"{post.title}\n{post.day}\n{address}".encode())
 
 
 def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:

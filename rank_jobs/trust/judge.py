@@ -10,9 +10,10 @@ from scipy.sparse import diags_array
 
 from blogspider.core.urls import site_of
 from rank_jobs.trust.citing import Citation, Directory, capped
-from rank_jobs.trust.farms import Group, rank_hosts
+from rank_jobs.trust.farms import UNVOUCHED, Group, rank_hosts
 from rank_jobs.trust.hostmap import Floats, HostMap, HostMapBuilder, Mask, host_rank, shares
-from rank_jobs.trust.mirrors import MOST, Claimant, Mirror, find_copies
+from rank_jobs.trust.mirrors import Mirror, find_copies
+from rank_jobs.trust.originals import MOST, Claimant, owner_of
 from rank_jobs.trust.overlaps import Overlap, find_overlaps
 from rank_jobs.trust.records import Blog, Content, Judgement, Outlinks, Signal, spam_score
 from rank_jobs.trust.verdicts import overruled
@@ -20,7 +21,7 @@ from rank_jobs.trust.whitelist import trusted_among
 
 DEMOTED = 0.3  # Spam scores from here on cost a blog weight,
 SPAM = 0.8  # and from here on hide it.
-UNSURE = 0.7  # The most that links give when nobody chose the trusted hosts.
+UNSURE = 0.7  # The most that links give when nobody chose the trusted hosts, or a group may be friends.
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,14 @@ def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, st
     overlaps = list(find_overlaps(collection.contents))
     ranking = rank_hosts(hostmap, trusted)
     farms = _farms(collection, ranking.groups, signals, verdicts)
-    surest = UNSURE if ranking.stand_ins else 1
-    farm_of = {hostmap.hosts[member]: farm for farm in farms for member in farm.members}
+    farm_signals: dict[str, Signal] = {}
+    for farm in farms:
+        unsure = ranking.stand_ins or _has_own_interests(farm, hostmap, ranking.spam_mass)
+        signal = Signal("link_farm", min(farm.score, UNSURE if unsure else 1), farm.reason)
+        farm_signals |= {hostmap.hosts[member]: signal for member in farm.members}
     for blog, found in zip(blogs, signals, strict=True):
-        if farm := farm_of.get(blog.site):
-            found.append(Signal("link_farm", min(farm.score, surest), farm.reason))
+        if blog.site in farm_signals:
+            found.append(farm_signals[blog.site])
 
     mirrors, copied = find_copies(overlaps, _claimants(collection, overlaps, signals, verdicts))
     for number, signal in copied.items():
@@ -143,6 +147,14 @@ def _farms(
     return farms
 
 
+def _has_own_interests(group: Group, hostmap: HostMap, spam_mass: Floats) -> bool:
+    """Most members link to some obscure site that no other member does. A farm gains nothing by that."""
+    members, targets = hostmap.links[group.members].nonzero()
+    _, which, linkers = np.unique(targets, return_inverse=True, return_counts=True)
+    own = (linkers[which] == 1) & (spam_mass[targets] > 1 - UNVOUCHED) & ~np.isin(targets, group.members)
+    return 2 * len(np.unique(members[own])) > len(group.members)
+
+
 def _claimants(
     collection: Collection, overlaps: list[Overlap], signals: list[list[Signal]], verdicts: Mapping[str, str]
 ) -> dict[int, Claimant]:
@@ -158,7 +170,7 @@ def _claimants(
     for citation in collection.citations:
         if citation.target in urls:
             if scores[citation.source] < DEMOTED:
-                citers[citation.target].add(citation.source_site)
+                citers[citation.target].add(owner_of(citation.source_site))
             if citation.source in urls:
                 links[citation.source][urls[citation.target]] += 1
     claimants = {}
@@ -171,7 +183,7 @@ def _claimants(
             blog.site,
             scores[blog.key] >= SPAM,
             canonicals,
-            frozenset(citers[blog.key]),
+            frozenset(citers[blog.key] - {owner_of(blog.url)}),
             links[blog.key],
         )
     return claimants

@@ -1,39 +1,20 @@
-"""Of two blogs that hold the same posts, which is the original, and is the other a mirror or a scraper?
-
-A copy can say anything about itself. So what a blog concedes, and what others say of it, come first.
-"""
+"""Is a blog that holds another's posts a mirror, a scraper, or a writer who quotes the same source?"""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from enum import Enum, auto
 
 import numpy as np
-from publicsuffixlist import PublicSuffixList
 
-from blogspider.core.platforms import platform_of
 from blogspider.core.terminal import counted
-from blogspider.core.urls import host_of, operator_of
-from rank_jobs.trust.overlaps import Overlap, Side
+from rank_jobs.trust.originals import FEWEST_SHARED, MOST, Claimant, Ruling, rule
+from rank_jobs.trust.overlaps import Overlap
 from rank_jobs.trust.records import Signal
 from rank_jobs.trust.signals import FEWEST_POSTS, ramp
 
-FEWEST_SHARED = 3  # New blogs share the one or two sample posts of their software.
-MOST = 0.8
-
-
-@dataclass(frozen=True)
-class Claimant:
-    """What is known of a blog, apart from its text."""
-
-    url: str
-    site: str
-    disgraced: bool  # Blocked, or spam.
-    canonicals: Mapping[str, int]  # How many of its pages name each other site as canonical.
-    citers: frozenset[
-        str
-    ]  # The sites in good standing that link to it, or to an address that redirects to it.
-    links: Mapping[str, int]  # How many addresses it links to in each blog, by that blog's URL.
+OWN_WORDS = 0.15  # Of the text of matching posts. Themes alone make them differ by less.
+DISPUTED = 0.6  # The most that a blog loses while it is unsure who took from whom.
 
 
 @dataclass(frozen=True)
@@ -44,12 +25,10 @@ class Mirror:
     reasons: list[str]
 
 
-@dataclass(frozen=True)
-class _Ruling:
-    original: Side
-    copy: Side
-    why: str
-    firm: bool = True
+class _Likeness(Enum):
+    COPY = auto()
+    UNCLEAR = auto()
+    QUOTE = auto()
 
 
 def grade(overlap: Overlap) -> str:
@@ -64,19 +43,25 @@ def find_copies(
     overlaps: Sequence[Overlap], claimants: Mapping[int, Claimant]
 ) -> tuple[dict[int, Mirror], dict[int, Signal]]:
     """The mirrors, and a signal for each blog that is put together from others."""
+    overlaps = [overlap for overlap in overlaps if _likeness(overlap, claimants) is not _Likeness.QUOTE]
     gatherers = _gatherers(overlaps)
     mirrors: dict[int, list[Mirror]] = defaultdict(list)
-    takings: dict[int, list[_Ruling]] = defaultdict(list)
+    takings: dict[int, list[Ruling]] = defaultdict(list)
     for overlap in overlaps:
-        ruling = next(_rulings(overlap, claimants, overlap.large.blog in gatherers))
+        ruling = rule(overlap, claimants, overlap.large.blog in gatherers)
         original, copy = claimants[ruling.original.blog], claimants[ruling.copy.blog]
         if original.disgraced:
             continue
         # The same addresses, or a canonical link, show that it is one site even where the crawls differ.
-        one_site = overlap.small.cover >= 0.5 and (_same_paths(overlap) or _concedes(copy, original))
+        # But only by its own word is a blog hidden behind one that has fewer posts.
+        same_addresses = overlap.same_paths and len(ruling.copy.matched) <= len(ruling.original.matched)
+        one_site = overlap.small.cover >= 0.5 and (same_addresses or copy.concedes(original))
         if overlap.posts >= FEWEST_SHARED and (one_site or ruling.copy.cover >= 0.5):
             copied = 1.0 if one_site else ruling.copy.cover
             reasons = [_extent(overlap, ruling, original), f"That is taken as the original: {ruling.why}."]
+            if not ruling.sure or _likeness(overlap, claimants) is _Likeness.UNCLEAR:
+                copied = min(copied, DISPUTED)
+                reasons.append("The evidence does not settle that, so this one is only demoted.")
             mirrors[ruling.copy.blog].append(Mirror(ruling.original.blog, grade(overlap), copied, reasons))
         elif len(copy.citers) <= len(original.citers):
             takings[ruling.copy.blog].append(ruling)
@@ -88,76 +73,28 @@ def find_copies(
     return resolved, {blog: signal for blog, signal in signals.items() if signal and blog not in resolved}
 
 
-def _rulings(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool) -> Iterator[_Ruling]:
-    """Each piece of evidence that tells the two apart, the hardest to forge first."""
-    small, large = overlap.small, overlap.large
-    ways = [(a, b, claimants[a.blog], claimants[b.blog]) for a, b in ((large, small), (small, large))]
-    for a, b, it, other in ways:
-        if other.disgraced and not it.disgraced:
-            yield _Ruling(a, b, "this one is blocked or spam")
-    for a, b, it, other in ways:
-        if _concedes(other, it) and not _concedes(it, other):
-            pages = counted(other.canonicals[it.site], "page")
-            yield _Ruling(a, b, f"this one names it as canonical on {pages}")
-    if large.cover < 0.5 and not _same_paths(overlap):  # Being large is no merit in a blog that takes posts.
-        if overlap.earlier >= MOST * overlap.posts:
-            yield _Ruling(small, large, f"it published {overlap.earlier:,} of those posts earlier")
-        if gatherer and overlap.later < MOST * overlap.posts:
-            yield _Ruling(small, large, "this one holds posts of several blogs", firm=False)
-    for a, b, it, other in ways:
-        cited, other_cited = len(it.citers - {other.site}), len(other.citers - {it.site})
-        if cited > other_cited:
-            yield _Ruling(
-                a, b, f"it is linked from {counted(cited, 'site')}, and this one from {other_cited:,}"
-            )
-    for a, b, it, other in ways:
-        if (links := other.links.get(it.url, 0)) >= FEWEST_SHARED * max(it.links.get(other.url, 0), 1):
-            yield _Ruling(a, b, f"this one links to {links:,} of its addresses")
-    if len(large.matched) > len(small.matched):
-        why = f"it has {len(large.matched):,} posts, and this one {len(small.matched):,}"
-        yield _Ruling(large, small, why, firm=overlap.later >= MOST * overlap.posts)
-    for a, b, count in ((small, large, overlap.earlier), (large, small, overlap.later)):
-        if count >= MOST * overlap.posts:
-            yield _Ruling(a, b, f"it published {count:,} of those posts earlier")
-    for a, b, it, other in ways:
-        if _is_tenant(other.url) and not _is_tenant(it.url):
-            yield _Ruling(a, b, "it has a domain of its own, and this one is on a shared host", firm=False)
-    a, b, _, _ = min(ways, key=lambda way: (len(way[2].url), way[2].url))
-    yield _Ruling(
-        a, b, "nothing tells the two apart, and its address is the shorter or sorts first", firm=False
-    )
-
-
-def _concedes(blog: Claimant, to: Claimant) -> bool:
-    return blog.site != to.site and to.site in blog.canonicals
-
-
-def _is_tenant(url: str) -> bool:
-    host = host_of(url).partition(":")[0]
-    return platform_of(host) is not None or _public_suffixes().privatesuffix(host) != operator_of(host)
-
-
-@cache
-def _public_suffixes() -> PublicSuffixList:
-    return PublicSuffixList()  # With its private part, which lists hosts such as github.io.
-
-
-def _same_paths(overlap: Overlap) -> bool:
-    return overlap.same_path >= 0.5 * overlap.posts
+def _likeness(overlap: Overlap, claimants: Mapping[int, Claimant]) -> _Likeness:
+    """Where each adds words of its own to a shared text, it takes more than that text to make one a copy."""
+    small, large = claimants[overlap.small.blog], claimants[overlap.large.blog]
+    if overlap.own_words < OWN_WORDS or small.concedes(large) or large.concedes(small):
+        return _Likeness.COPY
+    if overlap.same_paths:
+        return _Likeness.COPY if 2 * (overlap.earlier + overlap.later) < overlap.posts else _Likeness.UNCLEAR
+    return _Likeness.UNCLEAR if 2 * overlap.same_day >= overlap.posts else _Likeness.QUOTE
 
 
 def _gatherers(overlaps: Sequence[Overlap]) -> set[int]:
     """Blogs that share some posts with one smaller blog and mostly other posts with another."""
     shared = defaultdict(list)
     for overlap in overlaps:
-        if not _same_paths(overlap):
+        if not overlap.same_paths:
             shared[overlap.large.blog].append(overlap.large.matched)
     return {
         blog for blog, masks in shared.items() if np.any(masks, axis=0).sum() > 1.5 * max(map(np.sum, masks))
     }
 
 
-def _extent(overlap: Overlap, ruling: _Ruling, original: Claimant) -> str:
+def _extent(overlap: Overlap, ruling: Ruling, original: Claimant) -> str:
     return (
         f"{ruling.copy.matched.sum():,} of its {len(ruling.copy.matched):,} posts are also on {original.url} "
         f"({overlap.same_path:,} at the same path, {overlap.same_text:,} with the same fingerprint)."
@@ -187,12 +124,12 @@ def _resolved(mirrors: Mapping[int, list[Mirror]], claimants: Mapping[int, Claim
     return resolved
 
 
-def _copied(rulings: Sequence[_Ruling]) -> Signal | None:
+def _copied(rulings: Sequence[Ruling]) -> Signal | None:
     if not rulings:
         return None
     taken = np.any([ruling.copy.matched for ruling in rulings], axis=0)
-    surely = np.any([ruling.copy.matched & ruling.firm for ruling in rulings], axis=0)
-    strength = max(0.85 * ramp(surely.mean(), 0.3, 0.8), 0.6 * ramp(taken.mean(), 0.3, 0.8))
+    surely = np.any([ruling.copy.matched & ruling.proven for ruling in rulings], axis=0)
+    strength = max(0.85 * ramp(surely.mean(), 0.3, 0.8), DISPUTED * ramp(taken.mean(), 0.3, 0.8))
     reason = (
         f"{taken.sum():,} of its {len(taken):,} posts are taken from {counted(len(rulings), 'other blog')}."
     )

@@ -33,12 +33,21 @@ class Overlap:
     # Of the smaller blog's matched posts, how many:
     same_path: int
     same_text: int
+    same_day: int
     earlier: int
     later: int
+    own_words: float  # The share of the matched posts' text that the other lacks, in the blog that adds less.
 
     @property
     def posts(self) -> int:
         return int(self.small.matched.sum())
+
+    @property
+    def same_paths(self) -> bool:
+        return self.same_path >= 0.5 * self.posts
+
+    def other(self, side: Side) -> Side:
+        return self.large if side is self.small else self.small
 
 
 def find_overlaps(contents: Sequence[Content]) -> Iterator[Overlap]:
@@ -65,7 +74,8 @@ def propose(contents: Sequence[Content]) -> list[tuple[int, int]]:
 
 def compare(small: int, large: int, contents: Sequence[Content]) -> Overlap | None:
     ours, theirs = contents[small], contents[large]
-    here, there = _matching_posts(ours, theirs)
+    a, b = _join(_column(ours.hashes), _column(theirs.hashes))
+    here, there = _matching_posts(ours, theirs, a, b)
     if not len(here):
         return None
 
@@ -79,21 +89,37 @@ def compare(small: int, large: int, contents: Sequence[Content]) -> Overlap | No
         Side(large, np.bincount(there, minlength=len(_column(theirs.paths))) > 0),
         same_path=posts_where(_column(ours.paths)[here] == _column(theirs.paths)[there]),
         same_text=posts_where(_column(ours.texts)[here] == _column(theirs.texts)[there]),
+        same_day=posts_where((our_days == their_days) & (our_days != 0)),
         earlier=posts_where(delay > 1),  # Time zones account for one day.
         later=posts_where(delay < -1),
+        own_words=min(_own_words(ours, a, here), _own_words(theirs, b, there)),
     )
 
 
-def _matching_posts(ours: Content, theirs: Content) -> tuple[Ints, Ints]:
+def _matching_posts(ours: Content, theirs: Content, a: Ints, b: Ints) -> tuple[Ints, Ints]:
     """Pairs of posts with the same sketch, or that share half of what sets one of them apart in its blog."""
     our_holders, their_holders = _column(ours.holders), _column(theirs.holders)
-    a, b = _join(_column(ours.hashes), _column(theirs.hashes))
     codes, shared = np.unique(our_holders[a].astype(np.int64) << 32 | their_holders[b], return_counts=True)
     here, there = codes >> 32, codes & 0xFFFFFFFF
     fewer = np.minimum(np.bincount(our_holders)[here], np.bincount(their_holders)[there])
     alike = (2 * shared >= fewer) & (shared >= 3)
     same_here, same_there = _join(_column(ours.texts), _column(theirs.texts))
     return np.append(here[alike], same_here), np.append(there[alike], same_there)
+
+
+def _own_words(content: Content, shared: Ints, posts: Ints) -> float:
+    """The share of the posts' hashes that are not at the positions `shared`.
+
+    A sketch is in rising order, and a longer text's ends sooner. So only the hashes before a post's last
+    shared one are known to have had their chance in both.
+    """
+    holders = _column(content.holders)
+    last = np.full(len(_column(content.paths)), -1)
+    np.maximum.at(last, holders[shared], shared)
+    compared = (np.arange(len(holders)) < last[holders]) & np.isin(holders, posts)
+    # A hash that two posts of the blog hold is listed once in `shared`.
+    own = ~np.isin(_column(content.hashes), _column(content.hashes)[shared])
+    return float(own[compared].mean()) if compared.any() else 0.0
 
 
 def _join(ours: Ints, theirs: Ints) -> tuple[Ints, Ints]:

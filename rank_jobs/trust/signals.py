@@ -21,15 +21,17 @@ def own_signals(
     titles = [post.title for post in posts]
     found = [parked(home, titles), doorway(home, titles)]
     if len(posts) >= FEWEST_POSTS:
+        snippets = excerpts(posts, links)
         found += [
-            stamped([share for post, share in zip(posts, formula, strict=True) if post.hashes], len(posts)),
-            excerpts(posts, links),
+            stamped(posts, formula),
+            snippets,
             thin(posts),
             affiliate(links, len(posts)) or single_target(links, len(posts)),
         ]
         # Honest blogs do these too often for them to count by themselves.
-        suspect = any(signal and signal.strength >= 0.3 for signal in found)
-        found += [flood([post.day for post in posts], suspect), machine_tags(posts) if suspect else None]
+        found.append(flood([post.day for post in posts], suspect=any(map(_is_marked, found))))
+        if _is_marked(snippets):  # A program that reposts snippets has nothing but the title to tag them by.
+            found.append(machine_tags(posts))
     return [signal for signal in found if signal and signal.strength > 0]
 
 
@@ -38,11 +40,13 @@ def ramp(value: float, start: float, end: float) -> float:
     return min(max((value - start) / (end - start), 0.0), 1.0)
 
 
-def stamped(formula: Sequence[float], posts: int) -> Signal:
-    count = sum(share >= 0.5 for share in formula)
-    reason = f"{count:,} of its {posts:,} posts are mostly wording that its other posts repeat."
-    # A person may fill in the same form a few dozen times, as for a weekly report.
-    return Signal("stamped", (0.7 + 0.15 * ramp(count, 20, 100)) * ramp(count / posts, 0.3, 0.85), reason)
+def stamped(posts: Sequence[PostFacts], formula: Sequence[float]) -> Signal:
+    days = Counter(p.day for p, share in zip(posts, formula, strict=True) if p.hashes and share >= 0.5)
+    reason = f"{days.total():,} of its {len(posts):,} posts are mostly wording that its other posts repeat."
+    # A person may fill in the same form every day for years, but does not turn out copies in bulk.
+    in_bulk = sum(count for day, count in days.items() if not day or count >= BUSY_DAY)
+    strength = (0.7 + 0.15 * ramp(in_bulk, 20, 100)) * ramp(days.total() / len(posts), 0.3, 0.85)
+    return Signal("stamped", strength, reason)
 
 
 def excerpts(posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Signal | None:
@@ -71,9 +75,15 @@ def flood(days: Sequence[int], suspect: bool) -> Signal:
 
 
 def machine_tags(posts: Sequence[PostFacts]) -> Signal:
-    count = sum(len(p.tags) > 1 and all(tag.lower() in p.title.lower() for tag in p.tags) for p in posts)
-    reason = f"{count:,} of its {len(posts):,} posts have only pieces of their titles for tags."
-    return Signal("machine_tags", 0.55 * ramp(count / len(posts), 0.4, 0.75), reason)
+    count = sum(is_chopped(post.title, post.tags) for post in posts)
+    reason = f"{count:,} of its {len(posts):,} posts have their titles, cut into words, for tags."
+    return Signal("machine_tags", 0.55 * ramp(count / len(posts), 0.3, 0.6), reason)
+
+
+def is_chopped(title: str, tags: Sequence[str]) -> bool:
+    """A person tags with a word or two of the title. A program takes most of them, one by one."""
+    pieces = len(tags) >= 3 and all(" " not in tag and tag.lower() in title.lower() for tag in tags)
+    return pieces and sum(map(len, tags)) >= 2 / 3 * sum(map(str.isalnum, title))
 
 
 def affiliate(links: Sequence[LinkFacts], posts: int) -> Signal | None:
@@ -112,6 +122,10 @@ def doorway(home: str, titles: Sequence[str]) -> Signal | None:
     piled = ramp(sum(map(len, touting)) / len(touting), 1, 1.5)
     reason = f"{len(touting):,} of its {len(titles):,} post titles use words like {_quoted(phrases)}."
     return Signal("doorway", (0.6 + 0.3 * piled) * ramp(len(touting) / len(titles), 0.2, 0.7), reason)
+
+
+def _is_marked(signal: Signal | None) -> bool:
+    return signal is not None and signal.strength >= 0.3
 
 
 def _shows_posts(home: str, titles: Sequence[str]) -> bool:

@@ -35,9 +35,9 @@ def blog(host, posts=8, *, author=None, links=(), **fields):
     return Blog(url=f"https://{host}/", title=host, posts=posts, links=links, **fields)
 
 
-def stamped_blog(host, posts=12, **fields):
-    form = prose(host, 100)
-    return blog(host, [post(host, n, text=f"{prose((host, n), 2)} {form}") for n in range(posts)], **fields)
+def stamped_blog(host, posts=12, a_day=1, **fields):
+    texts = [f"{prose((host, n), 2)} {prose(host, 100)}" for n in range(posts)]
+    return blog(host, [post(host, n, text=text, day=n // a_day) for n, text in enumerate(texts)], **fields)
 
 
 def excerpt_blog(host, tagged):

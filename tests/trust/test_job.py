@@ -18,7 +18,12 @@ def writes(store):
 
 
 def test_verdicts_follow_the_evidence(store, config):
-    index(store, blog("a.example"), blog("b.example", 6, author="a.example"), stamped_blog("c.example", 99))
+    index(
+        store,
+        blog("a.example"),
+        blog("b.example", 6, author="a.example"),
+        stamped_blog("c.example", 99, a_day=50),
+    )
     first = trust.run(store, config)
     assert (first.mirrors, first.spam, first.changed) == (1, 1, 3)
     before = writes(store)

@@ -35,8 +35,8 @@ def mirrors():
     yield blog("new.example", edited)
     # The copy is larger, older by its own dates, and has a shorter name. But others link to the source.
     yield blog("the-source.example", [post("the-source.example", n, day=n + 90) for n in range(8)])
-    yield blog("copy.example", copies("copy.example", "the-source.example", range(11)))
-    yield blog("reader.example", links=["the-source.example"])
+    yield blog("copy.example", copies("copy.example", "the-source.example", range(10)))
+    yield from (blog(f"reader{n}.example", links=["the-source.example"]) for n in range(3))
     yield blog("home.example", 5)
     yield blog("staging.example", 30, author="home.example", canonical="https://home.example/")
     yield blog("whole.example", 14)
@@ -55,8 +55,10 @@ def mirrors():
 def spam():
     victims = [f"victim{n}.example" for n in range(3)]
     yield from map(blog, victims)
-    yield blog("scraper.example", [p for v in victims for p in rehoused("scraper.example", v, range(8), 9)])
-    yield stamped_blog("stamped.example", 100, links=[says("https://cited.example/", "casino")])
+    taken = [p for v in victims for p in rehoused("scraper.example", v, range(8), 9)]
+    credits = [Link(url=post(victim, n).url) for victim in victims for n in range(8)]
+    yield blog("scraper.example", taken, links=credits)
+    yield stamped_blog("stamped.example", 100, a_day=50, links=[says("https://cited.example/", "casino")])
     yield stamped_blog("reports.example")
     yield excerpt_blog("snippets.example", tagged=True)
     yield excerpt_blog("linklog.example", tagged=False)
@@ -118,7 +120,7 @@ def about(judged):
     [
         ("ten", "large", "identical", "it has 1,000 posts, and this one 10"),
         ("new", "old", "near", "it has 10 posts"),
-        ("copy", "the-source", "identical", "it is linked from 1 site, and this one from 0"),
+        ("copy", "the-source", "identical", "it is linked from 3 sites, and this one from 0"),
         ("staging", "home", "identical", "names it as canonical on 1 page"),
         ("half", "whole", "partial", "it has 14 posts"),
         ("pictures-again", "pictures", "identical", "nothing tells the two apart"),

@@ -1,0 +1,156 @@
+"""Honest blogs that look like spam or like copies, and copies that pose as their source."""
+
+import random
+
+import msgspec
+import pytest
+
+from blogspider.core.config import Config
+from blogspider.core.records import Link
+from rank_jobs import trust
+from rank_jobs.trust.originals import owner_of
+from rank_jobs.trust.signals import is_chopped
+from search_ui.citations import citations
+from tests.trust.made import blog, document, index, post, prose, stamped_blog
+
+
+def series(name, count, text, title="{}", tags=(), links=None, dated=True):
+    host = f"{name}.example"
+    posts = [
+        post(host, n, title=title.format(n), text=text(n), tags=[tag.format(n) for tag in tags])
+        for n in range(count)
+    ]
+    posts = posts if dated else [msgspec.structs.replace(one, published=None) for one in posts]
+    return blog(host, posts, links=[Link(url=links.format(p.title), posts=[p.url]) for p in posts if links])
+
+
+def habits():
+    words = ("Rust", "Go", "part{}")
+    title = "Rust, Go, part{}"
+    yield series("books", 20, lambda n: prose(("b", n), 900), title, words, "https://amzn.to/{}")
+    yield series("algo", 30, lambda n: prose(("a", n), 50) + prose("template", 90), title, words)
+    yield series("birds", 50, lambda n: prose(("p", n), 25), title, words, dated=False)
+    yield series(
+        "quotes", 20, lambda n: prose(("q", n)) + " […]", title, words[1:], "https://news.example/{}"
+    )
+    yield series("runs", 120, lambda n: prose("form", 30) + prose(("r", n), 4))
+
+
+def solver(name, problems, delay=0, path=None):
+    host = f"{name}.example"
+    texts = [prose((name[:-1], n), 150) + "\n" + prose((name, n), 90) for n in range(problems)]
+    posts = [post(host, n, text=t, day=n + delay, path=path and f"{path}{n}") for n, t in enumerate(texts)]
+    return blog(host, posts)
+
+
+def strangers():
+    for host, days in (("photos1.example", 30), ("photos2.example", 20)):
+        yield blog(host, [post(host, n, text="", title=f"Day {n}", path=f"day-{n}") for n in range(days)])
+    yield from (solver("solver1", 60), solver("solver2", 20, delay=400))
+    yield from (solver("class1", 30), solver("class2", 20))
+    yield from (solver("slugs1", 30, path="task-"), solver("slugs2", 20, delay=400, path="task-"))
+    yield from (solver("edited1", 30, path="note-"), solver("edited2", 20, path="note-"))
+
+
+def source(name, posts=30):
+    return blog(f"{name}.example", [post(f"{name}.example", n, day=500 + n) for n in range(posts)])
+
+
+def copy(name, of, numbers, delay, rehoused=True):
+    host, author = f"{name}.example", f"{of}.example"
+    return blog(
+        host,
+        [post(host, n, author=author, day=500 + n + delay, path=rehoused and f"p{n}") for n in numbers],
+    )
+
+
+def fans(name, count):
+    return (blog(f"fan{n}-{name}.example", 1, links=[f"{name}.example"]) for n in range(count))
+
+
+def disputes():
+    yield from (source("a", 20), copy("padded", "a", range(21), 900))
+    yield from (source("b"), copy("self-cited", "b", range(16), 900, rehoused=False))
+    yield from (blog(f"x{n}.self-cited.example", 1, links=["self-cited.example"]) for n in range(4))
+    yield from (source("c"), copy("early1", "c", range(14), -400), copy("early2", "c", range(14, 28), -400))
+    yield from (source("d"), copy("backdated", "d", range(12), -400), *fans("d", 4))
+    yield from (source("e"), copy("twin", "e", range(30), -400))
+    yield from (source("f"), copy("linked", "f", range(28), 900, rehoused=False), *fans("linked", 1))
+    yield from (source("g"), copy("popular", "g", range(16), 900, rehoused=False), *fans("popular", 4))
+
+
+@pytest.fixture(scope="module")
+def about(make_store, tmp_path_factory):
+    store = make_store()
+    index(store, *habits(), *strangers(), *disputes())
+    trust.run(store, Config(tmp_path_factory.mktemp("home")))
+    return lambda name: document(store, f"{name}.example")
+
+
+@pytest.mark.parametrize(
+    ("name", "signal"),
+    [
+        ("books", "affiliate"),
+        ("algo", "stamped"),
+        ("birds", "thin"),
+        ("quotes", "excerpts"),
+        ("runs", "stamped"),
+    ],
+)
+def test_one_habit_hides_no_blog_however_it_tags(about, name, signal):
+    assert (about(name)["hidden"], about(name)["spam_signals"]) == (False, [signal])
+
+
+def test_chopped_titles():
+    assert is_chopped("반려동물 외출 기본 에티켓", ["기본", "반려동물", "에티켓", "외출"])
+    assert not is_chopped("Heron at Windermere", ["heron", "windermere"])
+    assert not is_chopped("Why I moved from Go to Rust and then to Zig", ["go", "rust", "zig"])
+
+
+@pytest.mark.parametrize("name", ["photos1", "photos2", "solver1", "solver2", "a", "b", "d"])
+def test_left_alone(about, name):
+    assert (about(name)["weight"], about(name)["mirror_of"]) == (1, None)
+
+
+@pytest.mark.parametrize("name", ["class2", "slugs2", "c", "e", "f", "g"])
+def test_disputed_blogs_stay_in_the_results(about, name):
+    assert not about(name)["hidden"]
+    assert about(name)["weight"] >= 0.4
+
+
+@pytest.mark.parametrize(
+    ("name", "original", "hidden"),
+    [
+        ("padded", "a", False),
+        ("self-cited", "b", True),
+        ("backdated", "d", True),
+        ("edited2", "edited1", True),
+    ],
+)
+def test_copies_are_hidden_when_the_evidence_agrees(about, name, original, hidden):
+    assert (about(name)["mirror_of"], about(name)["hidden"]) == (f"https://{original}.example/", hidden)
+
+
+def test_subdomains_have_one_owner_and_tenants_their_own():
+    assert owner_of("https://a.blog.co.uk/") == owner_of("https://blog.co.uk/")
+    tenants = ["a.github.io", "b.github.io", "a.tistory.com", "b.tistory.com", "velog.io/@a", "velog.io/@b"]
+    assert [owner_of(f"https://{tenant}/") for tenant in tenants] == tenants
+
+
+@pytest.mark.parametrize(("outside", "hidden"), [("{}-hobby.example", False), ("shop.example", True)])
+def test_a_closed_group_with_interests_of_its_own_is_not_hidden(store, config, outside, hidden):
+    sample = random.Random(1).sample
+    web, group = ([f"{name}{n}.example" for n in range(size)] for name, size in (("web", 30), ("group", 12)))
+    (config.home / "whitelist.txt").write_text(web[0])
+    index(store, *(blog(host, 1, links=sample(web, 6)) for host in web))
+    index(store, *(blog(h, 1, links=[*sample(group, 6), outside.format(n)]) for n, h in enumerate(group)))
+    trust.run(store, config)
+    assert {document(store, host)["hidden"] for host in group} == {hidden}
+
+
+def test_the_blog_page_lists_the_citers_that_are_counted(store, config):
+    links = ["a.example"]
+    index(store, blog("a.example"), blog("b.example", links=links), stamped_blog("c.example", links=links))
+    trust.run(store, config)
+    cited = document(store, "a.example")
+    assert (cited["cited_by"], [one.url for one in citations(store, cited)]) == (1, ["https://b.example/"])
