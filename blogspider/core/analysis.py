@@ -72,13 +72,23 @@ def post_terms(post: Post) -> Json:
         parts.extend(found for _, found in pairs)
         return [found for found, _ in pairs]
 
+    def labels(texts: Sequence[str]) -> list[str]:
+        pairs = zip(analysed(texts), texts, strict=True)
+        return [found or " ".join(korean_words(text)) for found, text in pairs]
+
     return {
         "title_terms": analysed([post.title])[0],
-        "tag_terms": analysed(post.tags),
-        "category_terms": analysed(post.categories),
+        "tag_terms": labels(post.tags),
+        "category_terms": labels(post.categories),
         "body_terms": analysed([post.text])[0],
         "part_terms": " ".join(dict.fromkeys(" ".join(parts).split())),
     }
+
+
+def korean_words(text: str) -> list[str]:
+    """As they are written. A tag or a query names something even if MeCab sees no noun in it, as in 비건."""
+    runs = _RUN.finditer(unicodedata.normalize("NFKC", text))
+    return [run[0] for run in runs if run.lastgroup == "korean" and len(run[0]) <= LONGEST_TERM]
 
 
 def joined(words: Sequence[str]) -> str:

@@ -11,6 +11,10 @@ _LIGHT_VERBS = frozenset({"하", "되", "있", "없", "같", "받", "시키", "�
 _INFLECTING_SUFFIXES = frozenset({"들", "적", "님", "별", "상", "용", "째", "쯤", "씩", "끼리"})
 # Bound nouns and determiners. MeCab takes them for plain nouns when it sees a word alone.
 _FUNCTION_WORDS = frozenset("수때중한안개번게의등전후위점")
+# MeCab reads a lone word as a whole sentence, and no sentence ends in these particles. With a noun after it,
+# 와인의 is read rightly. Other particles are left alone: they also end nouns, and 속도 would become 속.
+_LEADING_PARTICLES = ("의", "은", "는")
+_ANY_NOUN = "사람"
 
 _lock = threading.Lock()  # A tagger keeps its lattice between calls.
 
@@ -35,9 +39,7 @@ def noun_parts(word: str, attached: bool = False) -> tuple[str, ...]:
     A name that the dictionary lacks comes back from MeCab as a jumble of word classes, so everything up to
     the last noun is kept: 쿠버네티스 stays whole although 쿠 is read as an interjection.
     """
-    with _lock:
-        lines = _tagger().parse("A" + word if attached else word).splitlines()
-    morphemes = [_Morpheme(*line.split("\t")) for line in lines[attached:]]
+    morphemes = _morphemes(word, attached)
     end = 0
     if len(morphemes) > 1 and morphemes[0].tag == "MM" and morphemes[1].tag[0] == "V":
         end = 2 + sum(each.tag[0] == "E" for each in morphemes[2:])  # No verb follows a determiner: a name.
@@ -53,9 +55,18 @@ def noun_parts(word: str, attached: bool = False) -> tuple[str, ...]:
     return tuple(part for morpheme in morphemes[:end] for part in _parts(morpheme))
 
 
+def _morphemes(word: str, attached: bool) -> list[_Morpheme]:
+    leads = word.endswith(_LEADING_PARTICLES) and word[1:] != "의"  # 주의 and 문의 are nouns.
+    with _lock:
+        lines = _tagger().parse("A" * attached + word + f" {_ANY_NOUN}" * leads).splitlines()
+    return [_Morpheme(*line.split("\t")) for line in lines[attached : len(lines) - leads]]
+
+
 def _continues_noun(morpheme: _Morpheme) -> bool:
     if morpheme.tag == "XSN":
         return morpheme.surface not in _INFLECTING_SUFFIXES
+    if morpheme.tag == "ETN":  # It makes a noun of a verb: 글쓰기.
+        return True
     return not (morpheme.tag.startswith(_GRAMMAR) or _is_light_verb(morpheme))
 
 

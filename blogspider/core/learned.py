@@ -40,7 +40,7 @@ class Learned(msgspec.Struct, kw_only=True):
     blogs: int  # Blogs and posts that mention it.
     posts: int
     spellings: list[str]  # As several terms: "machin learn", "딥 러닝".
-    unlike: list[str]  # Compounds that hold the term and mean something else.
+    unlike: list[str]  # Compounds that hold the term and mean something else: "딥러닝", "딥 러닝".
     same: list[Equivalent]
     related: list[Related]  # A vector of length 1, the most related term first.
 

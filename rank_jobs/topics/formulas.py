@@ -28,6 +28,11 @@ def trank(btopic: Floats, mean_post_score: Floats, c: float) -> Floats:
     return c * btopic + mean_post_score
 
 
+def is_one_word(unspaced: Ints, spaced: Ints, first_half: Ints) -> Flags:
+    """By posts: it is mostly written as one word, or often so and its first half is seldom used alone."""
+    return (unspaced > spaced) | ((4 * unspaced > spaced) & (2 * spaced > first_half))
+
+
 def aboutness(times: Floats, body_length: Floats, label_worth: Floats) -> Floats:
     """How likely a post is to be about a term, from 0 to 1. Each field is a separate chance to show it."""
     present = times > 0
@@ -58,9 +63,10 @@ def share(aboutness: Floats, posts: int, prior_posts: int) -> Floats:
     return aboutness / (posts + prior_posts)
 
 
-def character(aboutness: Floats, idf: Floats, posts: int, prior_posts: int) -> Floats:
-    """A blog's topics as a vector, whose length goes from 0 for one post towards 1 for many."""
-    return unit(np.sqrt(aboutness) * idf) * math.sqrt((posts - 1) / (posts + prior_posts))
+def character(sustained: Floats, aboutness: Floats, idf: Floats, posts: int, prior_posts: int) -> Floats:
+    """A blog's topics as a vector, whose length nears 1 if it has many posts and its topics recur."""
+    length = math.sqrt(aboutness @ idf**2) or 1
+    return np.sqrt(sustained) * idf / length * math.sqrt((posts - 1) / (posts + prior_posts))
 
 
 def idf(posts_with_term: Ints, posts: int) -> Floats:

@@ -48,7 +48,7 @@ def run(store: Store, settings: Settings, cited: Iterable[Citation], *, full: bo
         due = {
             key: blog
             for key, blog in blogs.items()
-            if ranked.get(key) != _inputs(blog, anchors.get(key, []), statistics)
+            if ranked.get(key) != _inputs(blog, anchors.get(key, Anchors()), statistics)
         }
         unchanged = not due and posts_by_blog == statistics.posts_by_blog
         if unchanged or posts >= settings.small_collection:
@@ -114,7 +114,7 @@ def _documents(
 ) -> Iterator[Action]:
     scorer = Scorer(statistics, vocabulary)
     for sums in totals:
-        blog, cited = blogs[sums.key], anchors.get(sums.key, [])
+        blog, cited = blogs[sums.key], anchors.get(sums.key, Anchors())
         document = {field: value for field, value in blog.items() if field != "revision"}
         document |= scorer.fields(blog, sums, cited) | {"inputs": _inputs(blog, cited, statistics)}
         yield put("topics", doc_id(sums.key), document)

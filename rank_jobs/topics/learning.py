@@ -117,9 +117,10 @@ class Lessons:
         return spellings
 
     def _unlike(self) -> dict[str, list[str]]:
-        unlike = defaultdict(list)
-        for link, credit in self.statistics.credits.items():
-            if not credit:
-                compound, piece = link.split()
-                unlike[piece].append(compound)
+        """The compounds, and after them the same with a space, commonest first."""
+        unlike = self.statistics.unlike()
+        for first, second, solid in self.statistics.phrases:
+            for half in (first, second) if solid else ():
+                if first + second in unlike.get(half, ()):
+                    unlike[half].append(f"{first} {second}")
         return unlike

@@ -53,9 +53,14 @@ class Reader:
         self._pivotal = vocabulary.table(dict.fromkeys(statistics.pivotal, 1))
         terms = vocabulary.terms()
         links = zip(self._pieces.compound.tolist(), self._pieces.piece.tolist(), strict=True)
-        self._credits = np.array(
-            [statistics.credits.get(f"{terms[c]} {terms[p]}", PRIOR_CREDIT) for c, p in links]
-        )
+        unlike = statistics.unlike()
+
+        def credit(compound: str, piece: str) -> float:
+            if any(other in compound for other in unlike.get(piece, ())):  # 딥러닝모델 goes with 딥러닝.
+                return 0
+            return statistics.credits.get(f"{compound} {piece}", PRIOR_CREDIT)
+
+        self._credits = np.array([credit(terms[c], terms[p]) for c, p in links], float)
 
     def read(self, text: BlogText) -> tuple[About, Totals]:
         found = text.occurrences()

@@ -1,8 +1,5 @@
 """One blog's document in the `topics` index."""
 
-from collections import Counter
-from collections.abc import Sequence
-
 import numpy as np
 
 from blogspider.core.analysis import squeezed, terms
@@ -10,6 +7,7 @@ from blogspider.core.clients import Json
 from blogspider.core.learned import MainTopic
 from rank_jobs.topics import formulas
 from rank_jobs.topics.reading import Totals
+from rank_jobs.topics.sources import Anchors
 from rank_jobs.topics.statistics import Statistics
 from rank_jobs.topics.text import Floats, Vocabulary
 
@@ -29,20 +27,20 @@ class Scorer:
         self._idf = vocabulary.table(statistics.idf)
         self._worth = vocabulary.table({term: worth for term, (_, worth) in statistics.labels.items()})
 
-    def fields(self, blog: Json, totals: Totals, anchors: Sequence[Counter[str]]) -> Json:
-        """`anchors` holds the terms of the links to the blog, for each site that links."""
+    def fields(self, blog: Json, totals: Totals, anchors: Anchors) -> Json:
         posts, prior = totals.post_count, self._settings.prior_posts
         trank = formulas.trank(totals.btopic, totals.mean_score, self._settings.c)
         notable = totals.aboutness >= PASSING_MENTION
         share = formulas.share(totals.sustained, posts, prior) * (notable | (trank == 0))
-        character = formulas.character(totals.aboutness * notable, self._idf[totals.term], posts, prior)
+        idf = self._idf[totals.term] * notable
+        character = formulas.character(totals.sustained, totals.aboutness, idf, posts, prior)
         recurring = set(self._terms[totals.term[(totals.sustained >= 1) & (share >= RECURRING_SHARE)]])
         profile = self._profile(totals)
         fields: Json = {
             "post_count": posts,
             "per_post": 1 / (posts + prior),
             "names": _names(blog),
-            "name_terms": terms(f"{blog['title']} {blog['key']}"),
+            "name_terms": " ".join([terms(f"{blog['title']} {blog['key']}"), *sorted(anchors)]),
             # Most terms have a TRank of exactly 1. As plain text they cost the engine far less.
             "trank": self._features(totals, trank * (trank != 1)),
             "trank_of_one": " ".join(self._terms[totals.term[trank == 1]].tolist()),
@@ -60,14 +58,13 @@ class Scorer:
         rounded = np.maximum(values[kept].round(5), 1e-5)
         return dict(zip(self._terms[totals.term[kept]].tolist(), rounded.tolist(), strict=True))
 
-    def _add_anchors(self, fields: Json, anchors: Sequence[Counter[str]]) -> None:
+    def _add_anchors(self, fields: Json, anchors: Anchors) -> None:
         trank, share = fields["trank"], fields["share"]  # A search adds `trank` and `trank_of_one`.
-        for site in anchors if self._settings.c else ():
-            for term, times in site.items():
-                trank[term] = trank.get(term, 0) + self._settings.c * times
-        sites = Counter(term for site in anchors for term in site)
-        worth = ANCHOR_POSTS * formulas.sustained(np.array(list(sites.values()), float), np.ones(len(sites)))
-        for term, posts in zip(sites, worth.tolist(), strict=True):
+        for term, sites in anchors.items() if self._settings.c else ():
+            trank[term] = trank.get(term, 0) + self._settings.c * sites
+        linking = np.array(list(anchors.values()), float)
+        worth = ANCHOR_POSTS * formulas.sustained(linking, np.ones(len(anchors)))
+        for term, posts in zip(anchors, worth.tolist(), strict=True):
             share[term] = share.get(term, 0) + posts * fields["per_post"]
 
     def _profile(self, totals: Totals) -> list[MainTopic]:

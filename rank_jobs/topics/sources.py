@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 
 from blogspider.core.analysis import terms
 from blogspider.core.clients import Json
@@ -17,7 +18,7 @@ BLOG_FIELDS = (
 POSTS_A_BATCH = 500
 LONGEST_TEXT = 500
 
-Anchors = list[Counter[str]]  # The terms of the links to one blog, for each site that links.
+Anchors = Counter[str]  # For each term in the links to one blog, how many sites use it.
 
 
 def blog_facts(document: Json) -> Json:
@@ -62,10 +63,11 @@ def read_posts(
 
 
 def anchors_by_blog(citations: Iterable[Citation]) -> dict[str, Anchors]:
-    found: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+    """A site counts once for a term, however it repeats or spells it."""
+    found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for citation in citations:
         found[citation.target][citation.source_site].update(terms(" ".join(citation.anchors)).split())
-    return {key: [sites[site] for site in sorted(sites)] for key, sites in found.items()}
+    return {key: Counter(chain.from_iterable(sites.values())) for key, sites in found.items()}
 
 
 def _batches(blogs: Mapping[str, Json]) -> Iterator[list[str]]:

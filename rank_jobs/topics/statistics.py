@@ -2,6 +2,7 @@
 
 import base64
 import zlib
+from collections import defaultdict
 
 import msgspec
 
@@ -27,6 +28,15 @@ class Statistics(msgspec.Struct, kw_only=True):
         keys = posts_by_blog.keys() | self.posts_by_blog.keys()
         change = sum(abs(posts_by_blog.get(key, 0) - self.posts_by_blog.get(key, 0)) for key in keys)
         return settings == self.settings and change <= TOLERATED_CHANGE * sum(self.posts_by_blog.values())
+
+    def unlike(self) -> dict[str, list[str]]:
+        """For each piece, the compounds that hold it and mean something else."""
+        unlike = defaultdict(list)
+        for link, credit in self.credits.items():
+            if not credit:
+                compound, piece = link.split()
+                unlike[piece].append(compound)
+        return dict(unlike)
 
     def saving(self) -> Action:
         packed = base64.b64encode(zlib.compress(msgspec.msgpack.encode(self), 1)).decode()

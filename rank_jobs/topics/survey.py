@@ -34,17 +34,15 @@ def survey(
     terms = vocabulary.terms()
     used = np.flatnonzero(posts_with_term)
     pidf = formulas.pivoted_idf(posts_with_term[used], blogs, settings.pivot)
-    mostly_joined = posts_with_term[phrases.term] > posts_with_phrase
+    solid = formulas.is_one_word(
+        posts_with_term[phrases.term], posts_with_phrase, posts_with_term[phrases.first]
+    )
     credits = votes.credits()
     statistics = Statistics(
         settings=settings,
         pivotal=[terms[term] for term in used[formulas.top_terms(pidf, settings.top_share)]],
         phrases=[
-            (
-                terms[phrases.first[i]],
-                terms[phrases.second[i]],
-                bool(mostly_joined[i]) and is_korean(terms[term]),
-            )
+            (terms[phrases.first[i]], terms[phrases.second[i]], bool(solid[i]) and is_korean(terms[term]))
             for i, term in sorted(enumerate(phrases.term), key=lambda each: -posts_with_phrase[each[0]])
             if posts_with_phrase[i]
         ],

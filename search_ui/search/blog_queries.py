@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from heapq import nlargest
 
 from blogspider.core.analysis import is_korean, squeezed, terms
 from blogspider.core.clients import Json
@@ -12,6 +13,8 @@ from search_ui.search.syntax import Query
 ACTIVE = {"range": {"last_post": {"gte": "now-1y/d"}}}
 FLOOR = 0.001  # The interest of a blog that has only a passing mention.
 NAME_SCORE = 100
+TOPIC_POSTS = 1.5  # Words are a topic of a blog whose matching posts are worth this many.
+POSTS_TO_CLAIM = 10  # Below that, a blog needs this many posts to its name for each of the other blog's.
 
 # A blog that never uses the word is listed if it keeps writing about this many of its signs.
 SIGNS_NEEDED = 2
@@ -36,7 +39,7 @@ def by_interest(meaning: Meaning, evidence: Evidence | None) -> Json:
         topical = {"function_score": {"field_value_factor": _factor("post_count") | {"modifier": "log1p"}}}
     else:
         topical = _times_share({"bool": {"should": scores, "filter": _keys(evidence)}}, evidence)
-    return _demoted(any_of([topical, *_by_name(meaning)]), meaning.query)
+    return _demoted(any_of([topical, *_by_name(meaning, evidence or {})]), meaning.query)
 
 
 def by_trank(meaning: Meaning, evidence: Evidence | None) -> Json:
@@ -47,7 +50,7 @@ def by_trank(meaning: Meaning, evidence: Evidence | None) -> Json:
 
 
 def like(character: Mapping[str, float], key: str) -> Json:
-    """The cosine between `character` and each other blog's."""
+    """The dot product of `character` and each other blog's."""
     others = {"must": any_of(_features("character", character)), "must_not": {"term": {"key": key}}}
     return _demoted({"bool": others}, Query(""))
 
@@ -90,7 +93,7 @@ def related_weights(meaning: Meaning) -> dict[str, float]:
 
 
 def _interest(meaning: Meaning) -> list[Json]:
-    """The topic's share of the blog, plus the cosine between the blog and the topic's related terms."""
+    """The topic's share of the blog, plus how close its character is to the related terms."""
     shares = {
         term: weight
         for concept, weight in weighted_concepts(meaning)
@@ -132,16 +135,30 @@ def _signs(meaning: Meaning) -> Iterator[Json]:
             yield {"bool": {"should": signs, "minimum_should_match": SIGNS_NEEDED}}
 
 
-def _by_name(meaning: Meaning) -> Iterator[Json]:
-    """A blog's name finds it. It leads only if the name is not also a topic, which anyone could claim."""
+def _by_name(meaning: Meaning, evidence: Evidence) -> Iterator[Json]:
+    """A blog's name finds it. Anyone can claim a name, so it leads only if it is no other blog's topic."""
     query = meaning.query
     name = query.name
     if query.limits_posts or not squeezed(name):
         return
-    is_topic = len(meaning.concepts) == 1 and meaning.concepts[0].learned is not None
-    yield _constant({"term": {"names": squeezed(name)}}, FLOOR if is_topic else NAME_SCORE)
+    if query.address:
+        yield _constant({"term": {"key": query.address}}, 2 * NAME_SCORE)
+    named = {"term": {"names": squeezed(name)}}
+    yield _constant(named, FLOOR)
+    if len(meaning.concepts) != 1 or not meaning.concepts[0].learned:
+        yield _constant({"bool": {"filter": [named, any_of(_unrivalled(evidence))]}}, NAME_SCORE)
     if not query.phrases:
         yield _constant({"match": {"name_terms": {"query": terms(name), "operator": "and"}}}, FLOOR)
+
+
+def _unrivalled(evidence: Evidence) -> Iterator[Json]:
+    """Blogs beside which no other has much on the query. The rival of the one with the most is the second."""
+    most, second, *_ = *nlargest(2, evidence.values()), 0, 0
+    leaders = {key: worth for key, worth in evidence.items() if worth > second}
+    for blogs, rival in (({"match_all": {}}, most), (_keys(leaders), second)):
+        if rival < TOPIC_POSTS:
+            record = {"range": {"post_count": {"gte": round(POSTS_TO_CLAIM * rival)}}}
+            yield {"bool": {"filter": [blogs, record]}}
 
 
 def _times_share(query: Json, evidence: Evidence) -> Json:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from blogspider.core.analysis import STOP_WORDS, Token, is_korean, joined, squeezed, tokens
+from blogspider.core.analysis import STOP_WORDS, Token, joined, korean_words, squeezed, tokens
 from blogspider.core.errors import BadInput
 from blogspider.core.learned import Equivalent, Learned
 from blogspider.core.store import Store
@@ -69,7 +69,7 @@ class Meaning:
 def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
     loose = _query_tokens(query.words)
     quoted = [found for phrase in query.phrases if (found := _query_tokens(phrase.split()))]
-    unwanted = [found for text in query.without if (found := tokens(text))]
+    unwanted = [found for text in query.without if (found := _query_tokens(text.split()))]
     runs = [loose, *quoted, *unwanted]
     if sum(map(len, runs)) > MAX_TERMS:
         raise BadInput(f"The query (q) has more than {MAX_TERMS} words.")
@@ -96,10 +96,8 @@ def read_learned(store: Store, terms: set[str]) -> dict[str, Learned]:
 
 def _query_tokens(words: Sequence[str]) -> list[Token]:
     """With no noun to go by, take the words as they are: "it" is then IT, and a Korean word a name."""
-    bare = (squeezed(word) for word in words)
-    return tokens(" ".join(words)) or [
-        Token(word, word) for word in bare if word in STOP_WORDS or (word and is_korean(word))
-    ]
+    bare = ([squeezed(word)] if squeezed(word) in STOP_WORDS else korean_words(word) for word in words)
+    return tokens(" ".join(words)) or [Token(word, word) for found in bare for word in found]
 
 
 def _loose_concepts(run: Sequence[Token], known: Mapping[str, Learned]) -> list[Concept]:

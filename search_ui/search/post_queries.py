@@ -13,6 +13,7 @@ NEWEST_FIRST = [{"published": "desc"}, {"key": "asc"}]
 BEST_FIRST = [{"_score": "desc"}, *NEWEST_FIRST]
 PIECE_BOOST = 0.3
 MOST_TERMS = 100
+MOST_SPACED_COMPOUNDS = 3
 TERMS_A_CLAUSE = 60_000  # The engine takes 65,536.
 
 
@@ -75,15 +76,25 @@ def spelled(terms: str, fields: Sequence[str], kind: str = "phrase") -> Json:
 
 def _mention(meaning: Meaning, concept: Concept, fields: Sequence[str], together: bool = False) -> Json:
     ways = [spelled(terms, fields) for terms in meaning.spellings(concept)]
+    unlike = concept.learned.unlike if concept.learned and not concept.exact else []
+    if spaced := [compound for compound in unlike if " " in compound][:MOST_SPACED_COMPOUNDS]:
+        ways[0] = {"bool": {"must": ways[0], "filter": _outside(concept.term, spaced, fields)}}
     if concept.words and not together:
         ways.append({"bool": {"must": [_mention(meaning, word, fields) for word in concept.words]}})
     if fields == ALL_FIELDS and not concept.exact:
-        ways.append(_in_compound(concept))
+        ways.append(_in_compound(concept.term, unlike))
     return any_of(ways)
 
 
-def _in_compound(concept: Concept) -> Json:
-    unlike = concept.learned.unlike if concept.learned else []
-    elsewhere = [{"terms": {field.partition("^")[0]: unlike}} for field in ALL_FIELDS if unlike]
-    holds = {"bool": {"filter": {"term": {"part_terms": concept.term}}, "must_not": elsewhere}}
+def _outside(term: str, phrases: Sequence[str], fields: Sequence[str]) -> Json:
+    """Posts that have `term` other than in these phrases: 러닝, and not only in 딥 러닝."""
+    within = [{"match": {"query": phrase, "ordered": True, "max_gaps": 0}} for phrase in phrases]
+    alone = {"match": {"query": term, "filter": {"not_overlapping": {"any_of": {"intervals": within}}}}}
+    return any_of({"intervals": {field.partition("^")[0]: alone}} for field in fields)
+
+
+def _in_compound(term: str, unlike: Sequence[str]) -> Json:
+    fields = (*ALL_FIELDS, "part_terms") if unlike else ()
+    elsewhere = [{"terms": {field.partition("^")[0]: unlike}} for field in fields]
+    holds = {"bool": {"filter": {"term": {"part_terms": term}}, "must_not": elsewhere}}
     return {"constant_score": {"filter": holds, "boost": PIECE_BOOST}}

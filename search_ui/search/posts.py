@@ -1,5 +1,7 @@
 """The search for posts."""
 
+from collections import defaultdict
+
 import msgspec
 
 from blogspider.core.bulk import doc_id
@@ -14,6 +16,7 @@ from search_ui.search.results import FoundPost, PostHit, Search
 HIT_FIELDS = ["url", "title", "published", "text"]
 _FIELDS = [*HIT_FIELDS, "blog", "blog_url", "author", "tags"]
 _KEYS_A_PAGE = 10_000
+_DEMOTED = post_queries.any_of([{"term": {"hidden": True}}, {"range": {"weight": {"lt": 1}}}])
 
 
 def find(
@@ -39,10 +42,17 @@ def find(
 
 
 def visible(store: Store, meaning: Meaning) -> Json:
-    """The matching posts of blogs that may be shown."""
-    hidden = post_queries.one_of("blog", _blog_keys(store, {"term": {"hidden": True}}))
-    active = [post_queries.one_of("blog", _blog_keys(store, ACTIVE))] if meaning.query.active else []
-    return _limited(meaning, active, [hidden])
+    """The matching posts of blogs that may be shown, each score multiplied by its blog's weight."""
+    hidden: list[str] = []
+    by_weight: dict[float, list[str]] = defaultdict(list)
+    for blog in _blogs(store, _DEMOTED, "hidden", "weight"):
+        (hidden if blog["hidden"] else by_weight[round(blog["weight"], 2)]).append(blog["key"])
+    wanted = []
+    if meaning.query.active:
+        wanted.append(post_queries.one_of("blog", [blog["key"] for blog in _blogs(store, ACTIVE)]))
+    query = _limited(meaning, wanted, [post_queries.one_of("blog", hidden)])
+    weights = [{"filter": post_queries.one_of("blog", keys), "weight": w} for w, keys in by_weight.items()]
+    return {"function_score": {"query": query, "functions": weights}} if weights else query
 
 
 def post_hit(post: Json, previewer: Previewer) -> PostHit:
@@ -67,14 +77,15 @@ def _limited(meaning: Meaning, wanted: list[Json], unwanted: list[Json]) -> Json
     return {"bool": {"must": post_queries.matching(meaning), "filter": limits, "must_not": unwanted}}
 
 
-def _blog_keys(store: Store, query: Json) -> list[str]:
-    """An aggregation, which the engine caches until a blog changes."""
-    keys: list[str] = []
-    page: Json = {"size": _KEYS_A_PAGE, "sources": [{"key": {"terms": {"field": "key"}}}]}
+def _blogs(store: Store, query: Json, *fields: str) -> list[Json]:
+    """Keys and `fields`, by an aggregation, which the engine caches until a blog changes."""
+    blogs: list[Json] = []
+    others = ({field: {"terms": {"field": field, "missing_bucket": True}}} for field in fields)
+    page: Json = {"size": _KEYS_A_PAGE, "sources": [{"key": {"terms": {"field": "key"}}}, *others]}
     while True:
         body = {"size": 0, "query": query, "aggs": {"keys": {"composite": page}}}
         found = store.search("blogs", body)["aggregations"]["keys"]
-        keys += (bucket["key"]["key"] for bucket in found["buckets"])
+        blogs += (bucket["key"] for bucket in found["buckets"])
         if len(found["buckets"]) < _KEYS_A_PAGE:
-            return keys
+            return blogs
         page = page | {"after": found["after_key"]}

@@ -31,7 +31,10 @@ def explain(store: Store, meaning: Meaning, blogs: Sequence[Found]) -> list[Blog
     matched = _by_blog(store, post_queries.matching(meaning), keys, counts)
 
     # The rest were found by a related topic, by name or by a link's text.
-    related = _related_topics(store, meaning, [key for key in keys if key not in matched])
+    unmatched = (doc_id(key) for key in keys if key not in matched)
+    rest = store.get_many("topics", unmatched, ["key", "profile", "name_terms"]).values()
+    related = {blog["key"]: _related_topics(meaning, blog) for blog in rest}
+    called = {blog["key"] for blog in rest if _is_called(meaning, set(blog["name_terms"].split()))}
     nearest = post_queries.about_any({term for topics in related.values() for term in topics})
     shown = matched | _by_blog(store, post_queries.any_of([nearest, {"match_all": {}}]), list(related), {})
 
@@ -45,7 +48,8 @@ def explain(store: Store, meaning: Meaning, blogs: Sequence[Found]) -> list[Blog
             tagged=facts["tagged"]["doc_count"] if facts else 0,
             cited_by=cited_by,
             related=list(topics.values()),
-            named=name in names,
+            named=name in names or card.key == meaning.query.address,
+            called=card.key in called,
         )
         years = facts["years"]["buckets"] if facts else []
         best = shown[card.key]["best"]["hits"]["hits"] if card.key in shown else []
@@ -70,18 +74,25 @@ def _by_blog(store: Store, query: Json, keys: list[str], counts: Json) -> dict[s
     return {blog["key"]: blog for blog in reply["aggregations"]["blogs"]["buckets"]}
 
 
-def _related_topics(store: Store, meaning: Meaning, keys: list[str]) -> dict[str, dict[str, str]]:
-    """For each blog, its main topics that are closest to the query, as term and label."""
+def _related_topics(meaning: Meaning, blog: Json) -> dict[str, str]:
+    """The blog's main topics that are closest to the query, as term and label."""
     wanted = [term for concept in meaning.concepts if concept.learned for term in concept.learned.signs]
-    related = {}
-    for blog in store.get_many("topics", map(doc_id, keys), ["key", "profile"]).values():
-        labels = {topic.term: topic.label for topic in profile_of(blog)}
-        closest = [term for term in wanted if term in labels][:RELATED_SHOWN]
-        related[blog["key"]] = {term: labels[term] for term in closest if len(closest) >= SIGNS_NEEDED}
-    return related
+    labels = {topic.term: topic.label for topic in profile_of(blog)}
+    closest = [term for term in wanted if term in labels][:RELATED_SHOWN]
+    return {term: labels[term] for term in closest if len(closest) >= SIGNS_NEEDED}
 
 
-def _why(*, posts: int, of: int, tagged: int, cited_by: int, related: list[str], named: bool) -> Why:
+def _is_called(meaning: Meaning, name_terms: set[str]) -> bool:
+    """Whether the query's words are in the blog's name or in the links to it."""
+    return bool(meaning.concepts) and all(
+        any(name_terms.issuperset(way.split()) for way in meaning.spellings(concept))
+        for concept in meaning.concepts
+    )
+
+
+def _why(
+    *, posts: int, of: int, tagged: int, cited_by: int, related: list[str], named: bool, called: bool
+) -> Why:
     of = max(of, posts)  # A crawl may have added posts since the last ranking.
     reasons = ["has this name"] if named else []
     if posts:
@@ -89,7 +100,7 @@ def _why(*, posts: int, of: int, tagged: int, cited_by: int, related: list[str],
     elif related:
         reasons.append("writes about " + " · ".join(related))
     elif not named:
-        reasons.append("named or linked with these words")
+        reasons.append("named or linked with these words" if called else f"0 of {counted(of, 'post')}")
     if tagged:
         reasons.append("tagged once" if tagged == 1 else f"tagged {tagged:,} times")
     if cited_by:

@@ -41,6 +41,14 @@ class Query:
         return " ".join(self.words + self.phrases)
 
     @property
+    def address(self) -> str | None:
+        """The URL key, if the text can be an address."""
+        try:
+            return _site_key(self.name) if "." in self.name and " " not in self.name else None
+        except BadInput:
+            return None
+
+    @property
     def limits_posts(self) -> bool:
         return bool(self.without or self.since or self.until)
 

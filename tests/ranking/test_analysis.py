@@ -23,6 +23,8 @@ from tests.ranking.collection import post
         ("그냥 친구들과 여행했다", "친구 여행"),
         ("자바스크립트는 딥러닝을 리액트로 쿠버네티스", "자바스크립트 딥러닝 리액트 쿠버네티스"),
         ("이더리움 이더리움은 달리기를", "이더리움 이더리움 달리기"),
+        ("와인의 도커의 함수의 바둑은 낚시는 글쓰기는", "와인 도커 함수 바둑 낚시 글쓰기"),
+        ("주의 문의 자본주의 속도 화가 길이", "주의 문의 자본주의 속도 화가 길이"),
         ("Python은 파이썬(Python)으로", "python 파이썬 python"),
         (unicodedata.normalize("NFD", "영화를"), "영화"),
         ("The recipes of John's baking", "recip john bake"),
@@ -36,6 +38,11 @@ from tests.ranking.collection import post
 )
 def test_terms(text, expected):
     assert terms(text) == expected
+
+
+def test_a_tag_with_no_noun_is_kept_as_written():
+    found = post_terms(post("", tags=["#비건", "맛있는 빵", "the"], categories=["다꾸"]))
+    assert (found["tag_terms"], found["category_terms"]) == (["비건", "빵", ""], ["다꾸"])
 
 
 def test_a_compound_has_pieces():

@@ -130,8 +130,14 @@ def test_share_worked_example():
 
 
 def test_character_worked_example():
-    vector = formulas.character(np.array([9, 4]), np.array([1, 2]), posts=12, prior_posts=32)
-    assert vector == pytest.approx([0.6 / 2, 0.8 / 2])
+    sustained, aboutness, idf = np.array([[9, 1], [9, 4], [1, 2]])
+    vector = formulas.character(sustained, aboutness, idf, posts=12, prior_posts=32)
+    assert vector == pytest.approx([3 / 5 / 2, 2 / 5 / 2])
+
+
+def test_one_word_worked_example():
+    unspaced, spaced, first_half = np.array([[11, 10, 10, 1], [10, 20, 20, 20], [90, 20, 90, 20]])
+    assert formulas.is_one_word(unspaced, spaced, first_half).tolist() == [True, True, False, False]
 
 
 def test_tags_on_every_post_share_one_worth():
