@@ -76,8 +76,11 @@ def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
     if sum(map(len, runs)) > MAX_EXPANDED_TERMS:
         literal = [*zip(loose, strict=True), *quoted]
         return Meaning(query, [_literal(run) for run in literal], [_literal(run) for run in unwanted])
+    runs.append([token for word in query.words for token in tokens(word) or _as_written(word)])
     groups = [group for run in runs for group in (run, *pairwise(run), *zip(run, strict=True)) if group]
     known = read_learned(store, {_term(group) for group in groups})
+    # A word in which MeCab sees no noun still counts if bloggers tag with it, as 비건 does in 비건 식단.
+    loose = [token for token in runs[-1] if token in loose or token.term in known] or loose
     return Meaning(
         query,
         _loose_concepts(loose, known) + [_concept(run, known, exact=True) for run in quoted],
@@ -96,8 +99,16 @@ def read_learned(store: Store, terms: set[str]) -> dict[str, Learned]:
 
 def _query_tokens(words: Sequence[str]) -> list[Token]:
     """With no noun to go by, take the words as they are: "it" is then IT, and a Korean word a name."""
-    bare = ([squeezed(word)] if squeezed(word) in STOP_WORDS else korean_words(word) for word in words)
-    return tokens(" ".join(words)) or [Token(word, word) for found in bare for word in found]
+    found = tokens(" ".join(words))
+    return found or [token for word in words for token in _as_stop_word(word) or _as_written(word)]
+
+
+def _as_stop_word(word: str) -> list[Token]:
+    return [Token(squeezed(word), squeezed(word))] if squeezed(word) in STOP_WORDS else []
+
+
+def _as_written(word: str) -> list[Token]:
+    return [Token(run, run) for run in korean_words(word)]
 
 
 def _loose_concepts(run: Sequence[Token], known: Mapping[str, Learned]) -> list[Concept]:

@@ -86,6 +86,8 @@ def test_one_post_stuffed_with_related_terms_is_far_behind(searcher):
 def test_a_tag_that_reads_as_a_verb_is_found(searcher):
     assert names(searcher.blogs(Search("비건"))) == ["vegan"]
     assert not searcher.posts(Search("site:vegan.example -비건")).total
+    assert searcher.posts(Search("비건 식단")).total == searcher.posts(Search("맛있는 식단")).total > 0
+    assert not searcher.posts(Search("비건 러닝")).total
 
 
 def test_half_of_a_compound_is_no_mention_however_it_is_spaced(searcher):
