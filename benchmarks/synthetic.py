@@ -109,7 +109,7 @@ class Collection:
         ranks = np.where(rng.random(length) < TOPICAL_SHARE, topical, zipf(rng, VOCABULARY, length))
         words = list(map(word, ranks.tolist()))
         return Post(
-            url=f"{home(number)}posts/{number}-{position}",
+            url=f"{home(number)}posts/n{number}-{position}",
             title=" ".join([word(topical[0]), *words[:4]]),
             text="\n".join(" ".join(words[start : start + 40]) + "." for start in range(0, length, 40)),
             published=(FIRST_DAY + datetime.timedelta(int(rng.integers(DAYS)))).isoformat(),
@@ -122,7 +122,7 @@ class Collection:
         cited = []
         for target in zipf(rng, self.blogs, rng.poisson(1.5)).tolist():
             if rng.random() < 0.3:
-                url = f"{home(target)}posts/{target}-{rng.integers(self.sizes[target])}"
+                url = f"{home(target)}posts/n{target}-{rng.integers(self.sizes[target])}"
             else:
                 url = f"http://site{target}.example/page/{rng.integers(1000)}"
             cited.append((url, word(topic_words()[self.interests[target, 0], 0])))
