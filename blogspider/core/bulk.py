@@ -42,13 +42,13 @@ def delete(target: str, id: str) -> Action:
     return Action("delete", target, id, b"")
 
 
-def batches(actions: Iterable[Action]) -> Iterator[list[Action]]:
+def batches(actions: Iterable[Action], limit: int = BATCH_BYTES) -> Iterator[list[Action]]:
     batch: list[Action] = []
     size = 0
     for action in actions:
         batch.append(action)
         size += len(action.body) + 100
-        if size >= BATCH_BYTES:
+        if size >= limit:
             yield batch
             batch, size = [], 0
     if batch:

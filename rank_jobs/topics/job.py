@@ -26,6 +26,8 @@ from rank_jobs.topics.spool import spool
 from rank_jobs.topics.statistics import Statistics, load_statistics
 from rank_jobs.trust import Citation, citations
 
+WRITE_BYTES = 500_000  # Small, so that even a short run computes and writes at the same time.
+
 
 class Summary(NamedTuple):
     blogs: int
@@ -124,7 +126,7 @@ def _write(store: Store, *streams: Iterable[Action]) -> None:
     """Make each batch while the engine takes in the one before."""
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(store.write, [])
-        for batch in chain.from_iterable(map(batches, streams)):
+        for batch in batches(chain(*streams), WRITE_BYTES):
             writing.result()
             writing = pool.submit(store.write, batch)
         writing.result()
