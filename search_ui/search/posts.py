@@ -13,8 +13,7 @@ from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
 from search_ui.search.results import FoundPost, PostHit, Search
 
-HIT_FIELDS = ["url", "title", "published", "text"]
-_FIELDS = [*HIT_FIELDS, "blog", "blog_url", "author", "tags"]
+_FIELDS = ["url", "title", "published", "text", "blog", "blog_url", "author", "tags"]
 _KEYS_A_PAGE = 10_000
 _DEMOTED = post_queries.any_of([{"term": {"hidden": True}}, {"range": {"weight": {"lt": 1}}}])
 

@@ -20,7 +20,8 @@ from search_ui.search.results import BlogHit, Period, Why
 POSTS_A_BLOG = 3
 RELATED_SHOWN = 3
 
-_BEST = {"top_hits": {"size": POSTS_A_BLOG, "_source": posts.HIT_FIELDS, "sort": post_queries.BEST_FIRST}}
+# The whole source, since the engine takes longer to pick fields from it than to send it.
+_BEST = {"top_hits": {"size": POSTS_A_BLOG, "sort": post_queries.BEST_FIRST}}
 _YEARS = {"date_histogram": {"field": "published", "calendar_interval": "year", "min_doc_count": 1}}
 
 
