@@ -42,7 +42,7 @@ def delete(target: str, id: str) -> Action:
     return Action("delete", target, id, b"")
 
 
-def batches(actions: Iterable[Action], limit: int = BATCH_BYTES) -> Iterator[list[Action]]:
+def batches(actions: Iterable[Action], limit: int) -> Iterator[list[Action]]:
     batch: list[Action] = []
     size = 0
     for action in actions:

@@ -125,7 +125,7 @@ class Store:
     def try_write(self, actions: Iterable[Action]) -> list[Rejection]:
         """Apply the actions in batches, waiting for a busy engine. Return those that it will never take."""
         rejections: list[Rejection] = []
-        for batch in bulk.batches(actions):
+        for batch in bulk.batches(actions, bulk.BATCH_BYTES):
             self.patiently(lambda: self._send(batch, rejections))  # noqa: B023 (called at once)
         return rejections
 

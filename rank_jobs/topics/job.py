@@ -126,7 +126,7 @@ def _write(store: Store, *streams: Iterable[Action]) -> None:
     """Make each batch while the engine takes in the one before."""
     with ThreadPoolExecutor(1) as pool:
         writing = pool.submit(store.write, [])
-        for batch in batches(chain(*streams), WRITE_BYTES):
+        for batch in chain.from_iterable(batches(stream, WRITE_BYTES) for stream in streams):
             writing.result()
             writing = pool.submit(store.write, batch)
         writing.result()
