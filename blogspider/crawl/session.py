@@ -98,7 +98,12 @@ class Session:
 
     async def emit(self, item: Json) -> None:
         """Send an item through the pipelines. Unlike yielding it, this keeps the order and waits."""
-        await self.crawler.engine.scraper.start_itemproc_async(item, response=None)
+        scraper = self.crawler.engine.scraper
+        await scraper.start_itemproc_async(item, response=None)
+        # A closing scraper waits for its items, but Scrapy wakes it only after a response's.
+        if (slot := scraper.slot) and slot.closing and not slot.closing.called and slot.is_idle():
+            assert self.crawler.spider
+            slot.closing.callback(self.crawler.spider)
 
     def count(self, name: str, amount: int = 1) -> None:
         self.crawler.stats.inc_value(f"blogspider/{name}", amount)

@@ -71,6 +71,30 @@ def test_a_refresh_that_is_killed_after_reading_the_feed_misses_nothing(cli, env
     assert "Edited" in [post["title"] for post in exported(cli)]
 
 
+def test_ctrl_c_ends_a_crawl_that_has_an_item_in_the_pipeline(cli, env, web, cluster):
+    site = Site(web, "http://a.example/")
+    reached, released = threading.Event(), threading.Event()
+
+    def intercept(call):
+        if "-posts/_search" in call.path:
+            reached.set()
+            released.wait(60)
+
+    with Relay(cluster, intercept) as relay:
+        env["ELASTICSEARCH_URL"] = relay.url
+        with start(env, "run", site.home, "--delay", 0) as process:
+            try:
+                assert reached.wait(60)
+                process.send_signal(signal.SIGINT)
+                time.sleep(1)  # For Scrapy to start closing.
+                released.set()
+                assert "Traceback" not in process.communicate(timeout=60)[1]
+            finally:
+                process.kill()
+        assert process.returncode == 130
+        assert post_urls(cli) == site.urls
+
+
 def test_a_busy_or_absent_engine_is_waited_for(cli, env, web, cluster):
     site = Site(web, "http://a.example/", posts=30)
     faults = [
