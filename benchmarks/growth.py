@@ -15,6 +15,7 @@ from benchmarks.synthetic import Collection
 from benchmarks.synthetic_web import pages_of
 from blogspider.core import schema
 from blogspider.core.config import Config
+from blogspider.core.lookup import HAS_POSTS
 from blogspider.core.store import Store
 from blogspider.engine import open_store
 from blogspider.engine.node import LocalNode
@@ -32,7 +33,7 @@ def grow(collection: Collection, keep: bool) -> Figures:
     news = collection.news(NEW_SHARE)
     try:
         store.refresh("blogs")
-        if store.count("blogs", {"range": {"post_count": {"gt": 0}}}) == collection.blogs:
+        if store.count("blogs", HAS_POSTS) == collection.blogs:
             loading.remove_news(store, collection, news)
         else:
             start = time.perf_counter()

@@ -4,6 +4,7 @@ import msgspec
 
 from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
+from blogspider.core.lookup import HAS_POSTS
 from blogspider.core.store import Store
 
 CANDIDATES = 200
@@ -53,7 +54,7 @@ def _may_cite(blog: Json) -> bool:
 
 def _links_to(store: Store, blog: Json) -> Json:
     """Links to the blog's former addresses count. Those to a separate blog under its address do not."""
-    below = {"bool": {"filter": [_continuing("key", blog["key"], "/"), {"range": {"post_count": {"gt": 0}}}]}}
+    below = {"bool": {"filter": [_continuing("key", blog["key"], "/"), HAS_POSTS]}}
     moved = {"term": {"moved_to": blog["url"]}}
     replies = store.search_many(
         [("blogs", {"size": OTHER_ADDRESSES, "_source": ["key"], "query": q}) for q in (below, moved)]

@@ -3,6 +3,7 @@
 import msgspec
 
 from blogspider.core.errors import NothingIndexed
+from blogspider.core.lookup import HAS_POSTS
 from blogspider.core.store import Store
 
 LANGUAGES = 20
@@ -22,7 +23,7 @@ class Collection(msgspec.Struct):
 
 
 def collection(store: Store) -> Collection:
-    shown = {"filter": {"range": {"post_count": {"gt": 0}}}, "must_not": {"term": {"hidden": True}}}
+    shown = {"filter": HAS_POSTS, "must_not": {"term": {"hidden": True}}}
     totals = {
         "posts": {"sum": {"field": "post_count"}},
         "languages": {"terms": {"field": "language", "size": LANGUAGES}},

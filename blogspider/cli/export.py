@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from blogspider.core.clients import Json
 from blogspider.core.config import Config
 from blogspider.core.documents import POST_FIELDS
+from blogspider.core.lookup import HAS_POSTS
 from blogspider.engine import open_store
 from search_ui.opml import opml
 
@@ -18,7 +19,6 @@ BLOG_FIELDS: Json = {
     **{"spam_score": 0.0, "is_spam": False, "spam_reasons": []},
     **dict.fromkeys(["mirror_of", "mirror_grade", "verdict"]),
 }
-HAS_POSTS = {"range": {"post_count": {"gt": 0}}}
 # JSON allows these unescaped, but terminals obey the first and line readers split on the rest.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 

@@ -11,6 +11,7 @@ from blogspider import repository
 from blogspider.core import schema
 from blogspider.core.config import Config, read_settings
 from blogspider.core.errors import BadInput, BlogspiderError, NothingIndexed
+from blogspider.core.lookup import HAS_POSTS
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted
 from blogspider.core.urls import site_of
@@ -56,7 +57,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
         finally:
             schema.drop_staged(store)
     run_all(store, config)  # A verdict may have been given meanwhile.
-    blogs = store.count("blogs", {"range": {"post_count": {"gt": 0}}})
+    blogs = store.count("blogs", HAS_POSTS)
     print(
         f"Rebuilt {counted(store.count('posts'), 'post')} from {counted(blogs, 'blog')}, and switched over."
     )

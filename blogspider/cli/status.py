@@ -9,7 +9,7 @@ from blogspider.core.clients import Json
 from blogspider.core.clock import local, now_iso
 from blogspider.core.config import Config
 from blogspider.core.errors import BadInput
-from blogspider.core.lookup import find_blog
+from blogspider.core.lookup import HAS_POSTS, find_blog
 from blogspider.core.reasons import phrase
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted, printable
@@ -17,7 +17,6 @@ from blogspider.core.urls import site_of, url_key
 from blogspider.engine import open_store
 
 TROUBLED_SHOWN = 10
-HAS_POSTS = {"range": {"post_count": {"gt": 0}}}
 VERDICTS = {
     "allow": "You allowed it, so it is shown whatever the rank jobs conclude.",
     "block": "You blocked it, so it is kept out of the results.",

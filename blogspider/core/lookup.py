@@ -7,6 +7,8 @@ from blogspider.core.clients import Json
 from blogspider.core.store import Store
 from blogspider.core.urls import site_of, url_key
 
+HAS_POSTS = {"range": {"post_count": {"gt": 0}}}  # The blogs that are in the collection.
+
 
 def enclosing_keys(key: str) -> list[str]:
     """The key and each shorter one that holds it, longest first: a.com/x/y, a.com/x, a.com."""

@@ -50,7 +50,8 @@ class Refresh:
         answers: Answers = {}
         async with session.place(blog["url"]):
             if settled and await self._sources_unchanged(blog, answers):
-                fields = {name: record.checked(blog)[name] for name in ("checked_at", "next_check")}
+                checked = record.checked(blog)
+                fields = {name: checked[name] for name in ("checked_at", "next_check")}
                 await session.writer.add(bulk.patch("blogs", bulk.doc_id(blog["key"]), fields))
                 outcome = Outcome("unchanged", blog["url"], blog.get("post_count", 0))
             else:

@@ -15,7 +15,7 @@ from blogspider.core.bulk import Rejection, doc_id, patch
 from blogspider.core.clients import Json
 from blogspider.core.clock import now_iso
 from blogspider.core.config import Config
-from blogspider.core.lookup import is_removed
+from blogspider.core.lookup import HAS_POSTS, is_removed
 from blogspider.core.store import Store
 from blogspider.core.terminal import printable, printable_lines
 from blogspider.core.urls import operator_of, within
@@ -54,7 +54,7 @@ class Session:
 
     async def open(self) -> None:
         await self.ask(lambda: self.store.refresh("blogs", "posts", "links", "pages", "tasks"))
-        claims = [{"range": {"post_count": {"gt": 0}}}, {"term": {"state": "removed"}}]
+        claims = [HAS_POSTS, {"term": {"state": "removed"}}]
         query = {
             "bool": {"filter": {"wildcard": {"key": "*/*"}}, "should": claims, "minimum_should_match": 1}
         }

@@ -5,13 +5,12 @@
 
 from blogspider.extract.assembly.blog import assemble
 from blogspider.extract.homes import may_discover, usual_feeds
-from blogspider.extract.page import PAGE_FORMAT, Leads, Page
+from blogspider.extract.page import Leads, Page
 from blogspider.extract.paths import is_listing
 from blogspider.extract.reading import read_page
 from blogspider.extract.syndication.feeds import carry_over
 
 __all__ = [
-    "PAGE_FORMAT",
     "Leads",
     "Page",
     "assemble",

@@ -4,7 +4,7 @@ from typing import Literal
 
 import msgspec
 
-PAGE_FORMAT = 1
+# Pages are stored, so a change to this layout needs a new version in es_mappings/pages.json.
 
 LabelKind = Literal["tag", "category"]
 # What a page says it is. "article" is weak: many generators say it of every page.

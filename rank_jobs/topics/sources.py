@@ -8,6 +8,7 @@ from itertools import chain
 
 from blogspider.core.analysis import terms
 from blogspider.core.clients import Json
+from blogspider.core.lookup import HAS_POSTS
 from blogspider.core.store import Store
 from rank_jobs.trust import Citation
 
@@ -36,7 +37,7 @@ def blog_facts(document: Json) -> Json:
 
 def read_blogs(store: Store) -> dict[str, Json]:
     store.refresh("blogs")
-    hits = store.scan("blogs", {"range": {"post_count": {"gt": 0}}}, BLOG_FIELDS)
+    hits = store.scan("blogs", HAS_POSTS, BLOG_FIELDS)
     return {hit["_source"]["key"]: blog_facts(hit["_source"]) for hit in hits}
 
 
