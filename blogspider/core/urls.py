@@ -62,6 +62,11 @@ def host_of(url: str) -> str:
     return split(url)[0]
 
 
+def origin_of(url: str) -> str:
+    """The scheme and authority as written, such as "https://www.example.com:8080"."""
+    return "/".join(url.partition("#")[0].partition("?")[0].split("/", 3)[:3])
+
+
 def site_of(url: str) -> str:
     """The key of whoever answers for this address: its host, or host/tenant where tenants share one."""
     host, path, _ = split(url)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
 from blogspider.core.platforms import platform_of
-from blogspider.core.urls import host_of, site_of, url_key, without_noise, without_session
+from blogspider.core.urls import host_of, origin_of, site_of, url_key, without_noise, without_session
 from blogspider.extract.limits import MAX_URL_LENGTH
 from blogspider.extract.paths import is_asset, is_feed, is_trap
 
@@ -26,10 +26,10 @@ class Resolver:
 
     def __init__(self, url: str, base: str = "") -> None:
         self.site = site_of(url)
-        self.origin = origin_of(url)
+        self._origin = origin_of(url)
         stated = _target(url, base) if base and len(base) <= MAX_URL_LENGTH else None
         self._base = stated.url if stated else url
-        self._root = origin_of(self._base)
+        self._root = origin_of(self._base) + "/"
         self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
         if len(self._folder) < len(self._root):
             self._folder = self._root
@@ -52,12 +52,7 @@ class Resolver:
 
     def rebased(self, target: Target) -> Target | None:
         """The same path on this page's host."""
-        return _target(self.origin, "/" + target.url.split("/", 3)[3].lstrip("/"))
-
-
-def origin_of(url: str) -> str:
-    """Such as "https://example.com/"."""
-    return "/".join(url.partition("?")[0].split("/", 3)[:3]) + "/"
+        return _target(self._origin, "/" + target.url.split("/", 3)[3].lstrip("/"))
 
 
 def target_of(url: str) -> Target | None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 
 from blogspider.core.platforms import platform_of
-from blogspider.core.urls import host_of, operator_of, site_of, url_key, within
-from blogspider.extract.addresses import origin_of, target_of
+from blogspider.core.urls import host_of, operator_of, origin_of, site_of, url_key, within
+from blogspider.extract.addresses import target_of
 from blogspider.extract.page import Leads
 from blogspider.extract.paths import is_asset, is_index, is_listing, listing_root
 
@@ -30,9 +30,9 @@ def site_home(url: str) -> str:
     """The widest that a blog at this address can be: its tenant's root, or else its host's."""
     host, _, tenant = site_of(url).partition("/")
     if not tenant:
-        return origin_of(url)
+        return origin_of(url) + "/"
     platform = platform_of(host)
-    return f"https://{host}/{tenant}" if platform and platform.shared_host else f"{origin_of(url)}{tenant}/"
+    return f"https://{host}/{tenant}" if platform and platform.shared_host else f"{origin_of(url)}/{tenant}/"
 
 
 def home_of_page(url: str, leads: Leads, links: dict[str, str], teasers: Collection[str]) -> str:
@@ -107,6 +107,4 @@ def _leads_down(key: str, teasers: Collection[str], links: Iterable[str]) -> boo
 
 def _folder_of_feed(url: str) -> str:
     origin = origin_of(url)
-    return origin + (_FEED_FILE.sub("", url.partition("?")[0][len(origin) - 1 :]).strip("/") + "/").lstrip(
-        "/"
-    )
+    return origin + _FEED_FILE.sub("", url.partition("?")[0][len(origin) :]).rstrip("/") + "/"

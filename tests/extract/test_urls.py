@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blogspider.core.urls import host_of, operator_of, site_of, url_key, within
+from blogspider.core.urls import host_of, operator_of, origin_of, site_of, url_key, within
 
 SPELLINGS = {
     "birds.example/2024/wren": [
@@ -119,3 +119,8 @@ def test_the_key_of_a_key_is_itself(host, tail):
 def test_any_text_has_a_key_that_can_be_stored(text):
     for function in (url_key, host_of, site_of, operator_of):
         assert function(text).encode().decode() == function(text)
+
+
+@pytest.mark.parametrize("rest", ["", "/", "/a/b?c=/d", "?c=/d", "#a/b"])
+def test_the_origin_ends_before_the_path(rest):
+    assert origin_of("http://www.birds.example:8080" + rest) == "http://www.birds.example:8080"
