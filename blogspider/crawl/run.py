@@ -1,17 +1,16 @@
 """Working through a run's tasks, alone or as one of several workers."""
 
 import asyncio
-import time
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 
 import msgspec
 
-from blogspider.core import lease
 from blogspider.core.urls import url_key
 from blogspider.crawl import discovery, tasks
+from blogspider.crawl.crew import Crew
 from blogspider.crawl.session import Session
 from blogspider.crawl.tasks import Task
 from blogspider.crawl.visit import Target, Visit
@@ -28,34 +27,20 @@ class Run:
         self._session = session
         self._seeds = seeds
         self._since = session.started_at
-        self._ended = False
         self._finished = 0
         self._running: set[str] = set()
         self._expanded: set[str] = set()
         self._known_at: dict[int, set[str]] = defaultdict(set)  # Links lead on through blogs of earlier runs.
         self._changed = asyncio.Event()
-        self._appeared = {session.share.number}
+        self._crew = Crew(session.store, self.id, session.share, limits.worker_wait)
         self._present = {session.share.number}
-        self._grace_ends = time.monotonic() + limits.worker_wait
 
     async def work(self) -> None:
-        await self._open()
-        async with asyncio.TaskGroup() as group:
-            while True:
-                self._changed.clear()
-                await self._hear_from_others()
-                allowed = tasks.admissible(
-                    self.tasks.values(), self._session.limits.max_new_blogs, self._has_worker
-                )
-                for task in allowed:
-                    if task.key not in self._running and self._session.share.owns(task.url):
-                        self._running.add(task.key)
-                        group.create_task(self._do(task))
-                if allowed or self._running:
-                    await self._wait_for_change()
-                elif self._ended or not await self._discover():
-                    break
-        self.left_out += sum(t.outcome is None and self._has_worker(t) for t in self.tasks.values())
+        with ExitStack() as stack:
+            await asyncio.to_thread(stack.enter_context, self._crew.join())
+            await self._open()
+            await self._work_through()
+        self.left_out += sum(task.outcome is None for task in self.tasks.values()) - len(self._owed())
 
     def progress(self) -> tuple[int, int]:
         """How many of this worker's addresses are finished, out of those taken on so far."""
@@ -63,10 +48,33 @@ class Run:
 
     def waiting_for_others(self) -> Counter[int]:
         """How many blogs each absent worker still has to crawl."""
-        if self._ended:
-            return Counter()
-        left = tasks.admissible(self.tasks.values(), self._session.limits.max_new_blogs, lambda task: True)
-        return Counter(self._session.share.owner_of(task.url) for task in left)
+        return Counter(self._session.share.owner_of(task.url) for task in self._owed())
+
+    def close(self) -> None:
+        """The last worker to leave a finished run forgets it. Until then, the others need its tasks."""
+        if not self._owed() and not self._crew.at_work():
+            tasks.close(self._session.store, self.id)
+
+    def _owed(self) -> list[Task]:
+        return tasks.within_budget(self.tasks.values(), self._session.limits.max_new_blogs)
+
+    async def _work_through(self) -> None:
+        session = self._session
+        async with asyncio.TaskGroup() as group:
+            while True:
+                self._changed.clear()
+                await self._hear_from_others()
+                allowed = tasks.admissible(
+                    self.tasks.values(), session.limits.max_new_blogs, self._has_worker
+                )
+                for task in allowed:
+                    if task.key not in self._running and session.share.owns(task.url):
+                        self._running.add(task.key)
+                        group.create_task(self._do(task))
+                if allowed or self._running:
+                    await self._wait_for_change()
+                elif not await self._discover():
+                    break
 
     async def _open(self) -> None:
         session = self._session
@@ -86,10 +94,9 @@ class Run:
             [Task(run=self.id, since=self._since, **msgspec.structs.asdict(s)) for s in self._seeds]
         )
 
-    async def _add(self, new: Sequence[Task]) -> bool:
+    async def _add(self, new: Sequence[Task]) -> None:
         added = [task for task in new if self.tasks.setdefault(task.key, task) is task]
         await self._session.writer.commit(*(task.creation() for task in added))
-        return bool(added)
 
     async def _do(self, task: Task) -> None:
         session = self._session
@@ -112,7 +119,7 @@ class Run:
             await asyncio.wait_for(self._changed.wait(), None if alone else 1 + len(self.tasks) / 1000)
 
     async def _discover(self) -> bool:
-        """Add tasks for what the finished blogs link to. False if that gives none."""
+        """Add tasks for the links of the nearest blogs not yet followed. False if there are no such blogs."""
         session, limits = self._session, self._session.limits
         for depth in range(limits.depth):
             outcomes = (task.outcome for task in self.tasks.values() if task.depth == depth)
@@ -124,13 +131,13 @@ class Run:
                 partial(discovery.linked_from, session.store, sorted(sources), set(self.tasks))
             )
             self._known_at[depth + 1] |= found.known_blogs
+            await self._hear_from_others()  # They may have added the same tasks meanwhile, and begun them.
+            new = [self._task_for(c, depth + 1) for c in found.candidates if url_key(c.url) not in self.tasks]
             queued = sum(task.depth == depth + 1 for task in self.tasks.values())
             room = max(0, discovery.TRIES_PER_NEW_BLOG * limits.max_new_blogs - queued)
-            self.left_out += len(found.candidates[room:])
-            if await self._add(
-                [self._task_for(candidate, depth + 1) for candidate in found.candidates[:room]]
-            ):
-                return True
+            self.left_out += len(new[room:])
+            await self._add(new[:room])
+            return True
         return False
 
     def _task_for(self, candidate: discovery.Candidate, depth: int) -> Task:
@@ -146,15 +153,8 @@ class Run:
         session, share = self._session, self._session.share
         if share.workers == 1:
             return
-        held = await session.ask(lambda: lease.held(session.store))
-        everyone = set(range(1, share.workers + 1))
-        alive = {number for number in everyone if share.lease_of(number) in held} | {share.number}
-        self._appeared |= alive
-        expected = everyone - self._appeared if time.monotonic() < self._grace_ends else set()
-        self._present = alive | expected
-        stored = await session.ask(lambda: tasks.load(session.store, self.id))
-        if not stored:  # Another worker saw the run end, and closed it.
-            self._present, self._ended = {share.number}, True
-        for key, task in stored.items():
+        # In this order, a worker that has left is known with all that it did.
+        self._present = await asyncio.to_thread(self._crew.worth_waiting_for)
+        for key, task in (await session.ask(lambda: tasks.load(session.store, self.id))).items():
             if key not in self.tasks or not share.owns(task.url):
                 self.tasks[key] = task

@@ -1,5 +1,6 @@
 """A run's to-do list. It lives in the engine, so that it outlasts a kill and is shared by all workers."""
 
+import heapq
 from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
@@ -48,19 +49,24 @@ def close(store: Store, run: str) -> None:
     store.patiently(lambda: store.delete_matching("tasks", {"term": {"run": run}}))
 
 
-def admissible(tasks: Iterable[Task], max_new_blogs: int, has_worker: Callable[[Task], bool]) -> list[Task]:
-    """The unfinished tasks that may run now: the nearest level's, most linked first, within the budget.
+def within_budget(tasks: Iterable[Task], max_new_blogs: int) -> list[Task]:
+    """The unfinished seeds, and as many candidates as the budget has room for: nearest, then most linked.
 
-    A candidate that proves to be no blog makes room for the next, so timing cannot change who gets in.
+    A candidate that proves to be no blog makes room for the next, and one whose worker is away keeps its
+    place, so timing cannot change who gets in.
     """
-    waiting, room = [], max_new_blogs
+    seeds: list[Task] = []
+    candidates: list[Task] = []
+    room = max_new_blogs
     for task in tasks:
-        if task.outcome is None and has_worker(task):
-            waiting.append(task)
-        elif task.outcome and task.depth > 0 and task.outcome.kind == "blog":
+        if task.outcome is None:
+            (candidates if task.depth else seeds).append(task)
+        elif task.depth and task.outcome.kind == "blog":
             room -= 1
-    level = min((task.depth for task in waiting), default=0)
-    nearest = sorted(
-        (task for task in waiting if task.depth == level), key=lambda t: (-t.votes, -len(t.url), t.url)
-    )
-    return nearest if level == 0 else nearest[: max(room, 0)]
+    return seeds + heapq.nsmallest(room, candidates, key=lambda t: (t.depth, -t.votes, -len(t.url), t.url))
+
+
+def admissible(tasks: Iterable[Task], max_new_blogs: int, has_worker: Callable[[Task], bool]) -> list[Task]:
+    """The tasks that may run now: of those that the budget allows and a worker can do, the nearest level."""
+    doable = list(filter(has_worker, within_budget(tasks, max_new_blogs)))
+    return [task for task in doable if task.depth == doable[0].depth]

@@ -9,7 +9,7 @@ from blogspider.core.config import Config
 from blogspider.core.errors import BadInput, BlogspiderError
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted, printable
-from blogspider.crawl import report, tasks
+from blogspider.crawl import report
 from blogspider.crawl.run import Run
 from blogspider.crawl.visit import Target
 from blogspider.engine import open_store
@@ -51,8 +51,8 @@ class BlogsSpider(SessionSpider):
             raise BlogspiderError("No seed could be fetched.\n" + "\n".join(report.problem_lines(failed)))
 
     def close_run(self) -> None:
-        if self._crawl and not self._crawl.waiting_for_others():
-            tasks.close(self.session.store, self._crawl.id)
+        if self._crawl:
+            self._crawl.close()
 
     def blogs_done(self) -> tuple[int, int]:
         return self._crawl.progress() if self._crawl else (0, len(self._seeds))

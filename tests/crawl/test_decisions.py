@@ -118,8 +118,10 @@ def test_timing_cannot_change_which_candidates_get_in(is_blog, budget, seed):
     tasks = [
         Task(run="r", since="", url=f"http://s{n}.example/", depth=1, votes=-n) for n in range(len(is_blog))
     ]
-    while allowed := admissible(tasks, budget, lambda task: True):
-        task = dice.choice(allowed)
-        task.outcome = Outcome("blog" if is_blog[-task.votes] else "empty", task.url)
+    while admissible(tasks, budget, lambda task: True):
+        present = dice.choice([{0}, {1}, {0, 1}])  # Two workers come and go.
+        if allowed := admissible(tasks, budget, lambda task, present=present: task.votes % 2 in present):
+            task = dice.choice(allowed)
+            task.outcome = Outcome("blog" if is_blog[-task.votes] else "empty", task.url)
     admitted = [-task.votes for task in tasks if task.outcome and task.outcome.kind == "blog"]
     assert admitted == [n for n, blog in enumerate(is_blog) if blog][:budget]

@@ -3,7 +3,9 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from blogspider.crawl.limits import Share
+from blogspider.crawl import tasks
+from blogspider.crawl.crew import Crew
+from blogspider.crawl.limits import Limits, Share
 from tests.crawl.sites import Site, crawl, exported
 
 
@@ -99,3 +101,28 @@ def test_an_absent_workers_share_waits_for_it(cli, env, web):
     crawl(cli, *seeds, options=["--worker", "2/2"])
     assert set(seeds) & set(web.requested()) == set(theirs)
     assert len(blog_hosts(cli)) == 6
+
+
+def test_an_absent_worker_keeps_its_place_in_the_budget(cli, env, web):
+    env["BLOGSPIDER_CRAWL_WORKER_WAIT"] = "0"
+    found = [f"found{number}" for number in range(8)]
+    for name in found:
+        Site(web, f"http://{name}.example/")
+    assert {Share(1, 2).owner_of(url) for url in linking(*found[:4])} == {1, 2}
+    seed = Site(web, "http://seed.example/", links=linking(*found)).home
+    first = Share(1, 2).owner_of(seed)
+    for number in (first, 3 - first):
+        crawl(cli, seed, depth=1, options=["--max-new-blogs", 4, "--worker", f"{number}/2"])
+    assert blog_hosts(cli) == [*found[:4], "seed"]
+
+
+def test_a_finished_run_is_kept_until_its_last_worker_leaves(cli, store, web):
+    seed = Site(web, "http://seed.example/").home
+    ours = Share(1, 2).owner_of(seed)
+    limits = Limits(depth=0)
+    run = tasks.run_id([seed], limits.depth, limits.max_new_blogs, limits.max_posts, 2)
+    with Crew(store, run, Share(3 - ours, 2), grace_seconds=0).join():
+        crawl(cli, seed, options=["--worker", f"{ours}/2"])
+    assert [task.outcome.kind for task in tasks.load(store, run).values()] == ["blog"]
+    crawl(cli, seed, options=["--worker", f"{3 - ours}/2"])
+    assert tasks.load(store, run) == {}
