@@ -1,6 +1,7 @@
 """robots.txt, as in RFC 9309."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ MAX_BYTES = 512_000
 MAX_REDIRECTS = 5
 KEEP_SECONDS = 24 * 3600
 SITES_KEPT = 2000
+_AGENT_LINE = re.compile(r"(?<![^\r\n])[ \t]*user[- ]?agent[: \t]+\*?([a-z_-]+)[^\r\n]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,15 @@ class Rules:
     @property
     def sitemaps(self) -> list[str]:
         return list(self.parsed.sitemaps) if self.parsed else []
+
+
+def read_rules(agent: str, body: bytes) -> Rules:
+    """The RFC compares whole product tokens. Protego would match `blog`, and not `blogspider/1.0`."""
+    text = body[:MAX_BYTES].decode("utf-8-sig", "replace")
+    text = _AGENT_LINE.sub(
+        lambda line: f"User-agent: {agent if line[1].lower() == agent.lower() else '-'}", text
+    )
+    return Rules(agent, Protego.parse(text))
 
 
 class Robots:
@@ -75,9 +86,7 @@ class Robots:
                     return Rules(self._agent, failure=FetchFailed("robots_unreachable", f"it {failure}"))
                 return Rules(self._agent, failure=failure)
             if answer.status == 200:
-                return Rules(
-                    self._agent, Protego.parse(answer.body[:MAX_BYTES].decode("utf-8-sig", "replace"))
-                )
+                return read_rules(self._agent, answer.body)
             if not (target := redirect_target(answer)):
                 break
             url = target

@@ -13,6 +13,7 @@ from blogspider.crawl.frontier import Frontier
 from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.tasks import Task, admissible
 from blogspider.fetch.answers import redirect_target, retry_after
+from blogspider.fetch.robots import read_rules
 
 NOW = datetime(2024, 6, 1, tzinfo=UTC)
 
@@ -125,3 +126,21 @@ def test_timing_cannot_change_which_candidates_get_in(is_blog, budget, seed):
             task.outcome = Outcome("blog" if is_blog[-task.votes] else "empty", task.url)
     admitted = [-task.votes for task in tasks if task.outcome and task.outcome.kind == "blog"]
     assert admitted == [n for n, blog in enumerate(is_blog) if blog][:budget]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("named", "is_for_us"),
+    [
+        ("BlogSpider", True),
+        ("blogspider/1.2 (self-hosted blog search)", True),
+        ("blogspider* # wildcard", True),
+        ("blog", False),
+        ("spider", False),
+        ("blogspider-news", False),
+        ("Baiduspider", False),
+    ],
+)
+def test_a_robots_group_is_ours_only_by_our_whole_name(named, is_for_us, newline):
+    lines = ["User-agent: * # anyone", "Crawl-delay: 1", "", f"User-agent: {named}", "Crawl-delay: 2"]
+    assert read_rules("blogspider", newline.join(lines).encode()).crawl_delay == (2 if is_for_us else 1)
