@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from blogspider.core.urls import within
+from blogspider.core.urls import origin_of, within
 from blogspider.extract import is_listing
 
 WAVE = 64
@@ -104,10 +104,6 @@ class Frontier:
         scheme, _, host, *path = url.split("/", 3)
         same_host = _bare_host(f"{scheme}//{host}") == self._bare_host
         return "/".join([self._origin, *path]) if same_host else url
-
-
-def origin_of(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3])
 
 
 def _bare_host(origin: str) -> str:

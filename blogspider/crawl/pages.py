@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from blogspider.core.clock import now_iso
 from blogspider.core.records import Fetched
-from blogspider.core.urls import url_key
+from blogspider.core.urls import origin_of, url_key
 from blogspider.crawl import changes
-from blogspider.crawl.frontier import origin_of
 from blogspider.crawl.reading import take_in
 from blogspider.crawl.session import Session
 from blogspider.crawl.stored import StoredPage

@@ -8,11 +8,10 @@ from blogspider.core import bulk
 from blogspider.core.clients import Json
 from blogspider.core.errors import BlogspiderError
 from blogspider.core.lookup import enclosing_keys
-from blogspider.core.urls import site_of, url_key
+from blogspider.core.urls import origin_of, site_of, url_key
 from blogspider.crawl import moves, record
 from blogspider.crawl.blog import BlogCrawl, Redirected
 from blogspider.crawl.entrances import Trouble
-from blogspider.crawl.frontier import origin_of
 from blogspider.crawl.locate import Location, NotLocated, locate
 from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.pages import Answers
