@@ -133,9 +133,8 @@ class BlogCrawl:
         """Compose the blog from all of its pages and emit it, unless the user has removed it meanwhile."""
         session, pages = self._session, self._pages
         await self._mark_unfinished()
-        blog, posts, links = await session.workers.call(
-            BLOG_SECONDS, compose, pages.home, list(pages.stored.values()), session.nested_in(pages.key)
-        )
+        stored, nested = list(pages.stored.values()), session.claims.nested_in(pages.key)
+        blog, posts, links = await session.workers.call(BLOG_SECONDS, compose, pages.home, stored, nested)
         if await session.is_removed(pages.key):
             await session.discard(pages.key, {"state": "removed", "next_check": None, **record.EMPTIED})
             return False
@@ -145,6 +144,6 @@ class BlogCrawl:
         await session.emit(BlogItem(blog | fields))
         await session.writer.flush()
         self._blog |= blog | fields
-        if posts and "/" in pages.key:
-            session.claimed_paths.add(pages.key)
+        if posts:
+            session.claims.add(pages.key)
         return True

@@ -1,7 +1,6 @@
 """A blog's move to a new address."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, nullcontext
 
 from blogspider.core import bulk
 from blogspider.core.clock import now_iso
@@ -11,15 +10,10 @@ from blogspider.crawl.reading import repository_writer
 from blogspider.crawl.session import Session
 
 
-@asynccontextmanager
-async def leaving(session: Session, old_home: str | None, new_key: str) -> AsyncIterator[None]:
+def leaving(session: Session, old_home: str | None, new_key: str) -> AbstractContextManager[None]:
     """When example.com/blog moves to example.com, its posts may stay where they are: let them be taken."""
-    released = {url_key(old_home)} & session.claimed_paths - {new_key} if old_home else set()
-    session.claimed_paths -= released
-    try:
-        yield
-    finally:
-        session.claimed_paths |= released
+    old_key = url_key(old_home) if old_home else new_key
+    return nullcontext() if old_key == new_key else session.claims.lifted(old_key)
 
 
 async def complete(session: Session, old_home: str, new_home: str, *, carry_verdict: bool) -> None:
@@ -33,7 +27,7 @@ async def complete(session: Session, old_home: str, new_home: str, *, carry_verd
         await session.writer.commit(bulk.put("verdicts", bulk.doc_id(new_key), carried))
     supersede(session, old_home, new_home)
     await session.discard(old_key, record.moved(new_home))
-    session.claimed_paths.discard(old_key)
+    session.claims.discard(old_key)
     await session.writer.commit(
         bulk.patch("blogs", bulk.doc_id(new_key), {"moved_from": old_home, "moving_from": None})
     )

@@ -18,7 +18,8 @@ from blogspider.core.config import Config
 from blogspider.core.lookup import HAS_POSTS, is_removed
 from blogspider.core.store import Store
 from blogspider.core.terminal import printable, printable_lines
-from blogspider.core.urls import operator_of, within
+from blogspider.core.urls import operator_of
+from blogspider.crawl.claims import Claims
 from blogspider.crawl.limits import Limits, Share
 from blogspider.crawl.workers import Workers
 from blogspider.crawl.writer import Writer
@@ -44,7 +45,7 @@ class Session:
         self.writer = Writer(store, self._note_rejection)
         self.fetcher = Fetcher(crawler, lambda: workers.backlog_bytes > BACKLOG_BYTES)
         self.finished: set[str] = set()  # Keys of the blogs that this crawl has taken on.
-        self.claimed_paths: set[str] = set()  # Keys of blogs that live under a path of their host.
+        self.claims = Claims()
         self.site_locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._loaded: set[str] = set()
         self._places = asyncio.Semaphore(limits.blogs_at_once)
@@ -54,11 +55,10 @@ class Session:
 
     async def open(self) -> None:
         await self.ask(lambda: self.store.refresh("blogs", "posts", "links", "pages", "tasks"))
-        claims = [HAS_POSTS, {"term": {"state": "removed"}}]
-        query = {
-            "bool": {"filter": {"wildcard": {"key": "*/*"}}, "should": claims, "minimum_should_match": 1}
-        }
-        self.claimed_paths = {blog["key"] for blog in await self.scan("blogs", query, ["key"])}
+        has_path = {"regexp": {"key": ".*[/?].*"}}
+        claiming = [HAS_POSTS, {"term": {"state": "removed"}}]
+        query = {"bool": {"filter": has_path, "should": claiming, "minimum_should_match": 1}}
+        self.claims = Claims(blog["key"] for blog in await self.scan("blogs", query, ["key"]))
 
     async def ask(self, read: Callable[[], T]) -> T:
         """Talk to the engine off the event loop, waiting for it if it is away."""
@@ -86,9 +86,6 @@ class Session:
         for index in ("posts", "links", "pages"):
             await self.ask(partial(self.store.delete_matching, index, {"term": {"blog": blog_key}}))
         await self.writer.commit(patch("blogs", doc_id(blog_key), fields))
-
-    def nested_in(self, blog_key: str) -> list[str]:
-        return sorted(key for key in self.claimed_paths if key != blog_key and within(key, blog_key))
 
     @asynccontextmanager
     async def place(self, url: str) -> AsyncIterator[None]:

@@ -91,7 +91,7 @@ class Visit:
                     await self._hand_over(blog, is_known=bool(known))
                     return Outcome("elsewhere", home)
                 old_home = self._moved_from or known.get("moving_from")
-                async with moves.leaving(session, old_home, key):
+                with moves.leaving(session, old_home, key):
                     outcome = await self._crawl_once(location, blog)
         except Redirected as redirect:
             return await self._follow_move(blog, redirect.target)

@@ -31,7 +31,7 @@ class Walk:
         self._pages = pages
         self._entries_since = entries_since
         self._pages_since = pages_since
-        self._nested = session.nested_in(pages.key)
+        self._nested = session.claims.nested_in(pages.key)
         self._frontier = Frontier(pages.home, pages.key, self._nested, session.limits.max_posts)
         self._front = Leads()
         self._sitemaps: list[StoredPage] = []

@@ -11,8 +11,9 @@ from blogspider.core.clock import now_iso
 from blogspider.core.documents import link_id, post_id
 from blogspider.core.errors import BlogspiderError
 from blogspider.core.store import Store
-from blogspider.core.urls import host_of, url_key, within
+from blogspider.core.urls import host_of, url_key
 from blogspider.crawl import record
+from blogspider.crawl.claims import Claims
 from blogspider.crawl.reading import compose, read_answer
 from blogspider.crawl.stored import StoredPage
 from blogspider.crawl.workers import WorkerFailed, Workers
@@ -61,7 +62,7 @@ async def rebuild(
     removed: Collection[str],
     on_blog: Callable[[], None],
 ) -> None:
-    claimed = {key for key in removed if "/" in key}
+    claims = Claims(removed)
     fresh = {"state": "done", "next_check": now_iso(), "sources": []}
     by_host: dict[str, list[str]] = defaultdict(list)
     for key, entries in archived.items():
@@ -72,7 +73,7 @@ async def rebuild(
     async def rebuild_hosts() -> None:
         for keys in waiting:
             for key in sorted(keys, key=len, reverse=True):  # An inner blog claims its pages first.
-                nested = sorted(inner for inner in claimed if inner != key and within(inner, key))
+                nested = claims.nested_in(key)
                 try:
                     actions, blog = await workers.call(FILE_SECONDS, _rebuild_blog, archived[key], nested)
                 except WorkerFailed as error:
@@ -84,8 +85,8 @@ async def rebuild(
                 await asyncio.to_thread(
                     staging.write, [*actions, bulk.put("blogs", bulk.doc_id(key), state | blog)]
                 )
-                if blog["post_count"] and "/" in key:
-                    claimed.add(key)
+                if blog["post_count"]:
+                    claims.add(key)
                 on_blog()
 
     await asyncio.gather(*(rebuild_hosts() for _ in range(2 * workers.count)))

@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogspider.core.records import Fetched
+from blogspider.core.urls import within
 from blogspider.crawl import schedule
+from blogspider.crawl.claims import Claims
 from blogspider.crawl.frontier import Frontier
 from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.tasks import Task, admissible
@@ -144,3 +146,17 @@ def test_timing_cannot_change_which_candidates_get_in(is_blog, budget, seed):
 def test_a_robots_group_is_ours_only_by_our_whole_name(named, is_for_us, newline):
     lines = ["User-agent: * # anyone", "Crawl-delay: 1", "", f"User-agent: {named}", "Crawl-delay: 2"]
     assert read_rules("blogspider", newline.join(lines).encode()).crawl_delay == (2 if is_for_us else 1)
+
+
+BLOG_KEYS = st.lists(st.sampled_from(["/a", "/ab", "/b", "?c=1"]), max_size=3).map(
+    lambda steps: "a.example" + "".join(steps)
+)
+
+
+@given(st.sets(BLOG_KEYS), BLOG_KEYS, BLOG_KEYS)
+def test_a_blog_leaves_alone_exactly_the_claims_inside_it(keys, outer, moving):
+    claims = Claims(keys)
+    inside = {key for key in keys if key != outer and within(key, outer)}
+    with claims.lifted(moving):
+        assert claims.nested_in(outer) == sorted(inside - {moving})
+    assert claims.nested_in(outer) == sorted(inside)
