@@ -1,6 +1,7 @@
 """Small blogs that a test can put on the loopback web and then change."""
 
 import json
+import os
 import random
 import signal
 import subprocess
@@ -135,6 +136,12 @@ def start(env, *args):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
+
+
+def with_startup_code(env, tmp_path, code):
+    """Have every Python process that the command starts run `code` first."""
+    (tmp_path / "sitecustomize.py").write_text(code)
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(tmp_path), env.get("PYTHONPATH")]))
 
 
 def refresh(cli):

@@ -3,11 +3,12 @@
 import csv
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
 
-from tests.crawl.sites import Site, crawl, exported, post_urls
+from tests.crawl.sites import Site, crawl, exported, post_urls, start, with_startup_code
 from tests.support.web import Answer, redirect
 
 PROJECT = Path(__file__).parents[2]
@@ -199,3 +200,25 @@ def test_a_run_in_which_no_seed_answers_says_why(cli, web):
 def test_commands_with_nothing_to_work_on_give_one_message(cli, command):
     done = cli(*command)
     assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+
+
+def test_a_long_run_can_be_searched_before_it_ends(cli, env, web, tmp_path):
+    quick, slow = Site(web, "http://quick.example/"), Site(web, "http://slow.example/")
+    released, home = threading.Event(), web.pages[slow.home]
+    web.pages[slow.home] = lambda request: (released.wait(200), home)[1]
+    hasty = dict(env)
+    with_startup_code(
+        hasty,
+        tmp_path,
+        "import blogspider.settings as s, blogspider.cli.early_ranking as e\n"
+        "s.DOWNLOAD_TIMEOUT, e.FIRST_WAIT_SECONDS = 200, 1",
+    )
+    with start(hasty, "run", quick.home, slow.home, "--delay", 0) as process:
+        try:
+            next(line for line in process.stderr if "Ranked 3 posts in 1 blog" in line)
+            assert quick.home in cli("search", "walking", check=True).stdout
+        finally:
+            released.set()
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 0
+    assert slow.home in cli("search", "walking", check=True).stdout

@@ -2,7 +2,6 @@
 
 import asyncio
 import gzip
-import os
 import resource
 import socket
 import ssl
@@ -21,16 +20,10 @@ from hypothesis import strategies as st
 
 from blogspider.fetch import addresses
 from blogspider.fetch.failures import FetchFailed
-from tests.crawl.sites import Site, crawl, exported, post_urls, prose, refresh
+from tests.crawl.sites import Site, crawl, exported, post_urls, prose, refresh, with_startup_code
 from tests.support.web import Answer, Web, redirect
 
 MEMORY_CAP = 3 << 30
-
-
-def with_startup_code(env, tmp_path, code):
-    """Have every Python process that the command starts run `code` first."""
-    (tmp_path / "sitecustomize.py").write_text(code)
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(tmp_path), env.get("PYTHONPATH")]))
 
 
 def link_from_home(web, site, *urls):

@@ -1,0 +1,53 @@
+"""Ranking now and then during a crawl. A polite one takes hours, and a new user wants to search sooner."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from blogspider.core.config import Config
+from blogspider.core.errors import BlogspiderError
+from blogspider.core.store import Store
+from blogspider.crawl.workers import WorkerFailed, Workers
+from blogspider.engine import open_store
+from rank_jobs.run import run_all
+
+FIRST_WAIT_SECONDS = 90  # By then, slow blogs have been indexed in part.
+MAX_POSTS = 50_000  # A larger collection's rank jobs would take time and memory from the crawl.
+RANK_SECONDS = 1800
+
+
+@contextmanager
+def early_ranking(store: Store, config: Config) -> Iterator[threading.Event]:
+    """Gives an event that is set once a part of the crawl has been ranked."""
+    crawled, ranked = threading.Event(), threading.Event()
+
+    def rank_ever_more_rarely() -> None:
+        wait = FIRST_WAIT_SECONDS
+        while not crawled.wait(wait):
+            wait *= 2
+            with suppress(BlogspiderError, WorkerFailed):  # If it lasts, the final ranking reports it.
+                store.refresh("posts")
+                if 0 < store.count("posts") <= MAX_POSTS:
+                    ranked.set()
+                    summary = asyncio.run(_rank_apart(config))
+                    print(summary, "You can search them while the crawl goes on.", file=sys.stderr)
+
+    ranker = threading.Thread(target=rank_ever_more_rarely, daemon=True)
+    ranker.start()
+    try:
+        yield ranked
+    finally:
+        crawled.set()
+    ranker.join()  # Not after Ctrl-C or an error: a rank job may be cut off at any point.
+
+
+async def _rank_apart(config: Config) -> str:
+    """In a worker, which neither holds up the crawl's event loop nor outlives it."""
+    async with Workers(1) as workers:
+        return await workers.call(RANK_SECONDS, _rank, config)
+
+
+def _rank(config: Config) -> str:
+    return str(run_all(open_store(config, write=False), config).topics)
