@@ -114,6 +114,7 @@ class Run:
 
     async def _wait_for_change(self) -> None:
         """Other workers' progress shows only in the task list, which is reread less often as it grows."""
+        await asyncio.sleep(len(self.tasks) / 20_000)  # Going through the list must not crowd out the work.
         alone = self._session.share.workers == 1
         with suppress(TimeoutError):
             await asyncio.wait_for(self._changed.wait(), None if alone else 1 + len(self.tasks) / 1000)
