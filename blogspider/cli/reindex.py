@@ -14,7 +14,6 @@ from blogspider.core.errors import BadInput, BlogspiderError, NothingIndexed
 from blogspider.core.lookup import HAS_POSTS
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted
-from blogspider.core.urls import site_of
 from blogspider.crawl.exclusion import reindex_lease
 from blogspider.crawl.limits import Limits
 from blogspider.crawl.workers import Workers
@@ -22,6 +21,7 @@ from blogspider.engine import attach
 from blogspider.reindex import rebuild
 from blogspider.reindex.catalogue import by_blog, catalogue
 from blogspider.reindex.importing import import_entries
+from blogspider.reindex.verdicts import removed_keys, restore_verdicts
 from blogspider.repository.reader import archives
 from rank_jobs.run import run_all
 
@@ -86,12 +86,10 @@ async def _build(store: Store, config: Config, imports: Sequence[Path], allow_lo
                 "If other workers crawled them, name their repository folders after `reindex`. "
                 "To give the posts up, add --allow-loss."
             )
-        store.refresh("verdicts")
-        removed = {hit["_source"]["key"] for hit in store.scan("verdicts", {"term": {"verdict": "remove"}})}
         states = rebuild.crawl_states(store) if "blogs" in live else {}
-        # A site can be removed before it is known where on it the blog is.
-        sites = removed - states.keys()
-        removed |= {key for key in archived if site_of(key) in sites}
+        if restored := restore_verdicts(store, entries, states):
+            _say(f"Restored {counted(restored, 'verdict')} from the repository.")
+        removed = removed_keys(store)
         staging, done = schema.stage(store), count(1)
 
         def on_blog() -> None:

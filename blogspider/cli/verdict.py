@@ -3,7 +3,9 @@
 import argparse
 import sys
 
+from blogspider import repository
 from blogspider.core.clients import Json
+from blogspider.core.clock import now_iso
 from blogspider.core.config import Config
 from blogspider.core.errors import BadInput
 from blogspider.core.lookup import find_blog
@@ -11,6 +13,7 @@ from blogspider.core.store import Store
 from blogspider.core.terminal import printable
 from blogspider.core.urls import site_of, url_key
 from blogspider.engine import open_store
+from blogspider.repository.writer import RepositoryWriter
 from blogspider.seeds import web_address
 from rank_jobs import topics
 from rank_jobs.run import run_all
@@ -33,15 +36,20 @@ def run(args: argparse.Namespace, config: Config) -> None:
         raise BadInput(f'"{args.blog}" is not the address of a blog, such as https://blog.example/.')
     store = open_store(config, write=True)
     blog = find_blog(store, address) or {"key": url_key(address), "url": address}
+    archive = RepositoryWriter(repository.folder(config))
     if args.undo:
+        given = verdicts.read_verdicts(store).keys()
         if not verdicts.withdraw(store, blog["key"]):
             raise BadInput(f"You have given no verdict on {blog['url']}.")
+        for key in given - verdicts.read_verdicts(store).keys():
+            archive.add_verdict(f"https://{key}", repository.WITHDRAWN, now_iso())
         outcome = "is judged by the rank jobs again."
     else:
         if args.command == "remove" and not _surely_names(store, address, blog):
             raise BadInput(
                 f"{address} is no known page of {blog['url']}. To remove that blog, name its home."
             )
+        archive.add_verdict(blog["url"], args.command, now_iso())
         verdicts.decide(store, blog["key"], blog["url"], args.command)
         topics.rerank(store, [blog["key"]])
         outcome = OUTCOMES[args.command]

@@ -23,6 +23,7 @@ async def complete(session: Session, old_home: str, new_home: str, *, carry_verd
         return
     verdict = await session.get("verdicts", old_key) if carry_verdict else None
     if verdict and not await session.get("verdicts", new_key):
+        repository_writer(session.repository).add_verdict(new_home, verdict["verdict"], now_iso())
         carried = verdict | {"key": new_key, "url": new_home}
         await session.writer.commit(bulk.put("verdicts", bulk.doc_id(new_key), carried))
     supersede(session, old_home, new_home)

@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     status: int = 0
     digest: str = ""
     moved_to: str | None = None
+    verdict: str | None = None
 
 
 class Catalogue(NamedTuple):
@@ -50,7 +51,7 @@ def by_blog(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
     for entry in entries:
         if entry.home and entry.moved_to:
             blogs[url_key(entry.home)] = []
-        elif entry.home:
+        elif entry.home and not entry.verdict:
             blogs[url_key(entry.home)].append(entry)
     return dict(blogs)
 
@@ -61,7 +62,14 @@ def _list_file(path: Path) -> Catalogue:
         damaged += record is None and not after_damage
         after_damage = record is None
         if record:
-            entry = Entry(record.date, path, record.offset, record.home, moved_to=record.moved_to)
+            entry = Entry(
+                record.date,
+                path,
+                record.offset,
+                record.home,
+                moved_to=record.moved_to,
+                verdict=record.verdict,
+            )
             if answer := record.answer:
                 entry = entry._replace(
                     key=url_key(answer.url), status=answer.status, digest=digest_of(answer)

@@ -22,7 +22,7 @@ async def import_entries(
 ) -> int:
     """Returns how many records were copied. Those that the repository already has are not."""
     guesses = await _guess_homes(workers, [entry for entry in new if not entry.home and entry.status == 200])
-    known = {url_key(entry.home): entry.home for entry in [*held, *new] if entry.home}
+    known = {url_key(entry.home): entry.home for entry in [*held, *new] if entry.home and not entry.verdict}
     votes = Counter(map(url_key, guesses.values()))
     spellings = {url_key(home): home for home in guesses.values()} | known
 
@@ -70,7 +70,7 @@ async def _guess_homes(workers: Workers, entries: Sequence[Entry]) -> dict[Entry
 
 
 def _identity(entry: Entry) -> tuple[str | None, ...]:
-    return entry.date, url_key(entry.home or ""), entry.key, entry.digest, entry.moved_to
+    return entry.date, url_key(entry.home or ""), entry.key, entry.digest, entry.moved_to, entry.verdict
 
 
 def _home_named_by(entry: Entry) -> str | None:
@@ -85,6 +85,8 @@ def _copy(repository: Path, entries: Sequence[Entry]) -> None:
         assert entry.home
         if entry.moved_to:
             writer.add_move(entry.home, entry.moved_to, entry.date)
+        elif entry.verdict:
+            writer.add_verdict(entry.home, entry.verdict, entry.date)
         else:
             with entry.path.open("rb") as file:
                 writer.add(entry.home, answer_at(file, entry.offset))

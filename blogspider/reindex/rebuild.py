@@ -11,7 +11,7 @@ from blogspider.core.clock import now_iso
 from blogspider.core.documents import link_id, post_id
 from blogspider.core.errors import BlogspiderError
 from blogspider.core.store import Store
-from blogspider.core.urls import host_of, url_key
+from blogspider.core.urls import host_of, site_of, url_key
 from blogspider.crawl import record
 from blogspider.crawl.claims import Claims
 from blogspider.crawl.reading import compose, read_answer
@@ -62,6 +62,10 @@ async def rebuild(
     removed: Collection[str],
     on_blog: Callable[[], None],
 ) -> None:
+    # A site can be removed before it is known where on it the blog is.
+    sites = set(removed) - states.keys() - archived.keys()
+    removed = {*removed, *(key for key in archived if site_of(key) in sites)}
+    states = {**_removed_states(archived, removed), **states}
     claims = Claims(removed)
     fresh = {"state": "done", "next_check": now_iso(), "sources": []}
     by_host: dict[str, list[str]] = defaultdict(list)
@@ -95,6 +99,12 @@ async def rebuild(
         bulk.put("blogs", bulk.doc_id(k), s | record.EMPTIED) for k, s in states.items() if k not in rebuilt
     )
     await asyncio.to_thread(staging.write, pageless)
+
+
+def _removed_states(archived: Archived, removed: Collection[str]) -> dict[str, Json]:
+    """So that a removal can be shown and undone, though the engine never knew the blog or has lost it."""
+    homes = (entries[-1].home for key in removed if (entries := archived.get(key)))
+    return {url_key(home): record.identity(home, {}, 0) | {"state": "removed"} for home in homes if home}
 
 
 def _rebuild_blog(entries: Sequence[Entry], nested: Sequence[str]) -> Rebuilt:

@@ -8,7 +8,9 @@ FORMAT = 1
 # Extension fields on our records. Other WARC tools pass over them.
 BLOG_FIELD = "Blogspider-Blog"
 MOVED_FIELD = "Blogspider-Moved-To"
+VERDICT_FIELD = "Blogspider-Verdict"
 FORMAT_FIELD = "Blogspider-Format"
+WITHDRAWN = "none"  # In place of a verdict.
 
 
 def folder(config: Config) -> Path:

@@ -14,7 +14,7 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 from blogspider.core.clock import iso, parse_iso
 from blogspider.core.errors import BadInput, OtherIndexVersion
 from blogspider.core.records import Fetched
-from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, MOVED_FIELD
+from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, MOVED_FIELD, VERDICT_FIELD, WITHDRAWN
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -36,6 +36,7 @@ class Record(NamedTuple):
     home: str | None  # Only our own records name their blog.
     answer: Fetched | None = None
     moved_to: str | None = None
+    verdict: str | None = None
 
 
 def archives(folder: Path) -> list[Path]:
@@ -43,7 +44,7 @@ def archives(folder: Path) -> list[Path]:
 
 
 def records(path: Path) -> Iterator[Record | None]:
-    """The answers and moves in a file, with None in place of each stretch that is damaged."""
+    """The answers, moves and verdicts in a file, with None in place of each stretch that is damaged."""
     if not path.stat().st_size:
         return
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
@@ -90,6 +91,8 @@ def _read(raw: ArcWarcRecord, offset: int) -> Record | None:
     home = fields.get_header(BLOG_FIELD)
     if moved_to := fields.get_header(MOVED_FIELD):
         return Record(offset, date, home, moved_to=moved_to)
+    if (verdict := fields.get_header(VERDICT_FIELD)) in ("allow", "block", "remove", WITHDRAWN):
+        return Record(offset, date, home, verdict=verdict)
     if not is_answer or len(body) > MAX_BODY_BYTES:
         return None
     headers = {name.lower(): _as_latin1(value) for name, value in raw.http_headers.headers}

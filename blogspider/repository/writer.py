@@ -1,4 +1,4 @@
-"""Appending answers to the repository."""
+"""Appending answers, moves and verdicts to the repository."""
 
 import gzip
 import secrets
@@ -15,7 +15,7 @@ from warcio.warcwriter import WARCWriter
 from blogspider import __version__
 from blogspider.core.errors import BlogspiderError
 from blogspider.core.records import Fetched
-from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, MOVED_FIELD
+from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, MOVED_FIELD, VERDICT_FIELD
 
 FILE_BYTES = 1_000_000_000
 COMPRESSION = 3  # warcio's own gzip is fixed at 9, which costs more than parsing the page.
@@ -51,8 +51,14 @@ class RepositoryWriter:
 
     def add_move(self, home: str, new_home: str, date: str) -> None:
         """Note that the pages stored for `home` so far are superseded by those of `new_home`."""
+        self._add_note(home, date, {MOVED_FIELD: new_home})
+
+    def add_verdict(self, home: str, verdict: str, date: str) -> None:
+        self._add_note(home, date, {VERDICT_FIELD: verdict})
+
+    def _add_note(self, home: str, date: str, note: dict[str, str]) -> None:
         with self._appending() as warc:
-            fields = _fields(home, date) | {MOVED_FIELD: new_home}
+            fields = _fields(home, date) | note
             warc.write_record(warc.create_warc_record(home, "metadata", warc_headers_dict=fields))
 
     @contextmanager

@@ -4,6 +4,8 @@ import gzip
 import shutil
 import subprocess
 import uuid
+from functools import partial
+from urllib.parse import quote, unquote
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -46,6 +48,30 @@ def test_a_rebuild_needs_no_network_and_keeps_verdicts_and_etags(cli, web, confi
     assert sorted(url for url in web.requested() if "robots" not in url) == sorted(web.requested(304))
     assert "Skipped 1 blog that you removed" in crawl(cli, removed.home, kept.urls[0]).stderr
     assert exported(cli) == before[0]
+
+
+def test_verdicts_outlast_the_loss_of_the_engines_data(
+    cli, web, store, config, run_cli, make_env, make_store
+):
+    names = ("blocked", "pardoned", "removed", "블로그")
+    homes = [Site(web, f"http://a.example/{quote(name)}/").home for name in names]
+    crawl(cli, *homes)
+    for verdict, home in zip(["block", "block", "remove", "allow"], homes, strict=True):
+        cli(verdict, unquote(home), check=True)
+    cli("block", "--undo", homes[1], check=True)
+    before = exported(cli, "blogs")
+    assert [blog["verdict"] for blog in before] == ["block", None, "allow"]
+
+    schema.drop(store)
+    assert "Restored 3 verdicts" in cli("reindex", check=True).stderr
+    assert exported(cli, "blogs") == before
+    elsewhere = partial(run_cli, make_env(make_store()))
+    elsewhere("reindex", repository.folder(config), check=True)
+    assert exported(elsewhere, "blogs") == before
+
+    cli("remove", "--undo", homes[2], check=True)
+    refresh(cli)
+    assert len(exported(cli, "blogs")) == 4
 
 
 def test_an_index_of_another_version_is_refused_until_it_is_rebuilt(cli, web, store):
