@@ -6,6 +6,7 @@ import msgspec
 
 from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
+from blogspider.core.grounds import Ground
 from blogspider.core.lookup import find_blog
 from blogspider.core.store import Store
 from blogspider.core.urls import url_key
@@ -25,7 +26,7 @@ class Month(msgspec.Struct):
 class Mirror(msgspec.Struct):
     url: str
     mirror_grade: str | None = None
-    mirror_reasons: list[str] = []
+    grounds: list[Ground] = []
 
 
 class BlogProfile(msgspec.Struct, kw_only=True):
@@ -44,10 +45,9 @@ class BlogProfile(msgspec.Struct, kw_only=True):
     hidden: bool = False
     weight: float = 1.0
     spam_signals: list[str] = []
-    spam_reasons: list[str] = []
     mirror_of: str | None = None
     mirror_grade: str | None = None
-    mirror_reasons: list[str] = []
+    grounds: list[Ground] = []
     topics: list[BlogTopic] = []
     history: list[Month] = []
     similar: list[BlogCard] = []

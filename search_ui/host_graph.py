@@ -6,6 +6,7 @@ import msgspec
 
 from blogspider.core.bulk import doc_id
 from blogspider.core.clients import Json
+from blogspider.core.grounds import Ground
 from blogspider.core.store import Store
 from search_ui.errors import NotFound
 
@@ -30,7 +31,7 @@ class Host(msgspec.Struct, kw_only=True):
     host_rank: float
     is_spam: bool
     farm: str | None = None
-    reasons: list[str] = []
+    grounds: list[Ground] = []
     hosts_in: int
     hosts_out: int
 
@@ -46,7 +47,7 @@ class Farm(msgspec.Struct):
 
     name: str
     hosts: int
-    reasons: list[str]
+    grounds: list[Ground]
 
 
 class HostGraph(msgspec.Struct):
@@ -86,7 +87,8 @@ def host_graph(store: Store, centre: str | None = None) -> HostGraph:
     hits = leading["hits"]["hits"]
     for bucket in farmed["aggregations"]["farms"]["buckets"]:
         top = bucket["members"]["hits"]["hits"]
-        farms.append(Farm(bucket["key"], bucket["doc_count"], top[0]["_source"]["reasons"]))
+        grounds = msgspec.convert(top[0]["_source"], Host).grounds
+        farms.append(Farm(bucket["key"], bucket["doc_count"], grounds))
         if len(farms) <= FARMS:
             hits += top
     drawn = {host["host"]: host for host in core + [hit["_source"] for hit in hits]}

@@ -37,7 +37,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
             "spam_mass": round(float(ranking.spam_mass[number]), 3) if ranking.reach else None,
             "trusted": bool(trusted[number]),
             "farm": printable(hostmap.hosts[farm.members[0]]) if farm else None,
-            "reason": farm.reason if farm else None,
+            "reason": " ".join(ground.text for ground in farm.grounds) if farm else None,
         }
         sys.stdout.buffer.write(msgspec.json.encode(row) + b"\n")
     sys.stdout.flush()

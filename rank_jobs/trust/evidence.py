@@ -12,9 +12,10 @@ from blogspider.core.bulk import doc_id, put
 from blogspider.core.clients import Json
 from blogspider.core.fingerprints import unpack
 from blogspider.core.store import Store
-from blogspider.core.urls import site_of
 from rank_jobs.trust.records import Blog, Content, LinkFacts, Outlinks, PostFacts
-from rank_jobs.trust.signals import own_signals
+from rank_jobs.trust.signals import post_signals
+from rank_jobs.trust.takeovers import takeover_signals
+from rank_jobs.trust.traces import traces_of
 
 BLOGS_AT_ONCE = 1000
 POSTS_AT_ONCE = 20_000
@@ -26,7 +27,9 @@ _POST_COLUMNS = [
     "key",
     "title",
     "canonical",
+    "author",
     "tags",
+    "categories",
     "sketch",
     {"field": "published", "format": "epoch_second"},
 ]
@@ -81,8 +84,11 @@ def content_of(key: str, home: str, posts: Sequence[PostFacts], links: Sequence[
     repeated = repeats[which] >= REPEATED
     formula = np.bincount(holders, repeated, len(posts)) / np.bincount(holders, minlength=len(posts))
     return Content(
-        signals=own_signals(home, posts, links, formula.tolist()),
-        canonicals=Counter(site_of(post.canonical) for post in posts if post.canonical),
+        signals=[
+            *takeover_signals(home, [post.title for post in posts]),
+            *post_signals(posts, links, formula.tolist()),
+        ],
+        traces=traces_of(posts, paths, links),
         paths=b"".join(_hash(path.encode()) for path in paths),
         texts=b"".join(_hash(b"%d%b" % (p.size, sketch)) for p, sketch in zip(posts, sketches, strict=True)),
         days=np.array([post.day for post in posts], "<i4").tobytes(),
@@ -124,11 +130,12 @@ def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
 
 
 def _post(fields: Json) -> PostFacts:
-    key, title, published, canonical, sketch = (
-        fields.get(name, [""])[0] for name in ("key", "title", "published", "canonical", "sketch")
+    key, title, published, canonical, author, sketch = (
+        fields.get(name, [""])[0] for name in ("key", "title", "published", "canonical", "author", "sketch")
     )
     day = int(float(published or 0) // 86_400)
-    return PostFacts(key, title, day, canonical, fields.get("tags", []), *unpack(sketch))
+    tags, categories = fields.get("tags", []), fields.get("categories", [])
+    return PostFacts(key, title, day, canonical, author, tags, categories, *unpack(sketch))
 
 
 def _batches(blogs: Sequence[Blog]) -> Iterator[list[Blog]]:

@@ -11,8 +11,10 @@ from math import exp2
 
 import numpy as np
 
+from blogspider.core.grounds import Ground
 from rank_jobs.trust.groups import Edges, Standing, group_labels
 from rank_jobs.trust.hostmap import Floats, HostMap, Ints, Mask, host_rank, shares, trust_ratio
+from rank_jobs.trust.wording import ground
 
 STEPS = (np.inf, 1, 0.5, 0.25, 0.1, 0.02)  # Each keeps the hosts whose trust ratio is below it.
 FEW_VOUCHERS = 3
@@ -37,12 +39,12 @@ class Group:
         return 1 - exp2(-self.size / SMALLEST)
 
     @property
-    def reason(self) -> str:
-        cleared = self.size - len(self.members)
-        return (
-            f"It is one of {self.size:,} hosts that get {self.inner_links:,} of their "
-            f"{self.inner_links + self.links_in:,} incoming links from each other."
-        ) + (f" The suspicion falls on {len(self.members):,} of them." if cleared else "")
+    def grounds(self) -> list[Ground]:
+        links = self.inner_links + self.links_in
+        grounds = [ground("link_farm", hosts=self.size, inner=self.inner_links, links=links)]
+        if len(self.members) < self.size:
+            grounds.append(ground("suspects", count=len(self.members)))
+        return grounds
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,7 @@ def run(store: Store, config: Config, *, full: bool = False) -> Summary:
     findings = judge(collection, trusted, by_blog(read_verdicts(store), blogs))
     # One update holds a blog's whole judgement, so a killed job leaves none half written.
     changed = [blog.key for blog in blogs if blog.judgement != findings.judgements[blog.key]]
-    store.write(patch("blogs", doc_id(k), msgspec.structs.asdict(findings.judgements[k])) for k in changed)
+    store.write(patch("blogs", doc_id(k), msgspec.to_builtins(findings.judgements[k])) for k in changed)
     store.write(picture.changes(store, collection, findings))
     store.refresh("blogs", "hosts")
     judgements = [findings.judgements[blog.key] for blog in blogs if blog.post_count]

@@ -68,7 +68,7 @@ def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, st
     farm_signals: dict[str, Signal] = {}
     for farm in farms:
         unsure = ranking.stand_ins or _has_own_interests(farm, hostmap, ranking.spam_mass)
-        signal = Signal("link_farm", min(farm.score, UNSURE if unsure else 1), farm.reason)
+        signal = Signal("link_farm", min(farm.score, UNSURE if unsure else 1), farm.grounds)
         farm_signals |= {hostmap.hosts[member]: signal for member in farm.members}
     for blog, found in zip(blogs, signals, strict=True):
         if blog.site in farm_signals:
@@ -106,16 +106,18 @@ def rounded(rank: float) -> float:
 def _judgement(signals: list[Signal], mirror: Mirror | None, blogs: list[Blog]) -> Judgement:
     score = round(spam_score(signals), 2)
     strongest = sorted(signals, key=lambda signal: -signal.strength) if score >= DEMOTED else []
-    copied = mirror.copied if mirror else 0
+    spam_grounds = [ground for signal in strongest for ground in signal.grounds]
+    copied, mirror_grounds = (mirror.copied, mirror.grounds) if mirror else (0, [])
     hidden = score >= SPAM or copied >= MOST
     return Judgement(
         spam_score=score,
         is_spam=score >= SPAM,
         spam_signals=[signal.name for signal in strongest],
-        spam_reasons=[signal.reason for signal in strongest],
+        spam_reasons=[ground.text for ground in spam_grounds],
         mirror_of=blogs[mirror.original].url if mirror else None,
         mirror_grade=mirror.grade if mirror else None,
-        mirror_reasons=mirror.reasons if mirror else [],
+        mirror_reasons=[ground.text for ground in mirror_grounds],
+        grounds=spam_grounds + mirror_grounds,
         weight=0.0 if hidden else round((1 - score if strongest else 1.0) * (1 - copied), 2),
         hidden=hidden,
     )
@@ -160,7 +162,7 @@ def _claimants(
 ) -> dict[int, Claimant]:
     blogs = collection.blogs
     numbers = {side.blog for overlap in overlaps for side in (overlap.small, overlap.large)}
-    urls = {blogs[number].key: blogs[number].url for number in numbers}
+    sites = {blogs[number].key: blogs[number].site for number in numbers}
     scores = {
         blog.key: {"allow": 0.0, "block": 1.0}.get(verdicts.get(blog.key, ""), spam_score(found))
         for blog, found in zip(blogs, signals, strict=True)
@@ -168,23 +170,26 @@ def _claimants(
     citers: dict[str, set[str]] = defaultdict(set)
     links: dict[str, Counter[str]] = defaultdict(Counter)
     for citation in collection.citations:
-        if citation.target in urls:
+        if citation.target in sites:
             if scores[citation.source] < DEMOTED:
                 citers[citation.target].add(owner_of(citation.source_site))
-            if citation.source in urls:
-                links[citation.source][urls[citation.target]] += 1
+            if citation.source in sites:
+                links[citation.source][sites[citation.target]] += 1
     claimants = {}
     for number in numbers:
-        blog = blogs[number]
-        canonicals = Counter(collection.contents[number].canonicals)
+        blog, traces = blogs[number], collection.contents[number].traces
+        canonicals = Counter(traces.canonicals)
         canonicals.update([site_of(blog.canonical)] if blog.canonical else [])
         claimants[number] = Claimant(
-            blog.url,
-            blog.site,
-            scores[blog.key] >= SPAM,
-            canonicals,
-            frozenset(citers[blog.key] - {owner_of(blog.url)}),
-            links[blog.key],
+            url=blog.url,
+            site=blog.site,
+            disgraced=scores[blog.key] >= SPAM,
+            canonicals=canonicals,
+            citers=frozenset(citers[blog.key] - {owner_of(blog.url)}),
+            links=links[blog.key] + Counter(traces.unfollowed),
+            feed_site=site_of(blog.feed_url) if blog.feed_url else None,
+            profiles=traces.profiles,
+            backdated=traces.backdated,
         )
     return claimants
 

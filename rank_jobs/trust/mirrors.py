@@ -7,11 +7,12 @@ from enum import Enum, auto
 
 import numpy as np
 
-from blogspider.core.terminal import counted
+from blogspider.core.grounds import Ground
 from rank_jobs.trust.originals import FEWEST_SHARED, MOST, Claimant, Ruling, rule
 from rank_jobs.trust.overlaps import Overlap
-from rank_jobs.trust.records import Signal
-from rank_jobs.trust.signals import FEWEST_POSTS, ramp
+from rank_jobs.trust.records import Signal, ramp
+from rank_jobs.trust.signals import FEWEST_POSTS
+from rank_jobs.trust.wording import ground
 
 OWN_WORDS = 0.15  # Of the text of matching posts. Themes alone make them differ by less.
 DISPUTED = 0.6  # The most that a blog loses while it is unsure who took from whom.
@@ -22,7 +23,7 @@ class Mirror:
     original: int
     grade: str
     copied: float  # The share of it that adds nothing to the original.
-    reasons: list[str]
+    grounds: list[Ground]
 
 
 class _Likeness(Enum):
@@ -58,11 +59,11 @@ def find_copies(
         one_site = overlap.small.cover >= 0.5 and (same_addresses or copy.concedes(original))
         if overlap.posts >= FEWEST_SHARED and (one_site or ruling.copy.cover >= 0.5):
             copied = 1.0 if one_site else ruling.copy.cover
-            reasons = [_extent(overlap, ruling, original), f"That is taken as the original: {ruling.why}."]
+            grounds = [_extent(overlap, ruling, original), ruling.why]
             if not ruling.sure or _likeness(overlap, claimants) is _Likeness.UNCLEAR:
                 copied = min(copied, DISPUTED)
-                reasons.append("The evidence does not settle that, so this one is only demoted.")
-            mirrors[ruling.copy.blog].append(Mirror(ruling.original.blog, grade(overlap), copied, reasons))
+                grounds.append(ground("disputed"))
+            mirrors[ruling.copy.blog].append(Mirror(ruling.original.blog, grade(overlap), copied, grounds))
         elif len(copy.citers) <= len(original.citers):
             takings[ruling.copy.blog].append(ruling)
     resolved = _resolved(mirrors, claimants)
@@ -94,10 +95,14 @@ def _gatherers(overlaps: Sequence[Overlap]) -> set[int]:
     }
 
 
-def _extent(overlap: Overlap, ruling: Ruling, original: Claimant) -> str:
-    return (
-        f"{ruling.copy.matched.sum():,} of its {len(ruling.copy.matched):,} posts are also on {original.url} "
-        f"({overlap.same_path:,} at the same path, {overlap.same_text:,} with the same fingerprint)."
+def _extent(overlap: Overlap, ruling: Ruling, original: Claimant) -> Ground:
+    return ground(
+        "shared_posts",
+        count=int(ruling.copy.matched.sum()),
+        posts=len(ruling.copy.matched),
+        original=original.url,
+        same_path=overlap.same_path,
+        same_text=overlap.same_text,
     )
 
 
@@ -119,8 +124,8 @@ def _resolved(mirrors: Mapping[int, list[Mirror]], claimants: Mapping[int, Claim
         elif root == mirror.original:
             resolved[blog] = mirror
         else:
-            onward = f"That in turn is a copy of {claimants[root].url}."
-            resolved[blog] = Mirror(root, mirror.grade, mirror.copied, [*mirror.reasons, onward])
+            onward = ground("onward", original=claimants[root].url)
+            resolved[blog] = Mirror(root, mirror.grade, mirror.copied, [*mirror.grounds, onward])
     return resolved
 
 
@@ -130,7 +135,5 @@ def _copied(rulings: Sequence[Ruling]) -> Signal | None:
     taken = np.any([ruling.copy.matched for ruling in rulings], axis=0)
     surely = np.any([ruling.copy.matched & ruling.proven for ruling in rulings], axis=0)
     strength = max(0.85 * ramp(surely.mean(), 0.3, 0.8), DISPUTED * ramp(taken.mean(), 0.3, 0.8))
-    reason = (
-        f"{taken.sum():,} of its {len(taken):,} posts are taken from {counted(len(rulings), 'other blog')}."
-    )
-    return Signal("copied", strength, reason) if strength and taken.sum() >= FEWEST_POSTS else None
+    why = ground("copied", count=int(taken.sum()), posts=len(taken), blogs=len(rulings))
+    return Signal("copied", strength, [why]) if strength and taken.sum() >= FEWEST_POSTS else None

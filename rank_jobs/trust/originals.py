@@ -3,17 +3,19 @@
 A copy can choose its own dates and add posts. So what a blog concedes, and what others say of it, come first.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
 
 from publicsuffixlist import PublicSuffixList
 
+from blogspider.core.grounds import Ground
 from blogspider.core.platforms import platform_of
-from blogspider.core.terminal import counted
 from blogspider.core.urls import host_of, operator_of, site_of
 from rank_jobs.trust.overlaps import Overlap, Side
+from rank_jobs.trust.traces import plain_name
+from rank_jobs.trust.wording import ground
 
 FEWEST_SHARED = 3  # New blogs share the one or two sample posts of their software.
 MOST = 0.8
@@ -28,7 +30,16 @@ class Claimant:
     disgraced: bool  # Blocked, or spam.
     canonicals: Mapping[str, int]  # How many of its pages name each other site as canonical.
     citers: frozenset[str]  # Other owners in good standing who link to it, directly or through a redirect.
-    links: Mapping[str, int]  # How many addresses it links to in each blog, by that blog's URL.
+    links: Mapping[str, int]  # How many addresses it links to on each site.
+    feed_site: str | None
+    profiles: Sequence[str]  # These two are as in `Traces`.
+    backdated: int
+
+    @property
+    def name(self) -> str:
+        """The "ada" in ada.github.io, blog.ada.dev and velog.io/@ada."""
+        host, _, tenant = owner_of(self.url).partition("/")
+        return plain_name(tenant or host.partition(".")[0])
 
     def concedes(self, to: "Claimant") -> bool:
         return self.site != to.site and to.site in self.canonicals
@@ -38,14 +49,15 @@ class Claimant:
 class Ruling:
     original: Side
     copy: Side
-    why: str
+    why: Ground
     sure: bool  # The evidence agrees, so the copy may be hidden as a mirror.
     proven: bool  # Sure, and on grounds that the winner could not make up, so the copy may be called spam.
 
 
-class _Ground(Enum):
+class _Basis(Enum):
     SETTLED = auto()
     LINKS = auto()
+    TRACES = auto()
     SIZE = auto()
     DATES = auto()
     GATHERING = auto()
@@ -54,9 +66,12 @@ class _Ground(Enum):
 @dataclass(frozen=True)
 class _Point:
     winner: Side
-    ground: _Ground
-    why: str
+    basis: _Basis
+    why: Ground
     weight: int = 1
+
+
+_Way = tuple[Side, Claimant, Claimant]  # One of the two blogs, what is known of it, and of the other.
 
 
 def rule(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool) -> Ruling:
@@ -66,18 +81,20 @@ def rule(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool) ->
         original, why = _tie_break(overlap, claimants)
         return Ruling(original, overlap.other(original), why, sure=True, proven=False)
     first = points[0]
-    grounds = {point.ground for point in points if point.winner is first.winner}
-    against = [point for point in points if point.winner is not first.winner]
-    if first.ground is _Ground.SETTLED:
+    copy = overlap.other(first.winner)
+    against = [point for point in points if point.winner is copy]
+    if first.basis is _Basis.SETTLED:
         sure = True
-    elif any(point.ground is _Ground.GATHERING for point in against):
+    elif any(point.basis is _Basis.GATHERING for point in against):
         sure = False  # A digest of many blogs is often better known than any of them.
-    elif grounds == {_Ground.DATES}:
-        sure = not against and overlap.same_paths
+    elif first.basis in (_Basis.SIZE, _Basis.DATES):
+        # An address left behind keeps the dates and stops. Otherwise either blog may be the one that lies.
+        redated = any(point.basis is _Basis.DATES for point in points)
+        sure = not (against or redated or copy.newer >= FEWEST_SHARED)
     else:
         sure = first.weight > len(against)
-    proven = sure and first.ground in (_Ground.SETTLED, _Ground.LINKS)
-    return Ruling(first.winner, overlap.other(first.winner), first.why, sure, proven)
+    proven = sure and first.basis in (_Basis.SETTLED, _Basis.LINKS)
+    return Ruling(first.winner, copy, first.why, sure, proven)
 
 
 def owner_of(url: str) -> str:
@@ -90,50 +107,82 @@ def _points(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool)
     """Each piece of evidence that tells the two apart, the hardest to forge first."""
     small, large = overlap.small, overlap.large
     ways = [(a, claimants[a.blog], claimants[b.blog]) for a, b in ((large, small), (small, large))]
-    for side, it, other in ways:
-        if other.disgraced and not it.disgraced:
-            yield _Point(side, _Ground.SETTLED, "this one is blocked or spam")
-    for side, it, other in ways:
-        if other.concedes(it) and not it.concedes(other):
-            pages = counted(other.canonicals[it.site], "page")
-            yield _Point(side, _Ground.SETTLED, f"this one names it as canonical on {pages}")
-
-    citers, credits = [], []
-    for side, it, other in ways:
-        ours, theirs = len(it.citers - {owner_of(other.url)}), len(other.citers - {owner_of(it.url)})
-        if ours > theirs:
-            why = f"it is linked from {counted(ours, 'site')}, and this one from {theirs:,}"
-            citers.append(_Point(side, _Ground.LINKS, why, weight=ours - theirs))
-        if (links := other.links.get(it.url, 0)) >= FEWEST_SHARED * max(it.links.get(other.url, 0), 1):
-            credits.append(_Point(side, _Ground.LINKS, f"this one links to {links:,} of its addresses"))
+    yield from _concessions(ways)
+    citers, credits = list(_citers(ways)), list(_credits(ways))
     mostly_other_posts = large.cover < 0.5 and not overlap.same_paths
     yield from credits + citers if mostly_other_posts else citers + credits
+    yield from _traces(ways, overlap)
 
     dates = [
-        _Point(side, _Ground.DATES, f"it published {count:,} of those posts earlier")
+        _Point(side, _Basis.DATES, ground("earlier", count=count))
         for side, count in ((small, overlap.earlier), (large, overlap.later))
         if count >= MOST * overlap.posts
     ]
-    size = []
-    if len(large.matched) > len(small.matched):
-        why = f"it has {len(large.matched):,} posts, and this one {len(small.matched):,}"
-        size.append(_Point(large, _Ground.SIZE, why))
+    size = list(_size(small, large))
     # Being large is no merit in a blog that takes posts, and a few more posts are easily added.
     if mostly_other_posts and gatherer and overlap.later < MOST * overlap.posts:
-        yield from [*dates, _Point(small, _Ground.GATHERING, "this one holds posts of several blogs")]
+        yield from [*dates, _Point(small, _Basis.GATHERING, ground("gatherer"))]
     elif mostly_other_posts or large.cover >= MOST:
         yield from dates + size
     else:
         yield from size + dates
 
 
-def _tie_break(overlap: Overlap, claimants: Mapping[int, Claimant]) -> tuple[Side, str]:
+def _concessions(ways: Sequence[_Way]) -> Iterator[_Point]:
+    for side, it, other in ways:
+        if other.disgraced and not it.disgraced:
+            yield _Point(side, _Basis.SETTLED, ground("disgraced"))
+    for side, it, other in ways:
+        if other.concedes(it) and not it.concedes(other):
+            yield _Point(side, _Basis.SETTLED, ground("canonical", pages=other.canonicals[it.site]))
+
+
+def _citers(ways: Sequence[_Way]) -> Iterator[_Point]:
+    for side, it, other in ways:
+        ours, theirs = len(it.citers - {owner_of(other.url)}), len(other.citers - {owner_of(it.url)})
+        if ours > theirs:
+            yield _Point(side, _Basis.LINKS, ground("cited", sites=ours, fewer=theirs), weight=ours - theirs)
+
+
+def _credits(ways: Sequence[_Way]) -> Iterator[_Point]:
+    """A scraper may credit its source, and a blog's links to its own posts still lead there from a copy."""
+    for side, it, other in ways:
+        if (links := other.links.get(it.site, 0)) >= FEWEST_SHARED * max(it.links.get(other.site, 0), 1):
+            yield _Point(side, _Basis.LINKS, ground("credited", links=links))
+
+
+def _traces(ways: Sequence[_Way], overlap: Overlap) -> Iterator[_Point]:
+    for side, it, other in ways:
+        if other.feed_site == it.feed_site == it.site != other.site:
+            yield _Point(side, _Basis.TRACES, ground("feed"))
+    for side, it, other in ways:
+        # A fork keeps its author's profile links. A domain of one's own need not bear one's name.
+        nameless = _is_tenant(other.url) and other.name not in {*it.profiles, *other.profiles}
+        if nameless and it.name in it.profiles and it.name in other.profiles:
+            yield _Point(side, _Basis.TRACES, ground("profile", name=it.name))
+    for side, it, other in ways:
+        if other.backdated >= FEWEST_SHARED * (it.backdated + 1) and overlap.same_day < overlap.posts / 2:
+            yield _Point(side, _Basis.TRACES, ground("backdated", count=other.backdated))
+
+
+def _size(small: Side, large: Side) -> Iterator[_Point]:
+    posts, fewer = len(large.matched), len(small.matched)
+    # Between blogs of about one size, the crawl's budget may have decided which is the larger.
+    if fewer >= MOST * posts:
+        for side, other in ((large, small), (small, large)):
+            if other.newer < FEWEST_SHARED <= side.newer and len(side.matched) == fewer:
+                yield _Point(side, _Basis.SIZE, ground("continued", count=side.newer))
+    if posts > fewer:
+        yield _Point(large, _Basis.SIZE, ground("larger", posts=posts, fewer=fewer))
+
+
+def _tie_break(overlap: Overlap, claimants: Mapping[int, Claimant]) -> tuple[Side, Ground]:
     urls = [(claimants[side.blog].url, side) for side in (overlap.large, overlap.small)]
     independent = [side for url, side in urls if not _is_tenant(url)]
     if len(independent) == 1:
-        return independent[0], "it has a domain of its own, and this one is on a shared host"
+        return independent[0], ground("own_domain")
     _, side = min(urls, key=lambda pair: (len(pair[0]), pair[0]))
-    return side, "nothing tells the two apart, and its address is the shorter or sorts first"
+    return side, ground("shorter")
 
 
 def _is_tenant(url: str) -> bool:

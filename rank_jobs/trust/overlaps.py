@@ -9,9 +9,7 @@ from rank_jobs.trust.hostmap import Ints, Mask
 from rank_jobs.trust.records import Content
 
 COMMON_PATH = 8  # A path that more blogs have, such as /1 or /hello-world, comes from their software.
-PARTNERS = (
-    3  # A blog is paired with the largest few that share a feature, so pairs grow no faster than posts.
-)
+PARTNERS = 3  # A blog is paired with the largest few that share a feature, so pairs grow only as posts do.
 MOST_PAIRS = 20  # For each blog, with larger ones.
 ENOUGH_HASHES = 16  # As many as one whole post has.
 
@@ -20,6 +18,7 @@ ENOUGH_HASHES = 16  # As many as one whole post has.
 class Side:
     blog: int
     matched: Mask  # Which of its posts the other blog has too.
+    newer: int  # Its posts that are dated after all of those.
 
     @property
     def cover(self) -> float:
@@ -85,8 +84,8 @@ def compare(small: int, large: int, contents: Sequence[Content]) -> Overlap | No
     our_days, their_days = _column(ours.days)[here], _column(theirs.days)[there]
     delay = (their_days - our_days) * (our_days != 0) * (their_days != 0)
     return Overlap(
-        Side(small, np.bincount(here, minlength=len(_column(ours.paths))) > 0),
-        Side(large, np.bincount(there, minlength=len(_column(theirs.paths))) > 0),
+        _side(small, ours, here),
+        _side(large, theirs, there),
         same_path=posts_where(_column(ours.paths)[here] == _column(theirs.paths)[there]),
         same_text=posts_where(_column(ours.texts)[here] == _column(theirs.texts)[there]),
         same_day=posts_where((our_days == their_days) & (our_days != 0)),
@@ -94,6 +93,12 @@ def compare(small: int, large: int, contents: Sequence[Content]) -> Overlap | No
         later=posts_where(delay < -1),
         own_words=min(_own_words(ours, a, here), _own_words(theirs, b, there)),
     )
+
+
+def _side(blog: int, content: Content, shared: Ints) -> Side:
+    days = _column(content.days)
+    last = days[shared].max()
+    return Side(blog, np.bincount(shared, minlength=len(days)) > 0, int((days > last).sum()) if last else 0)
 
 
 def _matching_posts(ours: Content, theirs: Content, a: Ints, b: Ints) -> tuple[Ints, Ints]:

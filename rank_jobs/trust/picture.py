@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import msgspec
 import numpy as np
 
 from blogspider.core.bulk import Action, delete, doc_id, put
@@ -57,7 +58,7 @@ def host_documents(collection: Collection, findings: Findings) -> Iterator[Json]
             "spam_score": round(farm.score, 2) if farm else 0.0,
             "is_spam": farm is not None,
             "farm": farm and hostmap.hosts[farm.members[0]],
-            "reasons": [farm.reason] if farm else [],
+            "grounds": msgspec.to_builtins(farm.grounds) if farm else [],
             "hosts_in": int(hosts_in[host]),
             "hosts_out": int(hosts_out[host]),
             "links_to": [hostmap.hosts[target] for target in targets[order]],

@@ -6,13 +6,23 @@ from typing import NamedTuple, Self
 
 import msgspec
 
+from blogspider.core.grounds import Ground
+
 
 class Signal(msgspec.Struct, frozen=True, array_like=True):
     """One reason to suspect a blog."""
 
     name: str
     strength: float  # From 0 to 1: the spam score that it gives when it stands alone.
-    reason: str
+    grounds: list[Ground]
+
+    def scaled(self, factor: float) -> "Signal":
+        return Signal(self.name, self.strength * factor, self.grounds)
+
+
+def ramp(value: float, start: float, end: float) -> float:
+    """0 up to `start`, 1 from `end` on, and a straight line between."""
+    return min(max((value - start) / (end - start), 0.0), 1.0)
 
 
 def spam_score(signals: Iterable[Signal]) -> float:
@@ -25,7 +35,9 @@ class PostFacts(NamedTuple):
     title: str
     day: int  # Counted from 1970, and 0 if unknown.
     canonical: str
+    author: str
     tags: list[str]
+    categories: list[str]
     # From its sketch:
     size: int
     broken_off: bool
@@ -47,11 +59,20 @@ class LinkFacts(msgspec.Struct, kw_only=True, gc=False):
     sponsored: bool = False
 
 
+class Traces(msgspec.Struct, array_like=True, gc=False):
+    """What a copy tends to keep of the place that it came from."""
+
+    canonicals: dict[str, int]  # How many posts name an address on each other site as canonical.
+    unfollowed: dict[str, int]  # How many addresses on a site its posts link to with nofollow, if several.
+    profiles: list[str]  # The names in links on most of its pages, such as "ada" in github.com/ada.
+    backdated: int  # Posts dated before the year in their address.
+
+
 class Content(msgspec.Struct, array_like=True, gc=False):
     """All that is needed of a blog's posts. The columns are packed 32-bit numbers."""
 
     signals: list[Signal]
-    canonicals: dict[str, int]  # How many posts name an address on each other site as canonical.
+    traces: Traces
     paths: bytes  # A hash for each post, of its address within the blog.
     texts: bytes  # A hash for each post, of its whole sketch.
     days: bytes
@@ -97,6 +118,7 @@ class Judgement(msgspec.Struct, kw_only=True, gc=False):
     mirror_of: str | None = None
     mirror_grade: str | None = None
     mirror_reasons: list[str] = []
+    grounds: list[Ground] = []  # The spam and mirror reasons again, for the search page to translate.
     verdict: str | None = None
     weight: float | None = None  # None until the blog is first judged.
     hidden: bool = False
@@ -110,6 +132,7 @@ class Blog(Judgement, kw_only=True):
     site: str = ""
     title: str | None = None
     canonical: str | None = None
+    feed_url: str | None = None
     post_count: int = 0
     revision: str | None = None
     moved_to: str | None = None

@@ -12,6 +12,7 @@ from blogspider.core.store import Store
 from blogspider.core.urls import site_of, within
 from rank_jobs.trust.evidence import read_blogs
 from rank_jobs.trust.records import Blog, Judgement
+from rank_jobs.trust.wording import ground
 
 
 def read_verdicts(store: Store) -> dict[str, str]:
@@ -43,7 +44,8 @@ def overruled(judgement: Judgement, verdict: str | None) -> Judgement:
     if verdict == "allow":
         return plain
     if verdict == "block":
-        blocked = {"spam_signals": ["blocked"], "spam_reasons": ["You blocked it."]}
+        why = ground("blocked")
+        blocked = {"spam_signals": ["blocked"], "spam_reasons": [why.text], "grounds": [why]}
         return msgspec.structs.replace(
             plain, spam_score=1.0, is_spam=True, weight=0.0, hidden=True, **blocked
         )
@@ -57,7 +59,7 @@ def decide(store: Store, key: str, url: str, verdict: str) -> None:
     id = doc_id(key)
     store.write([put("verdicts", id, {"key": key, "url": url, "verdict": verdict, "decided_at": now_iso()})])
     standing = store.get("blogs", id, ("host_rank", "cited_by")) or {}
-    fields = msgspec.structs.asdict(overruled(Judgement(**standing), verdict))
+    fields = msgspec.to_builtins(overruled(Judgement(**standing), verdict))
     if verdict == "remove":
         fields |= {"state": "removed", "next_check": None, "page_count": 0, "post_count": 0, "revision": None}
         fields |= {"first_post": None, "last_post": None, "home_text": "", "description": ""}

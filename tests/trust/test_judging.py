@@ -157,7 +157,7 @@ def test_honest_blogs_are_left_alone(about, name):
         ("stamped", ["stamped"], "100 of its 100 posts are mostly wording that its other posts repeat."),
         ("scraper", ["copied"], "24 of its 24 posts are taken from 3 other blogs."),
         ("deals", ["affiliate", "flood"], "48 of its 48 posts carry affiliate"),
-        ("snippets", ["excerpts", "machine_tags"], "10 of its 10 posts are short excerpts"),
+        ("snippets", ["machine_tags", "excerpts"], "10 of its 10 posts are short excerpts"),
         ("touts", ["doorway"], "9 of its 9 post titles"),
         ("parked", ["parked"], '"this domain is for sale"'),
         ("hijacked", ["doorway"], '"먹튀검증"'),

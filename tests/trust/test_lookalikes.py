@@ -122,7 +122,7 @@ def test_disputed_blogs_stay_in_the_results(about, name):
     ("name", "original", "hidden"),
     [
         ("padded", "a", False),
-        ("self-cited", "b", True),
+        ("self-cited", "b", False),
         ("backdated", "d", True),
         ("edited2", "edited1", True),
     ],

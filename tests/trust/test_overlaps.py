@@ -11,7 +11,7 @@ from tests.trust.made import prose
 def content(texts, paths=None):
     posts = zip(texts, paths or texts, strict=True)
     return content_of(
-        "b", "", [PostFacts(f"b/{p}", "", 0, "", [], *unpack(sketch(prose(t)))) for t, p in posts], []
+        "b", "", [PostFacts(f"b/{p}", "", 0, "", "", [], [], *unpack(sketch(prose(t)))) for t, p in posts], []
     )
 
 

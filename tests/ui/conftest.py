@@ -12,6 +12,7 @@ from tests.ui import corpus
 from tests.ui.serving import serving
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+PATIENCE_MS = 120_000  # Only a failing test waits this long. A passing one may share its machine.
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -54,8 +55,9 @@ def browser():
     if not path:
         give_up = pytest.fail if os.environ.get("BLOGSPIDER_TEST_BROWSER") == "required" else pytest.skip
         give_up("No browser: put chromium on PATH, or name it in BLOGSPIDER_TEST_CHROMIUM.")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
@@ -74,6 +76,7 @@ def visit(browser, site):
                 route.abort()
 
         contexts.append(context := browser.new_context(**{"locale": "en-US", **options}))
+        context.set_default_timeout(PATIENCE_MS)
         context.route("**/*", only_ours)
         page = context.new_page()
         page.on("pageerror", faults.append)

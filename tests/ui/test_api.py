@@ -102,7 +102,7 @@ def test_the_host_graph_names_the_farm_and_its_reasons(api):
     graph = get(api, "graph/hosts")
     drawn = {host["host"] for host in graph["hosts"]}
     assert {host["host"] for host in graph["hosts"] if host["is_spam"]} == set(FARM)
-    assert [(farm["hosts"], bool(farm["reasons"])) for farm in graph["farms"]] == [(len(FARM), True)]
+    assert [(farm["hosts"], bool(farm["grounds"])) for farm in graph["farms"]] == [(len(FARM), True)]
     assert all({link["source"], link["target"]} <= drawn for link in graph["links"])
 
 
@@ -116,7 +116,7 @@ def test_the_host_graph_stays_small_on_a_large_collection(store):
         farm = f"h{n % 20}" if n < 400 else None
         links = [f"h{(n * 7 + step * 131) % 2000}" for step in range(1, 13)]
         fields = {"host": f"h{n}", "in_collection": n % 2 == 0, "trusted": False, "host_rank": 2000 - n}
-        fields |= {"is_spam": bool(farm), "farm": farm, "reasons": [], "hosts_in": 12, "hosts_out": 12}
+        fields |= {"is_spam": bool(farm), "farm": farm, "grounds": [], "hosts_in": 12, "hosts_out": 12}
         return put("hosts", doc_id(f"h{n}"), fields | {"links_to": links, "link_counts": [1] * 12})
 
     store.write(map(host, range(2000)))

@@ -7,12 +7,11 @@ import pytest
 from lxml import etree
 from playwright.sync_api import expect
 
+from rank_jobs.trust.wording import SENTENCES
 from tests.support.relay import HANG_UP, Relay
 from tests.ui import corpus
 from tests.ui.corpus import COPY, CRUMB, EVIL, FARM, FILMS, HOSTILE, THIS_YEAR
 from tests.ui.serving import serving
-
-expect.set_options(timeout=30_000)
 
 VIEWS = [
     "",
@@ -34,6 +33,11 @@ def names(page):
 
 def box(page):
     return page.get_by_role("combobox", name="Topic")
+
+
+def first_suggestion(page):
+    """Once the answer to the last keystroke is in."""
+    return page.locator("[role=listbox][aria-busy=false]").get_by_role("option").first
 
 
 def test_from_a_topic_to_its_blogs_and_back(visit):
@@ -106,7 +110,7 @@ def test_a_suggestion_is_chosen_by_keyboard(visit):
     page = visit("?view=links")
     page.keyboard.press("/")
     page.keyboard.type("sourd")
-    expect(page.get_by_role("option").first).to_contain_text("sourdough")
+    expect(first_suggestion(page)).to_contain_text("sourdough")
     page.keyboard.press("ArrowDown")
     expect(box(page)).to_have_attribute("aria-activedescendant", "suggestion-0")
     page.keyboard.press("Enter")
@@ -114,12 +118,26 @@ def test_a_suggestion_is_chosen_by_keyboard(visit):
     assert state(page) == {"q": "sourdough"}
 
 
+def test_a_late_answer_keeps_the_chosen_suggestion(visit):
+    page, held = visit(), []
+    page.keyboard.insert_text("sour")
+    expect(first_suggestion(page)).to_contain_text("sourdough")
+    page.route("**/api/suggest*", lambda route: held.append(route))
+    with page.expect_request("**/api/suggest*"):
+        page.keyboard.insert_text("d")
+    page.keyboard.press("ArrowDown")
+    while not held:
+        page.evaluate("0")  # Lets Playwright run the handler.
+    held[0].continue_()
+    expect(first_suggestion(page)).to_have_attribute("aria-selected", "true")
+
+
 def test_suggestions_leave_a_korean_composition_alone(visit):
     page = visit()
     input_method = page.context.new_cdp_session(page)
     input_method.send("Input.insertText", {"text": "영"})
     input_method.send("Input.imeSetComposition", {"text": "호", "selectionStart": 1, "selectionEnd": 1})
-    suggestion = page.get_by_role("option").first
+    suggestion = first_suggestion(page)
     expect(suggestion).to_contain_text("영화")
     box(page).dispatch_event("keydown", {"key": "ArrowDown", "isComposing": True})
     expect(suggestion).to_have_attribute("aria-selected", "false")
@@ -235,6 +253,30 @@ def test_both_languages_have_the_same_texts(visit):
     assert english == korean and len(english) > 50
 
 
+def test_every_ground_has_a_korean_sentence_with_the_same_values(visit):
+    def values(sentences):
+        return {kind: set(re.findall(r"\{(\w+)", sentence)) for kind, sentence in sentences.items()}
+
+    korean = visit().evaluate("import('./static/js/text/ko-grounds.js').then((text) => text.default)")
+    assert values(korean) == values(SENTENCES)
+
+
+@pytest.mark.parametrize(
+    ("address", "place", "text"),
+    [
+        (f"?blog={COPY}", ".warning", f"글 20편 중 20편이 {CRUMB}에도 있습니다"),
+        (f"?blog={CRUMB}", "aside", "페이지 20개가 그쪽을 대표 주소"),
+        (f"?view=links&host={FARM[0]}", ".warning", "호스트 8곳 가운데 하나"),
+        ("?q=sourdough&since=soon", ".notice", "시작일을 2024-05-31처럼"),
+        ("?q=sourdough+lang:elvish", ".notice", "lang:ko"),
+    ],
+)
+def test_reasons_and_errors_are_in_korean(visit, address, place, text):
+    shown = visit(address, locale="ko-KR").locator(place).inner_text()
+    assert text in shown
+    assert not re.search(r"\b(is|of|as)\b", shown)
+
+
 def contrast(first, second):
     """As WCAG 2 defines it, for two CSS rgb() colours."""
 
@@ -266,6 +308,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_controls_have_names(visit, addr
     page = visit(address, viewport={"width": 340, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
     tree = page.locator("body").aria_snapshot()
+    assert page.get_by_role("heading", level=1).count() == 1
     assert not re.findall(r"- (?:link|button|combobox|textbox|checkbox)(?! \")", tree)
 
 
@@ -274,12 +317,14 @@ def test_a_phone_needs_no_sideways_scrolling_and_controls_have_names(visit, addr
     [
         ("?q=zeppelin", "Try fewer"),
         ("?q=sourdough&page=9", "Go to the first page"),
-        ("?q=sourdough&since=soon", "since: Write a date"),
+        ("?q=sourdough&since=soon", "Write the start date as"),
         ("?blog=nowhere.example", "crawl the blog first"),
     ],
 )
 def test_a_dead_end_says_what_to_do(visit, address, advice):
-    expect(visit(address).locator(".notice")).to_contain_text(advice)
+    page = visit(address)
+    expect(page.locator(".notice")).to_contain_text(advice)
+    expect(page.get_by_role("heading", level=1)).to_have_count(1)
 
 
 def test_an_empty_index_says_what_to_do(visit, env):

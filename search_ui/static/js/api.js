@@ -2,9 +2,10 @@ import { queryString } from "./state.js";
 
 export class ApiError extends Error {
   /** `code` is the API's `error` field, or "offline" when nothing intelligible came back. */
-  constructor(code, message = "") {
+  constructor(code, message = "", parameter = null) {
     super(message);
     this.code = code;
+    this.parameter = parameter;
   }
 }
 
@@ -18,6 +19,6 @@ export async function get(path, parameters, signal) {
   } catch {
     throw new ApiError("offline");
   }
-  if (!response.ok) throw new ApiError(body.error, body.message);
+  if (!response.ok) throw new ApiError(body.error, body.message, body.parameter);
   return body;
 }

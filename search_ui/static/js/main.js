@@ -40,11 +40,18 @@ async function render(scroll) {
   const focused = document.activeElement;
   document.body.dataset.view = view.name;
   main.replaceChildren(h("div", {}, page.content));
+  if (view !== home) promoteNotice();
   main.ariaBusy = "false";
   describe(page, view);
   if (view === home && focused === document.body) element("q").focus({ preventScroll: true });
   else if (!focused.isConnected) (element(focused.id) ?? main).focus({ preventScroll: true });
   scrollTo(0, scroll ?? 0);
+}
+
+/** Where a notice stands in for the whole page, its title is the page's heading. */
+function promoteNotice() {
+  const title = main.querySelector("h1") ? null : main.querySelector(".notice h2");
+  title?.replaceWith(h("h1", {}, title.textContent));
 }
 
 /** Tell the browser, feed readers and screen readers what is now shown. */

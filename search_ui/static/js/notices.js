@@ -8,6 +8,7 @@ const REMEDIES = {
   nothing_indexed: "blogspider run SEED...",
   not_ranked: "blogspider rank",
   engine_unavailable: "blogspider engine start",
+  other_version: "blogspider reindex",
   offline: "blogspider serve",
 };
 // The server's own words add nothing to these.
@@ -20,13 +21,15 @@ export function notice(title, ...children) {
 
 const button = (address, label) => h("a", { class: "button", href: address }, label);
 
-export function errorNotice({ code, message }, state) {
+export function errorNotice({ code, message, parameter }, state) {
   const [title, advice] = t.errors[code] ?? t.errors.offline;
   return notice(
     title,
-    h("p", {}, advice),
+    h("p", {}, (code === "bad_request" && t.parameters[parameter]) || advice),
     REMEDIES[code] && h("code", {}, REMEDIES[code]),
-    message && !SELF_EXPLAINING.includes(code) && h("small", { lang: "en" }, message),
+    message &&
+      !SELF_EXPLAINING.includes(code) &&
+      h("details", {}, h("summary", {}, t.serverSays), h("small", { lang: "en" }, message)),
     READERS_FAULT.includes(code) ? button("./", t.browse) : button(href(state), t.retry),
   );
 }

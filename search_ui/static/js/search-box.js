@@ -18,11 +18,13 @@ export function watchSearchBox(form, search) {
   let timer, request;
 
   function show(found) {
+    const label = topics[chosen]?.label; // The reader may have chosen while this answer was on its way.
     topics = found;
     list.replaceChildren(...topics.map(option));
     list.hidden = !topics.length;
+    list.ariaBusy = "false";
     input.ariaExpanded = String(!list.hidden);
-    choose(-1);
+    choose(topics.findIndex((topic) => topic.label === label));
   }
 
   function option({ label, blogs }, index) {
@@ -72,6 +74,7 @@ export function watchSearchBox(form, search) {
     typed = input.value;
     cancel();
     choose(-1);
+    list.ariaBusy = "true";
     if (typed.trim()) timer = setTimeout(suggest, PAUSE_MS);
     else show([]);
   });

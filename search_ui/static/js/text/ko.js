@@ -1,3 +1,5 @@
+import grounds from "./ko-grounds.js";
+
 const count = (n, unit) => `${n.toLocaleString("ko")}${unit}`;
 
 // No particle follows a query or a name, since the right one depends on how that word ends.
@@ -86,6 +88,7 @@ export default {
     excerpts: "다른 곳에서 잘라 온 토막글",
     thin: "내용이 거의 없는 페이지",
     flood: "대량으로 올린 글",
+    bare: "글쓴이도 출처도 없는 글",
     machine_tags: "기계가 만든 태그",
     affiliate: "제휴 링크",
     single_target: "한 사이트로 몰린 링크",
@@ -94,6 +97,8 @@ export default {
     doorway: "유인용 사이트",
     blocked: "운영자가 차단함",
   },
+  ground: ({ kind, values }) =>
+    grounds[kind].replace(/\{(\w+)\}/g, (_, name) => values[name].toLocaleString("ko")),
 
   linkGraph: "링크 그래프",
   linkHint: "누가 누구를 링크하는지 보여 줍니다. 클수록 순위가 높고, 호스트를 고르면 그 이웃이 나옵니다.",
@@ -137,10 +142,20 @@ export default {
       "검색 엔진이 응답하지 않습니다",
       "엔진을 시작하거나 ELASTICSEARCH_URL에 지정한 클러스터를 확인한 뒤 다시 시도하세요.",
     ],
-    engine_error: ["검색 엔진이 요청을 거부했습니다", "이유는 아래와 같습니다."],
-    other_version: ["색인 형식이 다릅니다", "다른 버전의 blogspider가 만든 색인입니다."],
+    engine_error: ["검색 엔진이 요청을 거부했습니다", "접속 정보와 엔진의 상태를 확인하세요."],
+    other_version: ["색인 형식이 다릅니다", "다른 버전의 blogspider가 만든 색인입니다. 다시 색인하세요."],
     bad_request: ["실행할 수 없는 검색입니다", "검색 조건을 고쳐서 다시 시도하세요."],
     not_found: ["수집되지 않은 주소입니다", "주소를 확인하거나 먼저 그 블로그를 수집하세요."],
     offline: ["blogspider가 응답하지 않습니다", "서버가 아직 실행 중인지 확인하세요."],
+  },
+  serverSays: "서버의 메시지(영어)",
+  parameters: {
+    q: "검색어는 300자, 낱말 100개까지 쓸 수 있습니다. 조건은 site:example.com, lang:ko, since:2024-03, until:2024-05-31처럼 적고, 시작일이 종료일보다 늦으면 안 됩니다.",
+    since: "시작일을 2024-05-31처럼 적으세요.",
+    until: "종료일을 2024-05-31처럼 적으세요. 시작일보다 앞설 수 없습니다.",
+    language: "언어를 목록에서 고르세요.",
+    ranker: "순위 방식을 목록에서 고르세요.",
+    active: "‘활동 중’을 켜거나 끄세요.",
+    page: "없는 페이지입니다. 결과는 처음 1,000개까지 볼 수 있습니다.",
   },
 };

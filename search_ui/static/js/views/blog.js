@@ -74,12 +74,11 @@ export function figures(pairs) {
   return h("dl", { class: "figures" }, pairs.map(figure));
 }
 
-/** The rank jobs give their reasons in English. */
-export const reasons = (sentences) =>
+export const reasons = (grounds) =>
   h(
     "ul",
-    { class: "reasons", lang: "en" },
-    sentences.map((sentence) => h("li", {}, sentence)),
+    { class: "reasons" },
+    grounds.map((ground) => h("li", {}, t.ground(ground))),
   );
 
 function standing(profile) {
@@ -90,7 +89,7 @@ function standing(profile) {
     { class: "warning" },
     h("p", {}, h("strong", {}, profile.hidden ? t.hidden : t.demoted), signals && `: ${signals}`),
     profile.mirror_of && h("p", {}, `${t.mirrorOf} `, blogLink({ url: profile.mirror_of })),
-    reasons([...profile.spam_reasons, ...profile.mirror_reasons]),
+    reasons(profile.grounds),
   );
 }
 
@@ -158,7 +157,7 @@ function mirrors(profile) {
   const draw = (mirror) => [
     blogLink(mirror),
     h("small", {}, t.grades[mirror.mirror_grade]),
-    reasons(mirror.mirror_reasons),
+    reasons(mirror.grounds),
   ];
   return profile.mirrors.length > 0 && section(t.mirrors, entries(profile.mirrors, draw));
 }

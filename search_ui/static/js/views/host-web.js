@@ -48,7 +48,7 @@ export function hostWeb(graph, { centre, width, around }) {
     return svg(
       "a",
       { class: "node", href: around(host.host), ...listeners },
-      svg("title", {}, [host.host, t.legend[kindOf(host)], ...host.reasons].join("\n")),
+      svg("title", {}, [host.host, t.legend[kindOf(host)], ...host.grounds.map(t.ground)].join("\n")),
       svg("g", { transform: `translate(${x} ${y})` }, shape(kindOf(host), radius)),
     );
   });

@@ -61,7 +61,7 @@ function details(host) {
       [t.hostsIn, number(host.hosts_in)],
       [t.hostsOut, number(host.hosts_out)],
     ]),
-    host.is_spam && h("div", { class: "warning" }, h("strong", {}, t.legend.farm), reasons(host.reasons)),
+    host.is_spam && h("div", { class: "warning" }, h("strong", {}, t.legend.farm), reasons(host.grounds)),
     h(
       "div",
       { class: "actions" },
@@ -78,7 +78,7 @@ function farms(found, drawn) {
       {},
       h("a", { href: around(farm.name) }, farm.name),
       h("small", {}, t.hosts(farm.hosts)),
-      drawn.some((host) => host.farm === farm.name) && reasons(farm.reasons),
+      drawn.some((host) => host.farm === farm.name) && reasons(farm.grounds),
     );
   return section(
     t.farms,

@@ -1,0 +1,116 @@
+"""Kinds of honest blog that share habits with spam, each beside the spam that it resembles."""
+
+import pytest
+
+from blogspider.core.config import Config
+from blogspider.core.records import Link
+from rank_jobs import trust
+from rank_jobs.trust.signals import flood, quiet_months
+from tests.trust.made import blog, document, index, post, prose
+
+POSTS = 60
+WEEKLY = [7 * n for n in range(POSTS)]
+FORTNIGHTLY = [14 * n for n in range(POSTS)]
+SIX_A_DAY = [n // 6 for n in range(POSTS)]
+IMPORTED = [n // 12 if n < 48 else 30 * (n - 46) for n in range(POSTS)]  # Then one a month.
+
+
+def kind(name, days, *, own=120, form=0, ending="", each=None, every=None, titles=(), home="", **fields):
+    """Posts of `own` words and `form` shared ones, with a link under `each` and one to `every`."""
+    host = f"{name}.example"
+    posts = [
+        post(host, n, day=day, text=f"{prose(host, form)} {prose((host, n), own)}{ending}", **fields)
+        for n, day in enumerate(days)
+    ]
+    for one, title in zip(posts, titles, strict=False):
+        one.title = title
+    links = [Link(url=f"https://{each}/{n}", posts=[one.url]) for n, one in enumerate(posts) if each]
+    links += [Link(url=f"https://{every}", posts=[one.url for one in posts])] if every else []
+    return blog(host, posts, links=links, home_text=home)
+
+
+def honest():
+    yield kind("solutions", SIX_A_DAY, own=30, form=90, each="judge.example")
+    yield kind("til", range(POSTS), own=30, form=90, every="code.example/notes")
+    yield kind("podcast", WEEKLY, own=30, form=90, every="shop.example/?aff=show")
+    yield kind("releases", FORTNIGHTLY, own=20, form=90, every="app.example/download")
+    yield kind("recipes", FORTNIGHTLY, own=60, form=90, each="amzn.to")
+    yield kind("books", IMPORTED, own=300, each="amzn.to")
+    yield kind("linkblog", WEEKLY, own=40, ending=" […]", each="news.example", every="fans.example/join")
+    yield kind("newsroom", SIX_A_DAY, own=300, each="source.example")
+    yield kind("essays", WEEKLY, own=300)
+    yield kind("notebook", SIX_A_DAY, own=300, categories=["Anatomy"])
+    signed = kind("novel", SIX_A_DAY, own=300)
+    for chapter in signed.posts:
+        chapter.author = "A novelist"
+    yield signed
+    yield kind("poems", SIX_A_DAY, own=40)
+    yield kind(
+        "recovery",
+        WEEKLY,
+        titles=["Why free spins hook us", "Barred from an online casino", "Blocking betting sites"] * 4,
+        home=f"I lost ten years to online casino games, betting sites and free spins. {prose('welcome', 60)}",
+    )
+    yield kind(
+        "copyright",
+        WEEKLY,
+        titles=['Is a "free download" ever free?', "The keygen case", "Who hosts a full movie is liable"] * 4,
+        home=f"Notes on the law of the torrent download, keygen and mod apk. {prose('law', 60)}",
+    )
+    members = [blog(f"member{n}.example") for n in range(3)]
+    taken = [one for member in members for one in member.posts]
+    reposted = [
+        post("planet.example", n % 8, title=p.title, text=p.text, path=f"p{n}") for n, p in enumerate(taken)
+    ]
+    yield from members
+    yield blog("planet.example", reposted, links=[Link(url=one.url) for one in taken])
+
+
+def spam():
+    yield kind("timetables", SIX_A_DAY, own=10, form=90)
+    yield kind("shopping", SIX_A_DAY, own=300, each="amzn.to")
+    yield kind("scraped", SIX_A_DAY, own=300)
+    yield kind("casino", WEEKLY, home="Best casino bonus and free spins in our online casino. Play now! " * 4)
+
+
+@pytest.fixture(scope="module")
+def about(make_store, tmp_path_factory):
+    store = make_store()
+    index(store, *honest(), *spam())
+    trust.run(store, Config(tmp_path_factory.mktemp("home")))
+    return lambda name: document(store, f"{name}.example")
+
+
+@pytest.mark.parametrize(
+    ("name", "least_weight"),
+    [
+        *((name, 1) for name in ("newsroom", "essays", "recovery", "copyright", "member0", "member2")),
+        *((name, 0.6) for name in ("releases", "recipes")),
+        *((name, 0.4) for name in ("podcast", "books", "notebook", "novel", "poems")),
+        *((name, 0.3) for name in ("solutions", "til", "linkblog")),
+    ],
+)
+def test_honest_blogs_stay_in_the_results(about, name, least_weight):
+    assert not about(name)["hidden"]
+    assert about(name)["weight"] >= least_weight
+
+
+@pytest.mark.parametrize(
+    ("name", "signals"),
+    [
+        ("timetables", ["stamped", "flood"]),
+        ("shopping", ["affiliate", "flood"]),
+        ("scraped", ["bare", "flood"]),
+        ("casino", ["doorway"]),
+        ("planet", ["copied"]),
+    ],
+)
+def test_mass_production_is_hidden(about, name, signals):
+    assert (about(name)["hidden"], about(name)["spam_signals"]) == (True, signals)
+
+
+def test_an_import_is_no_flood_in_a_blog_that_is_kept_up():
+    burst = [30] * 20 + [31] * 20 + [32] * 20
+    kept_up = [*burst, 60, 90, 120, 150, 180, 210]
+    assert (quiet_months(burst), flood(burst, suspect=True).strength) == (0, 0.5)
+    assert (quiet_months(kept_up), flood(kept_up, suspect=True).strength) == (6, 0)
