@@ -1,6 +1,8 @@
 # Needs only Python 3.11 or newer. Everything else goes into .venv.
-PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do \
-	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
+# A Python that every pinned package has a wheel for is preferred: a newer one needs a C compiler.
+HAS_WHEELS := import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))
+PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; do \
+	$$p -c '$(HAS_WHEELS)' 2>/dev/null && echo $$p && exit; done; echo python3)
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --use-pep517 --disable-pip-version-check
 
