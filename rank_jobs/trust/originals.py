@@ -58,6 +58,7 @@ class _Basis(Enum):
     SETTLED = auto()
     LINKS = auto()
     TRACES = auto()
+    NAME = auto()  # A copy could register a name that its source links to.
     SIZE = auto()
     DATES = auto()
     GATHERING = auto()
@@ -87,7 +88,7 @@ def rule(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool) ->
         sure = True
     elif any(point.basis is _Basis.GATHERING for point in against):
         sure = False  # A digest of many blogs is often better known than any of them.
-    elif first.basis in (_Basis.SIZE, _Basis.DATES):
+    elif first.basis in (_Basis.NAME, _Basis.SIZE, _Basis.DATES):
         # An address left behind keeps the dates and stops. Otherwise either blog may be the one that lies.
         redated = any(point.basis is _Basis.DATES for point in points)
         sure = not (against or redated or copy.newer >= FEWEST_SHARED)
@@ -159,7 +160,7 @@ def _traces(ways: Sequence[_Way], overlap: Overlap) -> Iterator[_Point]:
         # A fork keeps its author's profile links. A domain of one's own need not bear one's name.
         nameless = _is_tenant(other.url) and other.name not in {*it.profiles, *other.profiles}
         if nameless and it.name in it.profiles and it.name in other.profiles:
-            yield _Point(side, _Basis.TRACES, ground("profile", name=it.name))
+            yield _Point(side, _Basis.NAME, ground("profile", name=it.name))
     for side, it, other in ways:
         if other.backdated >= FEWEST_SHARED * (it.backdated + 1) and overlap.same_day < overlap.posts / 2:
             yield _Point(side, _Basis.TRACES, ground("backdated", count=other.backdated))

@@ -77,7 +77,7 @@ def thin(posts: Sequence[PostFacts]) -> Signal:
 
 
 def affiliate(links: Sequence[LinkFacts], posts: int) -> Signal:
-    paid = [link for link in links if _is_paid(link)]
+    paid = [link for link in links if link.post_count and _is_paid(link)]
     # A lower bound, as a link names only its first few posts.
     count = max([len({post for link in paid for post in link.posts}), *(link.post_count for link in paid)])
     why = ground("affiliate", count=count, posts=posts)
@@ -131,7 +131,7 @@ def _busy_days(days: Sequence[int]) -> dict[int, int]:
 
 def _citing_posts(links: Sequence[LinkFacts]) -> set[str]:
     """The posts with an unpaid link that hardly any other post has."""
-    return {post for link in links if link.post_count <= 2 and not _is_paid(link) for post in link.posts}
+    return {post for link in links if 0 < link.post_count <= 2 and not _is_paid(link) for post in link.posts}
 
 
 def _is_paid(link: LinkFacts) -> bool:

@@ -118,9 +118,9 @@ def about(judged):
 @pytest.mark.parametrize(
     ("mirror", "original", "grade", "why"),
     [
-        ("ten", "large", "identical", "it has 1,000 posts, and this one 10"),
+        ("ten", "large", "identical", "it has 1,000 posts, and the copy 10"),
         ("new", "old", "near", "it has 10 posts"),
-        ("copy", "the-source", "identical", "it is linked from 3 sites, and this one from 0"),
+        ("copy", "the-source", "identical", "it is linked from 3 sites, and the copy from 0"),
         ("staging", "home", "identical", "names it as canonical on 1 page"),
         ("half", "whole", "partial", "it has 14 posts"),
         ("pictures-again", "pictures", "identical", "nothing tells the two apart"),

@@ -41,6 +41,9 @@ def pairs():
     planted = [Link(url=f"https://co.github.io/{n}", followed=False) for n in range(9)]
     feed = {"feed_url": "https://commented.github.io/feed.xml"}
     yield from pair("commented", source={"links": planted, **feed}, copy=feed)
+    # The copy takes the name of a profile that its source links to.
+    profile = {"links": [Link(url="https://social.example/sq", pages=20)]}
+    yield from pair("squatted", source=profile, copy=profile)
     # A move: the new name keeps a profile in the old one, and the old address stops.
     profile = {"links": [Link(url="https://github.com/before", pages=20)]}
     yield blog("before.github.io", writings("before.github.io", "mover", range(15)), **profile)
@@ -73,8 +76,9 @@ def test_a_trace_gives_the_copy_away(about, name, kind):
     assert copy["grounds"][1]["kind"] == kind
 
 
-def test_with_no_trace_a_backdated_copy_cannot_hide_its_source(about):
-    assert (about("silent.github.io")["hidden"], about("silent.github.io")["weight"]) == (False, 0.4)
+@pytest.mark.parametrize("source", ["silent.github.io", "squatted.github.io"])
+def test_with_no_trace_a_backdated_copy_cannot_hide_its_source(about, source):
+    assert (about(source)["hidden"], about(source)["weight"]) == (False, 0.4)
 
 
 def test_an_address_that_was_left_behind_is_hidden(about):

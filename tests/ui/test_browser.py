@@ -265,7 +265,7 @@ def test_every_ground_has_a_korean_sentence_with_the_same_values(visit):
     ("address", "place", "text"),
     [
         (f"?blog={COPY}", ".warning", f"글 20편 중 20편이 {CRUMB}에도 있습니다"),
-        (f"?blog={CRUMB}", "aside", "페이지 20개가 그쪽을 대표 주소"),
+        (f"?blog={CRUMB}", "aside", "페이지 20개가 원본을 대표 주소"),
         (f"?view=links&host={FARM[0]}", ".warning", "호스트 8곳 가운데 하나"),
         ("?q=sourdough&since=soon", ".notice", "시작일을 2024-05-31처럼"),
         ("?q=sourdough+lang:elvish", ".notice", "lang:ko"),
@@ -319,6 +319,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_controls_have_names(visit, addr
         ("?q=sourdough&page=9", "Go to the first page"),
         ("?q=sourdough&since=soon", "Write the start date as"),
         ("?blog=nowhere.example", "crawl the blog first"),
+        ("?view=links&host=nowhere.example", "not in the graph"),
     ],
 )
 def test_a_dead_end_says_what_to_do(visit, address, advice):

@@ -1,7 +1,7 @@
 // What the page says in place of results. Each notice names a next step.
 
 import { h } from "./dom.js";
-import { t } from "./i18n.js";
+import { language, t } from "./i18n.js";
 import { changed, href, isFiltered } from "./state.js";
 
 const REMEDIES = {
@@ -29,7 +29,12 @@ export function errorNotice({ code, message, parameter }, state) {
     REMEDIES[code] && h("code", {}, REMEDIES[code]),
     message &&
       !SELF_EXPLAINING.includes(code) &&
-      h("details", {}, h("summary", {}, t.serverSays), h("small", { lang: "en" }, message)),
+      h(
+        "details",
+        { open: language === "en" },
+        h("summary", {}, t.serverSays),
+        h("small", { lang: "en" }, message),
+      ),
     READERS_FAULT.includes(code) ? button("./", t.browse) : button(href(state), t.retry),
   );
 }

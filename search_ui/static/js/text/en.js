@@ -17,7 +17,7 @@ export default {
   hosts: (n) => count(n, "host"),
   collection: (blogs, posts) => `${count(posts, "post")} from ${count(blogs, "blog")}`,
   collectionTopics: "What this collection is about",
-  topicsIn: (language) => `Topics in ${language}`,
+  topicsIn: (language) => `Topics of blogs in ${language}`,
 
   views: "Kind of result",
   tabs: { blogs: "Blogs", posts: "Posts", map: "Topic map" },
@@ -113,6 +113,10 @@ export default {
   hostsIn: "Linked from",
   hostsOut: "Links to",
   wholeGraph: "Whole graph",
+  noHost: [
+    "This host is not in the graph",
+    "The graph keeps the leading blogs, and the sites that several of them link to.",
+  ],
   noLinks: [
     "No links to draw",
     "The graph appears once crawled blogs link to other sites and have been ranked.",

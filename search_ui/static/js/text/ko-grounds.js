@@ -1,12 +1,12 @@
 // The grounds for a judgement, by the kinds in rank_jobs/trust/wording.py. The API gives them in English.
 
-const ORIGINAL = "그쪽을 원본으로 본 이유: ";
+const ORIGINAL = "원본으로 판단한 근거: ";
 
 export default {
   stamped: "글 {posts}편 중 {count}편은 대부분이 다른 글에도 되풀이되는 문구입니다.",
   excerpts: "글 {posts}편 중 {count}편이 말줄임표로 끊기는 짧은 발췌문입니다.",
   thin: "글 {posts}편 중 {count}편은 날짜가 없고 내용이 몇 줄뿐입니다.",
-  affiliate: "글 {posts}편 중 적어도 {count}편에 제휴 링크나 광고 링크가 있습니다.",
+  affiliate: "글 {posts}편 중 {count}편에 제휴 링크나 광고 링크가 있습니다.",
   single_target: "글 {posts}편 중 {count}편이 같은 주소({target})를 링크합니다.",
   flood: "글 {posts}편 중 {count}편이 {days}일 동안 하루 {busy}편 이상씩 올라왔습니다.",
   bare: "글 {posts}편 중 {count}편은 긴 글인데도 글쓴이, 태그, 분류, 출처가 모두 없습니다.",
@@ -20,19 +20,19 @@ export default {
   blocked: "운영자가 직접 차단했습니다.",
   shared_posts:
     "글 {posts}편 중 {count}편이 {original}에도 있습니다(경로가 같은 글 {same_path}편, 본문 지문이 같은 글 {same_text}편).",
-  disgraced: `${ORIGINAL}이곳은 차단되었거나 스팸입니다.`,
-  canonical: `${ORIGINAL}이곳의 페이지 {pages}개가 그쪽을 대표 주소(canonical)로 밝힙니다.`,
-  cited: `${ORIGINAL}그쪽은 사이트 {sites}곳이, 이곳은 {fewer}곳이 링크합니다.`,
-  credited: `${ORIGINAL}이곳이 그쪽의 주소 {links}개를 링크합니다.`,
-  feed: `${ORIGINAL}이곳이 그쪽의 피드를 안내합니다.`,
-  profile: `${ORIGINAL}이곳에 그쪽 이름({name})의 프로필 링크는 있고 자기 이름의 것은 없습니다.`,
-  backdated: `${ORIGINAL}이곳의 글 {count}편은 날짜가 주소에 적힌 연도보다 앞섭니다.`,
-  earlier: `${ORIGINAL}그중 {count}편을 그쪽이 먼저 올렸습니다.`,
-  gatherer: `${ORIGINAL}이곳은 여러 블로그의 글을 모아 두었습니다.`,
-  continued: `${ORIGINAL}그쪽에는 그 뒤로 새 글 {count}편이 더 올라왔습니다.`,
-  larger: `${ORIGINAL}글이 그쪽은 {posts}편, 이곳은 {fewer}편입니다.`,
-  own_domain: `${ORIGINAL}그쪽은 자체 도메인을, 이곳은 공용 호스트를 씁니다.`,
-  shorter: `${ORIGINAL}둘을 가릴 근거가 없어, 주소가 더 짧거나 순서가 앞서는 쪽을 골랐습니다.`,
+  disgraced: `${ORIGINAL}사본은 차단되었거나 스팸입니다.`,
+  canonical: `${ORIGINAL}사본의 페이지 {pages}개가 원본을 대표 주소(canonical)로 밝힙니다.`,
+  cited: `${ORIGINAL}원본은 사이트 {sites}곳이, 사본은 {fewer}곳이 링크합니다.`,
+  credited: `${ORIGINAL}사본이 원본의 주소 {links}개를 링크합니다.`,
+  feed: `${ORIGINAL}사본이 원본의 피드를 안내합니다.`,
+  profile: `${ORIGINAL}사본에 원본 이름({name})의 프로필 링크가 있습니다.`,
+  backdated: `${ORIGINAL}사본의 글 {count}편은 날짜가 주소에 적힌 연도보다 앞섭니다.`,
+  earlier: `${ORIGINAL}그중 {count}편을 원본이 먼저 올렸습니다.`,
+  gatherer: `${ORIGINAL}사본은 여러 블로그의 글을 모아 두었습니다.`,
+  continued: `${ORIGINAL}원본에는 그 뒤로 새 글 {count}편이 더 올라왔습니다.`,
+  larger: `${ORIGINAL}글이 원본은 {posts}편, 사본은 {fewer}편입니다.`,
+  own_domain: `${ORIGINAL}원본은 자체 도메인을, 사본은 공용 호스트를 씁니다.`,
+  shorter: `${ORIGINAL}둘을 구별할 근거가 없어, 주소가 더 짧거나 순서가 앞서는 쪽을 골랐습니다.`,
   disputed: "근거가 확실하지 않아 숨기지 않고 순위만 낮췄습니다.",
-  onward: "그쪽도 다른 블로그({original})의 사본입니다.",
+  onward: "그 원본도 다른 블로그({original})의 사본입니다.",
 };

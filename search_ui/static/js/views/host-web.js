@@ -95,7 +95,7 @@ function labelsFor(hosts, points, centre, width) {
   const places = hosts.map(({ host }, i) => {
     const text = host.length > LABEL.longest ? `${host.slice(0, LABEL.longest - 1)}…` : host;
     const { x, y, radius } = points[i];
-    const [w, h] = [text.length * LABEL.letter, LABEL.height];
+    const [w, h] = [(text.length + 1) * LABEL.letter, LABEL.height]; // With a space between neighbours.
     const box = (left, top) => ({ text, x: Math.max(4, Math.min(left, width - w - 4)), y: top, w, h });
     const gap = radius + 2;
     return [

@@ -18,7 +18,7 @@ export async function links(state, signal) {
   });
   const centre = graph.hosts.find(({ host }) => host === state.host);
   if (!graph.links.length && !centre) {
-    const [title, advice] = t.noLinks;
+    const [title, advice] = state.host ? t.noHost : t.noLinks;
     return { title: t.linkGraph, content: notice(title, h("p", {}, advice), state.host && wholeGraph()) };
   }
   const width = Math.min(document.querySelector("main").clientWidth, 760);
