@@ -4,7 +4,6 @@ Each space-separated word is analysed alone, so it gives the same terms wherever
 """
 
 import re
-import threading
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -12,8 +11,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-import Stemmer
-
+from blogspider.core.analysis_en import STOP_WORDS, stem
 from blogspider.core.analysis_ko import noun_parts
 from blogspider.core.clients import Json
 from blogspider.core.records import Post
@@ -26,26 +24,17 @@ _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # 
 _LETTERS = rf"(?:[^\W_가-힣ᄀ-ᇿ{_UNSPACED}]++|[{_MARKS}]++)++"
 _RUN = re.compile(
     rf"(?P<korean>[가-힣]+)|(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|(?P<symbolic>(?:[A-Za-z]++\+\+|[A-Za-z]#)(?![A-Za-z]))|(?P<spelled>{_LETTERS}(?:['’]{_LETTERS})?)"
+    r"|(?P<symbolic>(?:[A-Za-z]++\+\+|[A-Za-z](?:#|&[A-Za-z]))(?![A-Za-z]))"  # C++, C#, R&B
+    r"|(?P<initials>[A-Za-z](?:\.[A-Za-z])++(?![A-Za-z0-9]))"
+    rf"|(?P<spelled>{_LETTERS}(?:['’]{_LETTERS})?)"
 )
 _OPENERS = "([{<#\"'“‘「『《〈,./·:|-_"  # After these comes a new word, not a particle.
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _CONTRACTION = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))$")
-_FUNCTION_WORDS = """
-    a about after all also am an and any are as at be because been before being both but by ca can could
-    did do does each for from had has have he her here him his how i if in into is it its just me more most
-    much my no nor not of on only or other our out over she should so some such than that the their them
-    then there these they this those through to too up us very was we were what when where which while who
-    why will with wo would you your
-"""
-STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 _TWO_KEY_VOWELS = dict(
     unicodedata.normalize("NFKD", vowel).split()
     for vowel in ("ㅘ ㅗㅏ", "ㅙ ㅗㅐ", "ㅚ ㅗㅣ", "ㅝ ㅜㅓ", "ㅞ ㅜㅔ", "ㅟ ㅜㅣ", "ㅢ ㅡㅣ")
 )
-
-_stemmer = Stemmer.Stemmer("english", 0)
-_stemmer_lock = threading.Lock()
 
 
 class Token(NamedTuple):
@@ -86,7 +75,7 @@ def post_terms(post: Post) -> Json:
 
 
 def korean_words(text: str) -> list[str]:
-    """As they are written. A tag or a query names something even if MeCab sees no noun in it, as in 비건."""
+    """As they are written. A tag or a query names something even if it has no noun, as in 그리다."""
     runs = _RUN.finditer(unicodedata.normalize("NFKC", text))
     return [run[0] for run in runs if run.lastgroup == "korean" and len(run[0]) <= LONGEST_TERM]
 
@@ -136,11 +125,6 @@ def _pieces(parts: tuple[str, ...]) -> list[str]:
     return [piece for piece in dict.fromkeys(found) if len(piece) > 1]
 
 
-def stem(word: str) -> str:
-    with _stemmer_lock:
-        return str(_stemmer.stemWord(word))
-
-
 @lru_cache(CACHED_WORDS // 4)
 def word_tokens(word: str) -> tuple[Token, ...]:
     return tuple(_analyse(word))
@@ -185,6 +169,8 @@ def _token(text: str, kind: str | None, attached: bool) -> Token | None:
         parts = noun_parts(text, attached)
         noun = "".join(parts)
         return Token(noun, noun, parts if len(parts) > 1 else ()) if noun else None
+    if kind == "initials":
+        return Token(stem(text.replace(".", "").lower()), text)
     term = text.lower() if kind == "symbolic" else _spelled_term(text)
     return Token(term, text) if term else None
 

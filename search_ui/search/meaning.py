@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from blogspider.core.analysis import STOP_WORDS, Token, joined, korean_words, squeezed, tokens
+from blogspider.core.analysis import Token, joined, korean_words, squeezed, tokens
+from blogspider.core.analysis_en import STOP_WORDS
 from blogspider.core.errors import BadInput
 from blogspider.core.learned import Equivalent, Learned
 from blogspider.core.store import Store
@@ -79,7 +80,7 @@ def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
     runs.append([token for word in query.words for token in tokens(word) or _as_written(word)])
     groups = [group for run in runs for group in (run, *pairwise(run), *zip(run, strict=True)) if group]
     known = read_learned(store, {_term(group) for group in groups})
-    # A word in which MeCab sees no noun still counts if bloggers tag with it, as 비건 does in 비건 식단.
+    # A word in which MeCab sees no noun still counts if bloggers tag with it, as 그리다 does in 그리다 풍경.
     loose = [token for token in runs[-1] if token in loose or token.term in known] or loose
     return Meaning(
         query,

@@ -40,9 +40,77 @@ def test_terms(text, expected):
     assert terms(text) == expected
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "파리 파리는 파리를 파리에서",  # Also a verb.
+        "설치 설치는 설치를 설치했다",
+        "비건 비건은 비건을 비건입니다",  # Not in the dictionary.
+        "노션 노션은 노션으로",
+        "템플릿 템플릿을 템플릿에서 템플릿입니다",  # It starts with a noun, and ends like rare grammar.
+        "스케줄러 스케줄러는 스케줄러가",
+        "마이그레이션 마이그레이션을",
+        "효율성 효율성과 효율성의",  # With its particle it reads as other nouns.
+        "암호화폐 암호화폐가",
+        "피그마 피그마를 피그마로",
+        "책 책의 책을",
+        "실존주의 실존주의는",
+    ],
+)
+def test_a_noun_is_its_own_term_whatever_follows_it(words):
+    noun, *inflected = words.split()
+    assert terms(words).split() == [noun] * (1 + len(inflected))
+
+
+def test_verbs_and_grammar_are_no_nouns():
+    assert not terms("보이는 만드는 달리는 갑니다 주었다 해보죠 입니다 번째 분들 때문에 얼마나 깨끗이")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "bake baking baked bakes",
+        "install installs installed installing",
+        "study studies studied studying",
+        "politics political",
+        "statistic statistics statistical",
+        "color colour colours",
+        "visualize visualise visualisation visualizations",
+        "RPG RPGs rpgs",
+        "AI A.I. a.i",
+        "D&D d&d",
+    ],
+)
+def test_forms_of_one_word(words):
+    assert len(set(terms(words).split())) == 1
+    assert len(terms(words).split()) == len(words.split())
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "anime animals animation",
+        "fit fitness",
+        "politics polite",
+        "products productivity",
+        "D D&D",
+        "flour floor",
+    ],
+)
+def test_different_words(words):
+    assert len(set(terms(words).split())) == len(words.split())
+
+
+@given(st.text("파리는비건템플릿을의가로하입니다들", min_size=1, max_size=8))
+def test_a_korean_term_is_the_start_of_its_word(word):
+    for token in tokens(word):
+        assert word.startswith(token.term)
+        assert all(token.parts) and "".join(token.parts) in ("", token.term)
+
+
 def test_a_tag_with_no_noun_is_kept_as_written():
-    found = post_terms(post("", tags=["#비건", "맛있는 빵", "the"], categories=["다꾸"]))
-    assert (found["tag_terms"], found["category_terms"]) == (["비건", "빵", ""], ["다꾸"])
+    found = post_terms(post("", tags=["#그리다", "맛있는 빵", "the"], categories=["아무튼"]))
+    assert (found["tag_terms"], found["category_terms"]) == (["그리다", "빵", ""], ["아무튼"])
 
 
 def test_a_compound_has_pieces():
@@ -71,7 +139,7 @@ def test_a_vowel_of_two_keys():
     assert keystrokes("영화").startswith(keystrokes("영호"))
 
 
-TEXT = st.text() | st.text("영화를는프로야구 가나다 abC+#.'é機械\u0301\n")
+TEXT = st.text() | st.text("영화를는프로야구 가나다 abC+#&.'é機械\u0301\n")
 
 
 @given(TEXT)

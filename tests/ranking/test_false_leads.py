@@ -48,7 +48,7 @@ def searcher(make_store):
             blog("seo2", others(3, 40), title="Sourdough Crust"),
             blog("sourdough.oven", others(1, 1)),
             blog("fan", others(2, 1), links=[Link(url="https://lamp.example/", anchors=["origami"])]),
-            writing("vegan", "비건", ["두부", "채소", "식단"], 4),
+            writing("painter", "그리다", ["물감", "붓질", "풍경"], 4),
             writing("runner", "러닝", RUNNING, 10, 10),
             *(writing(f"deep{n}", "딥러닝", MODELS, 2) for n in range(5)),
             writing("spaced", "딥 러닝", MODELS, 20),
@@ -84,10 +84,10 @@ def test_one_post_stuffed_with_related_terms_is_far_behind(searcher):
 
 
 def test_a_tag_that_reads_as_a_verb_is_found(searcher):
-    assert names(searcher.blogs(Search("비건"))) == ["vegan"]
-    assert not searcher.posts(Search("site:vegan.example -비건")).total
-    assert searcher.posts(Search("비건 식단")).total == searcher.posts(Search("맛있는 식단")).total > 0
-    assert not searcher.posts(Search("비건 러닝")).total
+    assert names(searcher.blogs(Search("그리다"))) == ["painter"]
+    assert not searcher.posts(Search("site:painter.example -그리다")).total
+    assert searcher.posts(Search("그리다 풍경")).total == searcher.posts(Search("아름다운 풍경")).total > 0
+    assert not searcher.posts(Search("그리다 러닝")).total
 
 
 def test_half_of_a_compound_is_no_mention_however_it_is_spaced(searcher):
