@@ -7,7 +7,7 @@ from blogspider.core.platforms import platform_of
 from blogspider.core.urls import host_of, operator_of, origin_of, site_of, url_key, within
 from blogspider.extract.addresses import target_of
 from blogspider.extract.page import Leads
-from blogspider.extract.paths import is_asset, is_index, is_listing, listing_root
+from blogspider.extract.paths import is_asset, listing_root, names_a_list
 
 USUAL_FEEDS = ("feed/", "index.xml", "feed.xml", "atom.xml", "rss.xml")
 
@@ -47,7 +47,12 @@ def home_of_page(url: str, leads: Leads, links: dict[str, str], teasers: Collect
     for address in (*map(_folder_of_feed, leads.feeds[:1]), *links.values()):
         above = url_key(address)
         is_itself = above == key and (is_post or bool(teasers) or listing_root(url))
-        if within(key, above) and within(above, url_key(widest)) and not is_itself and not is_listing(above):
+        if (
+            within(key, above)
+            and within(above, url_key(widest))
+            and not is_itself
+            and not listing_root(address)
+        ):
             return address
     if is_post or teasers:
         return widest
@@ -101,7 +106,7 @@ def _is_shared_host(key: str) -> bool:
 
 def _leads_down(key: str, teasers: Collection[str], links: Iterable[str]) -> bool:
     """Whether the posts that a page lists lie below it. WordPress lists /2020/03/post on a page at /blog."""
-    below = sum(within(x, key) and x != key and not is_index(x) and not is_listing(x) for x in links)
+    below = sum(within(x, key) and x != key and not names_a_list(x) for x in links)
     return below >= 2 or (below == 1 and len(teasers) <= 1)
 
 

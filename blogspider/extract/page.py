@@ -8,7 +8,8 @@ import msgspec
 
 LabelKind = Literal["tag", "category"]
 # What a page says it is. "article" is weak: many generators say it of every page.
-Declared = Literal["", "post", "article", "page", "listing", "attachment", "product", "error"]
+# An "item" is of a type that the site has defined for itself, such as a boat, an event or a comic.
+Declared = Literal["", "post", "article", "page", "listing", "attachment", "product", "item", "error"]
 
 
 class Leads(msgspec.Struct, omit_defaults=True):

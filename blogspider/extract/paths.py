@@ -9,13 +9,18 @@ from blogspider.extract.page import LabelKind
 _TAG = r"tags?|tagged|labels?|keywords?|태그"
 _CATEGORY = r"categor(?:y|ies)|카테고리"
 _YEAR = r"(?:19|2\d)\d\d"
+_GROUPING = rf"/(?:{_TAG}|{_CATEGORY}|authors?)"
 _LISTING = re.compile(
-    rf"/(?:{_TAG}|{_CATEGORY}|authors?)(?:/|\?|$|\.html$)"
-    rf"|/{_YEAR}(?:/\d\d?){{1,2}}(?:/page/\d+)?(?:\.html)?(?:\?|$)|/archives?/{_YEAR}(?:\d\d)?(?:/page/\d+)?$"
-    rf"|/{_YEAR}-[01]\d$|/{_YEAR}_\d\d_\d\d_archive\.html|[?&](?:tags?|cat|category_name|author|m|year)="
-    r"|^[^?]*\?category=[^&]*(?<!\d)$",
+    rf"{_GROUPING}[/?]|/{_YEAR}(?:/\d\d?){{1,2}}(?:/page/\d+)?(?:\.html)?(?:\?|$)"
+    rf"|/archives?/{_YEAR}(?:-[01]\d|(?:\d\d)?/page/\d+)$|/{_YEAR}_\d\d_\d\d_archive\.html"
+    r"|[?&](?:tags?|cat|category_name|author|m|year)=|^[^?]*\?category=[^&]*(?<!\d)$",
     re.IGNORECASE,
 )
+# A blog has few of these, and a post may be named the same: /git/tag, /posts/2019-10, /archives/2019.
+_OVERVIEW = re.compile(
+    rf"{_GROUPING}(?:\.html)?$|/{_YEAR}-[01]\d$|/archives?/{_YEAR}(?:\d\d)?$", re.IGNORECASE
+)
+_ONE_LABEL = re.compile(rf"{_GROUPING}/[^/]+$|\?", re.IGNORECASE)
 _PAGINATION = re.compile(
     r"/page[/-]?\d+(?:\.html)?(?:\?|$)|/index\d+\.html$|[?&](?:page|paged|offset|updated-max)=", re.IGNORECASE
 )
@@ -44,8 +49,11 @@ _ASSET = re.compile(
 _FEED = re.compile(r"/(?:feeds?|rss2?|atom)$|/feeds?/(?:rss2?|atom|rdf|posts/\w+)$|[?&]feed=", re.IGNORECASE)
 _USUAL_FEED = re.compile(r"(?:^|/)(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|\.json|/)?$")
 _MACHINERY = re.compile(
-    r"/(?:wp-(?:admin|json|login|content|includes)|xmlrpc\.php|cdn-cgi/|comment-page-\d)"
-    r"|/(?:trackback|embed|amp|print|login|logout|signin|signup|cart|checkout)(?:\?|$)|^[^/]*/(?:manage|admin)\b"
+    r"/(?:wp-(?:admin|json|login|content|includes)(?![\w-])|xmlrpc\.php|cdn-cgi/|comment-page-\d)"
+    # A form or a view of a post, unless it stands where a post's own name does.
+    r"|(?<!/posts)(?<!/post)(?<!/blog)(?<!/\d\d/\d\d)(?<!/\d{4}/\d\d)/(?:trackback|embed|amp|print)$"
+    r"|/(?:trackback|embed|amp|print|login|logout|signin|signup|cart|checkout)\?"
+    r"|^[^/]*/(?:manage|admin|login|logout|signin|signup|cart|checkout)(?:[/?]|\.php|$)"
     r"|/(?:calendar|events)/(?:[a-z]+/)?\d{4}(?:[-/]\d\d?){0,2}$|[?&](?:s|q|action|redirect_to|add-to-cart|orderby|sort|format|output|cpage"
     r"|ical|outlook-ical|\w*calendar\w*|cal|tribe[\w-]+|eventdate|date|month|week|day|yr|mo)=",
     re.IGNORECASE,
@@ -57,14 +65,19 @@ def is_listing(key: str) -> bool:
     return bool(_LISTING.search(key))
 
 
-def is_day_archive(key: str) -> bool:
-    """Such as /2020/03/04, which on some blogs is the address of that day's post."""
-    return bool(re.search(rf"/{_YEAR}/\d\d?/\d\d?(?:\.html)?$", key))
+def plainly_names_a_list(key: str) -> bool:
+    """Such as /tag/song or /page/2. Blogs do put posts at /2020/03/04 and /category/birds/wren."""
+    return bool(_PAGINATION.search(key) or (is_listing(key) and _ONE_LABEL.search(key)))
 
 
 def is_index(key: str) -> bool:
-    """A later page of a list, or the list of all posts."""
-    return bool(_PAGINATION.search(key) or _INDEX.search(key))
+    """A later page of a list, or a list of all posts, of all tags or of a year."""
+    return bool(_PAGINATION.search(key) or _INDEX.search(key) or _OVERVIEW.search(key))
+
+
+def names_a_list(key: str) -> bool:
+    """Going by the address alone. The page has the last word."""
+    return is_listing(key) or is_index(key)
 
 
 def is_attachment(key: str) -> bool:
@@ -101,9 +114,8 @@ def is_trap(key: str) -> bool:
 
 def listing_root(address: str) -> str | None:
     """The address before its tag, archive or page-number part."""
-    starts = [
-        found.start() for form in (_LISTING, _PAGINATION) if (found := form.search(address.rstrip("/")))
-    ]
+    forms = (_LISTING, _OVERVIEW, _PAGINATION)
+    starts = [found.start() for form in forms if (found := form.search(address.rstrip("/")))]
     return address[: min(starts)].partition("?")[0].rstrip("/") + "/" if starts else None
 
 

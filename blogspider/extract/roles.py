@@ -23,7 +23,7 @@ CATEGORIES = 1 << 14
 HIDDEN = 1 << 15
 MICROFORMAT = 1 << 16  # The role comes from hAtom, h-entry or microdata, and is no guess.
 TOP_HEADING = 1 << 17
-WIDGET = 1 << 18  # Furniture, except within a post: page builders make its paragraphs of widgets.
+WIDGET = 1 << 18  # Furniture, except within a post: there, it is a note or a page builder's paragraph.
 
 ASIDE = FURNITURE | COMMENTS
 ZONES = HEADING | TOP_HEADING | CODE | ASIDE | BYLINE | BLOGROLL | TITLE  # These pass to the lines inside.
@@ -40,7 +40,7 @@ INVISIBLE_TAGS = (
     "iframe",
     "noscript",
 )
-_BY_TAG = {"nav": FURNITURE, "aside": FURNITURE, "form": FURNITURE, "footer": BYLINE, "article": ENTRY}
+_BY_TAG = {"nav": FURNITURE, "aside": WIDGET, "form": FURNITURE, "footer": BYLINE, "article": ENTRY}
 _BY_TAG |= {"time": DATE, "pre": CODE, "h1": HEADING | TOP_HEADING} | {f"h{n}": HEADING for n in range(2, 7)}
 
 _MICROFORMATS = {
@@ -108,6 +108,7 @@ _PATTERNS = tuple(
         ),
     )
 )
+_STATES = ("active", "current", "selected")  # Which element has them differs from page to page.
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_-]+")
 _DIGITS = re.compile(r"\d+")
 
@@ -131,7 +132,7 @@ def describe(tag: str, classes: str, identifier: str) -> tuple[int, str]:
         role &= ENTRY | BODY | MICROFORMAT
     if role & PUBLISHED:
         role &= ~MODIFIED
-    label = names[0] if names else identifier if tag == "div" else ""
+    label = next((name for name in names if name not in _STATES), identifier if tag == "div" else "")
     return role, f"{tag}.{_DIGITS.sub('', label)[:40]}" if label else tag
 
 
@@ -139,7 +140,7 @@ def describe(tag: str, classes: str, identifier: str) -> tuple[int, str]:
 def _role_of(name: str) -> int:
     if (known := _BY_NAME.get(name.lower())) is not None:
         return known
-    words = _WORD_BREAK.sub("-", name).lower()
+    words = _WORD_BREAK.sub("-", name).lower().partition("-with-")[0]  # As in "headingWithStickyNavbar".
     if _DESCRIPTIVE.match(words) and not _NAMES_A_PART.match(words):
         return 0
     role = 0

@@ -28,6 +28,7 @@ def paths(blog):
         ("2024/", article("All of 2024")),
         ("page/2/", article("Older")),
         ("tag/song/", article("Song")),
+        ("2024/05/owl.jpg.html", html("Not here", title="404 — File not found.")),
         ("about/", article("About")),
         ("kit/", html(prose("kit"))),
         ("kit/", article("Kit", attributes='class="page page-id-4"')),
@@ -38,6 +39,50 @@ def paths(blog):
 )
 def test_other_pages_are_no_posts(path, body):
     assert paths(blog_of(POSTS | {path: body})) == set(POSTS)
+
+
+LIST_LIKE = [
+    "posts/2019-10/",
+    "archives/2019",
+    "2019/10/",
+    "2019/10/03/",
+    "category/garden/owl/",
+    "git/tag/",
+    "posts/series/",
+]
+
+
+@pytest.mark.parametrize("path", [*LIST_LIKE, "2019-review/", "page-3-of-my-life/", "tag-systems/"])
+def test_a_post_overrules_an_address_that_looks_like_a_list(path):
+    assert paths(blog_of(POSTS | {path: article("Owl")})) == {*POSTS, path}
+
+
+@pytest.mark.parametrize("path", LIST_LIKE)
+@pytest.mark.parametrize(
+    "body",
+    [
+        html(LIST),
+        article("Archive").replace(prose("Archive"), prose("Wren")),
+        article("Archive").replace(prose("Archive"), "<p>Nothing was written in this month.</p>"),
+        article("Archive").replace("</p>", "</p><p>May {}, 2023</p>").format(1, 2, 3),
+        html(
+            f'<h1>Archive</h1>May 6, 2024<section class="intro">{prose("Archive")}</section>', title="Archive"
+        ),
+    ],
+    ids=["headings", "one post again", "a caption", "dated excerpts", "another layout"],
+)
+def test_a_list_at_such_an_address_is_no_post(path, body):
+    assert paths(blog_of(POSTS | {path: body})) == set(POSTS)
+
+
+def test_every_post_may_have_such_an_address():
+    pages = {f"2024/05/{day}/": article(name, day=f"2024-05-{day}") for day, name in enumerate(BIRDS, 11)}
+    assert paths(blog_of(pages)) == set(pages)
+
+
+def test_a_tags_address_is_overruled_only_by_metadata():
+    head = '<meta property="og:type" content="article"><meta name="date" content="2024-05-06">'
+    assert "tag/owl/" in paths(blog_of(POSTS | {"tag/owl/": article("Owl", head=head)}))
 
 
 def test_a_page_in_every_menu_is_no_post():
@@ -67,6 +112,11 @@ def test_a_post_at_several_addresses_is_one_post():
     (post,) = blog_of(pages).posts
     assert post.url == HOME + "entry/wren"
     assert post.aliases == ["birds.example/12", "birds.example/12?category=3", "birds.example/m/12"]
+
+
+def test_a_permalink_is_preferred_to_a_canonical_query():
+    page = article("Wren", head=canonical(HOME + "?p=12"))
+    assert paths(blog_of({"?p=12": page, "2024/wren/": page})) == {"2024/wren/"}
 
 
 @pytest.mark.parametrize("named", [HOME + "gone/", HOME, "http://localhost:4000/gone/"])
@@ -100,6 +150,52 @@ def test_a_blog_with_a_small_shop_is_a_blog():
     prints = {f"2024/p{n}/": article(f"Print {n}", extra=form.format(f"Print {n}")) for n in range(4)}
     blog = blog_of(POSTS | prints)
     assert (blog.not_a_blog, paths(blog)) == (None, set(POSTS))
+
+
+FEED = '<link rel="alternate" type="application/rss+xml" href="/feed/">'
+DECLARED_POSTS = {
+    path: body.replace("<body ", '<body class="single single-post postid-1"') for path, body in POSTS.items()
+}
+
+
+def items(count, *, dated=False):
+    """Pages of a type that a WordPress site has defined for itself."""
+    attributes = 'class="single single-hide postid-2"'
+    head = '<meta property="article:published_time" content="2024-04-{:02}">'
+    day = "2024-04-{:02}" if dated else ""
+    return {
+        f"hides/{n}/": article(f"Hide {n}", head=head.format(n), day=day.format(n), attributes=attributes)
+        for n in range(1, count + 1)
+    }
+
+
+def front(linked, head=FEED, attributes='class="home page page-id-3"'):
+    return {"": html("".join(f'<a href="/{path}">See</a>' for path in linked), head, attributes=attributes)}
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [front(items(8)) | items(8) | DECLARED_POSTS, front([], "", "") | items(8, dated=True)],
+    ids=["a business with some news", "a directory without a feed"],
+)
+def test_a_catalogue_is_no_blog(pages):
+    blog = blog_of(pages)
+    assert "catalogue: 8 of its pages" in blog.not_a_blog
+    assert blog.posts == []
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [front(items(3)) | items(3), front(POSTS) | items(8), front(items(8), attributes="") | items(8)],
+    ids=["few items", "the home page presents posts", "the home page is the blog's"],
+)
+def test_a_blog_with_a_catalogue_keeps_its_posts_and_only_those(pages):
+    assert paths(blog_of(pages | DECLARED_POSTS)) == set(POSTS)
+
+
+def test_a_blog_may_publish_in_a_type_of_its_own():
+    assert len(blog_of(front([]) | items(8, dated=True) | DECLARED_POSTS).posts) == 8 + len(POSTS)
+    assert len(blog_of(front([]) | items(8)).posts) == 8
 
 
 def test_the_blog_is_described():

@@ -36,11 +36,27 @@ def test_links_are_relative_to_base():
     [
         *("https://other.example/", "mailto:a@birds.example", "javascript:go()", "file:///a", "http://[bad/"),
         *("/a.JPG", "/a.pdf?x=1", "/wren/feed/", "/wp-login.php", "/wren/comment-page-2/", "/?s=wren"),
+        *("/admin/", "/login", "/a/login?next=/b", "/wp-admin/", "/2024/05/wren/amp/", "/wren/trackback/"),
         *("/events/2031-04/", "/calendar/2031/04", "/?month=4&yr=2031", "/a/b/a/b/a/b", "/?attachment_id=4"),
     ],
 )
 def test_other_sites_assets_and_traps_are_no_leads(href):
     assert read(HOME, html(links(href))).leads.pages == {}
+
+
+@pytest.mark.parametrize(
+    "href",
+    [
+        "/admin-tips/",
+        "/manage-your-time/",
+        "/wp-admin-tricks/",
+        "/spring/login/",
+        "/posts/print/",
+        "/2024/05/amp/",
+    ],
+)
+def test_a_post_that_is_named_like_a_trap_is_a_lead(href):
+    assert list(read(HOME, html(links(href))).leads.pages.values()) == [HOME + href[1:]]
 
 
 def test_reply_share_and_session_links_lead_to_the_post_itself():

@@ -90,6 +90,73 @@ def test_page_builder_widgets_are_text():
     assert post_of(html(f'<h1>Wren</h1><div class="entry-content">{widgets}</div>')).text == text("Wren")
 
 
+def test_a_note_inside_the_text_is_text_and_a_sidebar_is_not():
+    body = f"""<h1>Wren</h1><div class="entry-content">{prose("Wren")}<aside>Mind the nest.</aside>
+        <h2 class="headingWithStickyNavbar">Song</h2><p>Loud.</p></div><aside>{prose("editor")}</aside>"""
+    assert post_of(html(body)).text == text("Wren") + "\nMind the nest.\nSong\nLoud."
+
+
+def test_a_notice_of_the_licence_is_no_text():
+    notice = '<p>Wren is under <a rel="license" href="https://licences.example/by">CC BY</a>.</p></div>'
+    assert post_of(article("Wren").replace("</div>", notice)).text == text("Wren")
+
+
+def test_the_second_box_of_a_long_entry_is_text():
+    body = f'<h1>Wren</h1><div class="entry-body">{prose("Wren") * 3}</div><div class="entry-more">Fin.</div>'
+    assert post_of(html(body)).text.endswith("\nFin.")
+
+
+def test_a_post_that_is_quoted_beside_all_others_keeps_its_text():
+    related = f'<div class="related">{prose("Wren")}</div>'
+    posts = themed(lambda name, _: article(name, extra=related * (name != "Wren")))
+    assert (posts["Wren"].text, posts["Robin"].text) == (text("Wren"), text("Robin"))
+
+
+def test_a_subheading_that_repeats_the_title_cuts_nothing_off():
+    body = f"""<h1>Wren</h1><p class="meta">May 6, 2024</p><p class="meta">Ann</p>
+        <div class="entry-content"><p>A preface.</p><h2>Wren</h2>{prose("Wren")}</div>"""
+    assert post_of(html(body, title="Wren")).text == "A preface.\nWren\n" + text("Wren")
+
+
+@pytest.mark.parametrize(
+    "byline",
+    [
+        '<span class="meta-prep-author">Posted on</span> <span class="author">Annabel Lee</span>',
+        '<span class="author">View all posts by Annabel Lee</span>',
+        '<a href="/author/ann/">Annabel Lee</a>',
+    ],
+)
+def test_the_author_is_a_name_without_its_caption(byline):
+    assert post_of(article("Wren", extra=f"<p>{byline}</p>")).author == "Annabel Lee"
+
+
+@pytest.mark.parametrize(
+    ("beside", "published"),
+    [
+        ("May {day}, 2024", "2024-05-11"),
+        ("May 1, 2024", None),
+        ('<a href="/other/">Notes of May {day}, 2024</a>', None),
+    ],
+)
+def test_the_only_date_may_stand_in_a_side_column(beside, published):
+    def theme(name, day):
+        column = f"<aside><p>{beside.format(day=day)}</p></aside>"
+        return html(f"<h1>{name}</h1><div>{prose(name)}</div>{column}", title=name)
+
+    assert themed(theme)["Wren"].published == published
+
+
+def test_the_active_entry_of_a_menu_makes_no_categories():
+    def theme(name, day):
+        entries = (
+            f'<li class="{"active" * (n == day % 3)}"><a href="/category/c{n}">c{n}</a></li>'
+            for n in range(3)
+        )
+        return article(name).replace("<article>", f"<nav><ul>{''.join(entries)}</ul></nav><article>")
+
+    assert [post.categories for post in themed(theme).values()] == [[]] * len(BIRDS)
+
+
 def test_code_keeps_its_lines_and_loses_its_line_numbers():
     code = """<table><tr><td class="gutter"><pre>1<br>2</pre></td>
         <td><pre><span class="comment"># count</span><br><span>n</span> += 1</pre></td></tr></table>"""
@@ -137,6 +204,7 @@ def test_one_unambiguous_date_shows_the_order_of_day_and_month():
     [
         '<li>May {day}, 2024 <a href="/{name}/">{name}</a></li>',
         '<p class="date">May {day}, 2024</p><h2><a href="/{name}/">{name}</a></h2><p>a</p><p>b</p>',
+        '<p class="date">May {day}, 2024</p><p>a</p><p>b</p><h2><a href="/{name}/">{name}</a></h2><p>c</p>',
         '<h2><a href="/{name}/">{name}</a></h2><p>a</p><p>b</p><p class="date">May {day}, 2024</p>',
     ],
 )

@@ -12,7 +12,8 @@ from blogspider.extract.assembly.draft import Draft
 from blogspider.extract.assembly.duplicates import merge
 from blogspider.extract.assembly.labels import Labels, author_of
 from blogspider.extract.assembly.outlinks import outside_links
-from blogspider.extract.assembly.selection import may_be_post, posts_among, why_not_a_blog
+from blogspider.extract.assembly.selection import may_be_post, posts_among
+from blogspider.extract.assembly.sites import why_not_a_blog
 from blogspider.extract.assembly.titles import Titles, blog_title
 from blogspider.extract.language import language_of
 from blogspider.extract.limits import MAX_TEXT_LENGTH
@@ -41,8 +42,8 @@ def assemble(home: str, pages: Sequence[Page]) -> Blog:
     drafts = [draft for draft in drafts if may_be_post(draft, home_key)]
     titles = Titles(drafts, {front.meta.title, site_name, *brands})
     _fill_in(drafts, titles, by_key.values())
-    drafts = posts_among(drafts, home_key)
-    not_a_blog = why_not_a_blog(list(by_key.values()), drafts)
+    drafts = posts_among(drafts, home_key, has_feed=bool(feed or front.leads.feeds))
+    not_a_blog = why_not_a_blog(front, by_key, drafts)
     groups = [] if not_a_blog else merge(drafts)
     labels = Labels(drafts)
     posts = [_post(group, labels, home_key) for group in groups]

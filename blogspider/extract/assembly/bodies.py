@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from blogspider.extract import roles
-from blogspider.extract.assembly.draft import Draft, distinct, is_usual
+from blogspider.extract.assembly.draft import LONGEST_BYLINE, Draft, distinct, is_usual
 from blogspider.extract.dates import Source
 from blogspider.extract.markup.marks import IN_CLASSES
 from blogspider.extract.page import Box, Outline
@@ -15,10 +15,10 @@ from blogspider.extract.page import Box, Outline
 HOLDS_TEXT = 0.8  # A box with this share of a page's own prose holds the post.
 SOME_TEXT = 0.25  # A box that the markup or the other pages point to needs only this share.
 NEXT_TO_NO_TEXT = 400
-LONGEST_BYLINE = 60
 OPENING_LINES = 6
 
 _READING_TIME = re.compile(r"\b\d+ min(?:ute)?s? read\b", re.IGNORECASE)
+_REST_OF_POST = re.compile(r"\.(?:entry|asset)-more$")
 _NOT_TEXT = roles.ASIDE | roles.BYLINE | roles.TITLE
 
 
@@ -46,9 +46,12 @@ class Prose:
 def theme_lines(drafts: Sequence[Draft]) -> set[str]:
     pages = distinct(drafts)
     counts: Counter[str] = Counter()
+    amid: Counter[str] = Counter()  # A post's opening may be quoted beside most other posts, and is its own.
     for draft in pages:
-        counts.update(set(draft.page.outline.lines))
-    return {line for line, count in counts.items() if is_usual(count, len(pages))}
+        lines, zones = draft.page.outline.lines, draft.page.outline.zones
+        counts.update(set(lines))
+        amid.update({line for line, zone in zip(lines, zones, strict=True) if not zone & roles.ASIDE})
+    return {line for line, count in counts.items() if is_usual(count, len(pages)) and amid[line] != 1}
 
 
 def locate_bodies(drafts: Sequence[Draft], theme: set[str]) -> None:
@@ -63,7 +66,7 @@ def locate_bodies(drafts: Sequence[Draft], theme: set[str]) -> None:
         if body and pick and pick.slot == body.slot:
             body = pick
         if body:
-            draft.start, draft.end = body.start, prose.end_of(body)
+            draft.start, draft.end, draft.slot = body.start, prose.end_of(_extended(body, boxes)), body.slot
 
 
 def keep_text(draft: Draft, theme: set[str]) -> None:
@@ -77,6 +80,12 @@ def keep_text(draft: Draft, theme: set[str]) -> None:
         i for i, n in enumerate(kept) if zones[n] & roles.CODE or (lines[n] not in theme and n not in bylines)
     ]
     draft.kept = kept[own[0] : own[-1] + 1] if own else []
+
+
+def _extended(body: Box, boxes: list[Box]) -> Box:
+    """Movable Type and its heirs put the rest of a post in a second box, such as "entry-more"."""
+    rest = (box for box in boxes if box.start == body.end and _REST_OF_POST.search(box.slot))
+    return Box(body.slot, body.role, body.start, next(rest, body).end)
 
 
 def _bylines(draft: Draft) -> set[int]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from blogspider.extract import roles
-from blogspider.extract.assembly.draft import NEAR, Draft, distinct, is_usual
+from blogspider.extract.assembly.draft import LONGEST_BYLINE, NEAR, Draft, distinct, is_usual
 from blogspider.extract.dates import Source, date_in_path
 from blogspider.extract.page import Dated
 
@@ -13,8 +13,9 @@ from blogspider.extract.page import Dated
 def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
     """`listed` has the dates that the blog's lists of posts give, by URL key."""
     found = {draft: _candidates(draft) for draft in drafts}
+    shown = {draft: found[draft] + _lone_date(draft) for draft in drafts}
     pages = distinct(drafts)
-    counts = Counter(pair for draft in pages for pair in {(x.slot, x.value[:10]) for x in found[draft]})
+    counts = Counter(pair for draft in pages for pair in {(x.slot, x.value[:10]) for x in shown[draft]})
     # The time of the last build, or the date of the newest post in a sidebar.
     constant = {pair for pair, count in counts.items() if is_usual(count, len(pages)) and count > 2}
     day_first = {dated.slot for draft in pages for dated in found[draft] if dated.day_first == dated.value}
@@ -26,6 +27,8 @@ def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
         ranked = varying or [x for x in found[draft] if x.source != Source.MODIFIED]
         values = [(dated.slot in day_first and dated.day_first) or dated.value for dated in ranked]
         values += [listed[draft.key]] if draft.key in listed else []
+        values += [x.value for x in _lone_date(draft) if (x.slot, x.value[:10]) not in constant]
+        draft.shows_date = draft.key in listed or any(dated.line >= 0 for dated in varying)
         draft.published = _agreeing(values, date_in_path(draft.key))
         draft.only_modified = not (draft.entry or draft.key in listed or date_in_path(draft.key)) and all(
             dated.source == Source.MODIFIED for dated in ranked
@@ -53,6 +56,16 @@ def _candidates(draft: Draft) -> list[Dated]:
             is_after = dated.line > draft.start + 2
             ranked.append(((dated.source, distance + NEAR * is_after), dated))
     return [dated for _, dated in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _lone_date(draft: Draft) -> list[Dated]:
+    """The page's only date, even in a side column. In a link or an excerpt, it is another's."""
+    outline = draft.page.outline
+    if len(outline.dates) != 1 or (dated := outline.dates[0]).source == Source.MODIFIED:
+        return []
+    if not outline.zone(dated.line) & roles.FURNITURE or outline.linked[dated.line]:
+        return []
+    return [dated] if len(outline.lines[dated.line]) < LONGEST_BYLINE else []
 
 
 def _agreeing(values: list[str], in_path: str | None) -> str | None:

@@ -8,6 +8,7 @@ from blogspider.extract.page import Entry, Page
 
 NEAR = 8  # The most lines between a post and its date, author or tags.
 FAR = 60
+LONGEST_BYLINE = 60
 
 
 @dataclass(eq=False, slots=True)
@@ -17,10 +18,12 @@ class Draft:
     entry: Entry | None = None  # What the blog's feed says of it.
     start: int = 0  # Its text lies in the lines `start` to `end`, the last excluded.
     end: int = 0
+    slot: str = ""  # Of the box around those lines.
     kept: list[int] = field(default_factory=list)  # The lines of its text.
     title: str = ""
     title_line: int | None = None
     published: str | None = None
+    shows_date: bool = False  # To its readers, and not only in its metadata.
     only_modified: bool = False  # Its date is that of the last edit, which a manual's pages have too.
 
     @property

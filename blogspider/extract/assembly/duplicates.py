@@ -47,9 +47,9 @@ def _preference(draft: Draft) -> tuple[bool, bool, bool, bool, int, str]:
     is_canonical = url_key(draft.page.meta.canonical) == draft.key
     return (
         bool(draft.page.leads.redirect),
+        "?" in draft.key or "%3F" in draft.key,  # A saved copy of a site names "?p=12" as canonical.
         not is_canonical,
         draft.entry is None,
-        "?" in draft.key,
         len(draft.key),
         draft.key,
     )

@@ -18,8 +18,9 @@ _CAPTION = re.compile(
     r"|태그|카테고리(?: 없음| 이동)?|미분류|분류 전체보기)\W*",
     re.IGNORECASE,
 )
-_NO_NAME = re.compile(r"\w@\w+\.| \| ")  # An email address, or a page's title.
-_BY = re.compile(r"^(?:(?:posted|written) )?(?:by|author)\b:?\s*", re.IGNORECASE)
+# An email address, a page's title, a path, or the caption before a date.
+_NO_NAME = re.compile(r"\w@\w+\.| \| |/\w+/|^(?:posted|published) (?:on|in)$", re.IGNORECASE)
+_BY = re.compile(r"^(?:(?:posted|written|(?:view )?all posts) )?(?:by|author)\b:?\s*", re.IGNORECASE)
 
 Group = tuple[Label, ...]
 

@@ -1,27 +1,20 @@
-"""Which of a blog's pages are posts, and whether the site is a blog at all."""
+"""Which of a blog's pages are posts."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from blogspider.extract.assembly.doubts import confirmed_lists
 from blogspider.extract.assembly.draft import Draft, is_usual
+from blogspider.extract.assembly.sites import is_manual
 from blogspider.extract.dates import date_in_path
 from blogspider.extract.markup.kinds import cannot_be_post
 from blogspider.extract.markup.lists import lists_posts
-from blogspider.extract.page import Page
 from blogspider.extract.paths import is_standing_page
 
 # With this many dated pages, or this share of them, an undated page is a post only in a folder of dated ones.
 ENOUGH_DATED, ENOUGH_DATED_SHARE = 10, 1 / 3
 SHORTEST_UNDATED = 200
 MOST_MENU_PAGES = 0.2  # Where a greater share of the pages is at the top level, that is where the posts are.
-PRODUCTS_PER_POST = 3  # More than this make a shop with a news page, and not a blog with a shop.
-
-_MANUAL_MAKER = re.compile(
-    r"sphinx|docutils|mkdocs|gitbook|doxygen|javadoc|pkgdown|rustdoc|mediawiki|docusaurus|vitepress|vuepress"
-    r"|starlight|antora",
-    re.IGNORECASE,
-)
 
 
 def may_be_post(draft: Draft, home_key: str) -> bool:
@@ -33,7 +26,9 @@ def may_be_post(draft: Draft, home_key: str) -> bool:
     return not is_standing_page(key[len(home_key) :]) and not lists_posts(page.outline, key)
 
 
-def posts_among(drafts: Sequence[Draft], home_key: str) -> list[Draft]:
+def posts_among(drafts: Sequence[Draft], home_key: str, *, has_feed: bool) -> list[Draft]:
+    ruled_out = confirmed_lists(drafts) | _catalogue_entries(drafts, has_feed=has_feed)
+    drafts = [draft for draft in drafts if draft not in ruled_out]
     others = _sections(drafts) | _menu_pages(drafts, home_key)
     drafts = [
         draft
@@ -41,7 +36,7 @@ def posts_among(drafts: Sequence[Draft], home_key: str) -> list[Draft]:
         if (draft.title or draft.kept)
         and (draft.page.meta.declares == "post" or not (draft.key in others or _is_list(draft)))
     ]
-    if _is_manual(draft.page for draft in drafts):
+    if is_manual(draft.page for draft in drafts):
         return [draft for draft in drafts if draft.published and not draft.only_modified]
     dated = {draft for draft in drafts if draft.published or draft.page.meta.declares == "post"}
     is_dated_blog = bool(dated) and len(dated) >= min(ENOUGH_DATED, ENOUGH_DATED_SHARE * len(drafts))
@@ -54,25 +49,13 @@ def posts_among(drafts: Sequence[Draft], home_key: str) -> list[Draft]:
     ]
 
 
-def why_not_a_blog(pages: Sequence[Page], posts: Sequence[Draft]) -> str | None:
-    """A sentence for the user."""
-    products = sum(page.meta.declares == "product" for page in pages)
-    if products > PRODUCTS_PER_POST * sum(bool(draft.published) for draft in posts) and products > 1:
-        return (
-            f"It looks like a shop: {products:,} of its pages are products, and few or none are dated posts."
-        )
-    if posts:
-        return None
-    if 2 * sum(page.meta.noindex for page in pages) > len(pages):
-        return "Its pages ask not to be indexed (noindex)."
-    if _is_manual(pages):
-        return "It looks like a manual: a documentation tool made it, and it has no dated posts."
-    return None
-
-
-def _is_manual(pages: Iterable[Page]) -> bool:
-    made = [bool(_MANUAL_MAKER.search(page.meta.generator)) for page in pages]
-    return 2 * sum(made) > len(made)
+def _catalogue_entries(drafts: Sequence[Draft], *, has_feed: bool) -> set[Draft]:
+    """Items are posts, as a comic's pages are, where a site with a feed dates them or has nothing else."""
+    items = {draft for draft in drafts if draft.page.meta.declares == "item" and draft.entry is None}
+    if not has_feed:
+        return items
+    has_posts = any(draft.page.meta.declares == "post" for draft in drafts)
+    return {draft for draft in items if has_posts and not draft.shows_date}
 
 
 def _sections(drafts: Sequence[Draft]) -> set[str]:

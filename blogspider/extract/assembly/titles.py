@@ -63,7 +63,7 @@ class Titles:
         outline = draft.page.outline
         whole = [getattr(draft.page.meta, source) for source in self._affixes]
         forms = {folded(title) for title in (*declared, *whole)} - {""}
-        ranked = [(Agreement.NONE, 0, 0, 0)]
+        ranked = [(Agreement.NONE, 0, False, 0, 0)]
         for number, line in enumerate(outline.lines[: draft.start + LINES_INTO_TEXT]):
             zone = outline.zones[number]
             is_heading = bool(zone & (roles.HEADING | roles.TITLE))
@@ -80,7 +80,16 @@ class Titles:
             else:
                 agreement = Agreement.MARKED if _is_marked(outline, number, forms) else Agreement.HEADING
             prominence = is_heading + (not zone & roles.ASIDE)
-            ranked.append((agreement, prominence, -abs(draft.start - number), number))
+            heads_text = number < draft.start and bool(zone & (roles.TOP_HEADING | roles.TITLE))
+            ranked.append(
+                (
+                    agreement,
+                    prominence,
+                    heads_text and agreement == Agreement.DECLARED,
+                    -abs(draft.start - number),
+                    number,
+                )
+            )
         best = max(ranked)
         return best[0], best[-1]
 
@@ -91,7 +100,7 @@ class Titles:
         prefix, suffix = self._affixes[source]
         # Where <title> is this and more, the site's name is the more, and any shared ending is a series'.
         if title == meta.title or not meta.title.startswith(title):
-            title = title.removesuffix(suffix)
+            title = "" if title == suffix.strip() else title.removesuffix(suffix)
             title = title.removeprefix(prefix) if not suffix else title
         for separator in _SEPARATOR.finditer(title):
             if folded(title[separator.end() :]) in self._site_words:

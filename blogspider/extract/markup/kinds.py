@@ -6,18 +6,34 @@ from blogspider.core.platforms import platform_of
 from blogspider.core.urls import site_of, split
 from blogspider.extract import roles
 from blogspider.extract.dates import Source, date_in_path
-from blogspider.extract.markup.lists import lists_posts
+from blogspider.extract.markup.lists import lists_posts, opens_with_prose
 from blogspider.extract.page import Page
-from blogspider.extract.paths import is_attachment, is_day_archive, is_index, is_listing
+from blogspider.extract.paths import is_attachment, names_a_list, plainly_names_a_list
 
 LONGEST_REDIRECT_NOTICE = 500  # A page with more text is a post that has also been given a new address.
 FEWEST_IN_A_SECTION = 3
 _NOT_FOUND = re.compile(
-    r"(?:404|(?:404\W+)?(?:page )?not found|페이지를 찾을 수 없습니다)\W*(?:$| [|–—·-] )", re.IGNORECASE
+    r"(?:404|(?:(?:error )?404\W+)?(?:page |file )?not found|페이지를 찾을 수 없습니다)\W*(?:$| [|–—·-] )",
+    re.IGNORECASE,
 )
 
 
 def cannot_be_post(page: Page, key: str) -> bool:
+    if is_ruled_out(page, key):
+        return True
+    return is_doubtful(page, key) and not opens_with_prose(page.outline, key)
+
+
+def is_doubtful(page: Page, key: str) -> bool:
+    """Whether the address says "list", and neither the page nor its platform says "post"."""
+    if page.meta.declares == "post" or not names_a_list(key):
+        return False
+    platform = platform_of(split(key)[0])
+    return not (platform and platform.post_path)
+
+
+def is_ruled_out(page: Page, key: str) -> bool:
+    """By its address and what it declares, whatever its text."""
     meta = page.meta
     if meta.noindex or key == site_of(key) or is_attachment(key):
         return True
@@ -27,13 +43,11 @@ def cannot_be_post(page: Page, key: str) -> bool:
         return True
     if _NOT_FOUND.match(meta.title) and not (meta.dates or page.outline.dates):  # Served with status 200.
         return True
+    if is_doubtful(page, key) and plainly_names_a_list(key) and not _is_dated_article(page):
+        return True
     host, path, _ = split(key)
     platform = platform_of(host)
-    if platform and platform.post_path:
-        return not platform.post_path.fullmatch(path)
-    if meta.declares == "post" or (is_day_archive(key) and _is_dated_article(page)):
-        return False
-    return is_listing(key) or is_index(key)
+    return bool(platform and platform.post_path and not platform.post_path.fullmatch(path))
 
 
 def looks_like_post(page: Page, key: str) -> bool:
@@ -43,6 +57,8 @@ def looks_like_post(page: Page, key: str) -> bool:
         return declares == "post"
     if lists_posts(outline, key):
         return False
+    if is_doubtful(page, key):
+        return _is_dated_article(page)
     if _is_dated_article(page) or len(date_in_path(key) or "") == len("2020-03-04"):
         return True
     if sum(other.startswith(key + "/") for other in page.leads.pages) >= FEWEST_IN_A_SECTION:

@@ -13,6 +13,7 @@ from blogspider.extract.paths import is_listing, label_kind
 from blogspider.extract.text import tidy
 
 LONGEST_BYLINE = 200
+LONGEST_NOTICE = 400
 MAX_DATES = 300
 IN_CLASSES = "classes"  # The slot of labels that were read from an entry's classes.
 
@@ -37,6 +38,8 @@ def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | No
         href, rel = element.get("href") or "", element.get("rel")
         rels = rel.lower().split() if rel else ()
         target = resolver.resolve(href) if href and href[0] != "#" else None
+        if "license" in rels and line < len(lines) and len(lines[line]) <= LONGEST_NOTICE:
+            zones[line] |= roles.FURNITURE
         if target and target.site != site:
             told = next((name for name in _RELS if name in rels), "friend" if _XFN.intersection(rels) else "")
             outline.anchors.append(Anchor(target.url, text[:MAX_NAME_LENGTH], line, told))
@@ -45,7 +48,7 @@ def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | No
         if text and (kind or (target and link.role & (roles.TAGS | roles.CATEGORIES))):
             label = _without_count(link)[: MAX_NAME_LENGTH + 1]
             outline.labels.append(Label(label, kind or _kind_by_role(link), slot, line, guessed=not kind))
-        elif "author" in rels:
+        elif "author" in rels or (target and "/author/" in href and target.site == site):
             outline.authors.append((line, text[:MAX_NAME_LENGTH]))
         if target is None:
             continue

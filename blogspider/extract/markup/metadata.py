@@ -41,6 +41,7 @@ _BODY_CLASSES: tuple[tuple[Declared, re.Pattern[str]], ...] = (
     ("post", re.compile(r" single-post ")),
     ("page", re.compile(r" page-(?:id-\d+|template-default) ")),
 )
+_CUSTOM_TYPE = re.compile(r" single single-[\w-]+ postid-\d")
 _BUY_BUTTON = re.compile(r"add to (?:cart|basket|bag)|장바구니 ?(?:담기)?|바로 ?구매", re.IGNORECASE)
 
 
@@ -123,6 +124,8 @@ def _declared(
     types = {name for thing in things for name in _types(thing)}
     if og_type.startswith("product") or ("Product" in types and not is_article and og_type != "article"):
         return "product"
+    if _CUSTOM_TYPE.search(classes) and not is_article:
+        return "item"
     if "CollectionPage" in types and not is_article:
         return "listing"
     return "article" if is_article or og_type == "article" else ""

@@ -12,7 +12,7 @@ from blogspider.extract import limits
 from blogspider.extract.addresses import Resolver, Target
 from blogspider.extract.dates import Calendar
 from blogspider.extract.homes import home_of_page
-from blogspider.extract.markup.kinds import cannot_be_post, looks_like_post
+from blogspider.extract.markup.kinds import cannot_be_post, is_doubtful, is_ruled_out, looks_like_post
 from blogspider.extract.markup.lists import listed_dates
 from blogspider.extract.markup.marks import Links, read_links, read_marks
 from blogspider.extract.markup.metadata import Properties, read_metadata, read_properties
@@ -54,7 +54,7 @@ def read_html(fetched: Fetched, text: str) -> Page:
     meta.canonical = canonical.url if canonical else ""
     page = Page(url, "html", leads=leads, meta=meta)
 
-    only_links = is_listing(key) and cannot_be_post(page, key) and not _CHALLENGE_TITLE.fullmatch(meta.title)
+    only_links = is_listing(key) and is_ruled_out(page, key) and not _CHALLENGE_TITLE.fullmatch(meta.title)
     walked = skim(root) if only_links else walk(root)
     if _is_challenge(fetched, meta.title, walked.outline):
         raise limits.Refused("bot_challenge")
@@ -84,11 +84,11 @@ def text_of_html(html: str) -> str:
 def _read_outline(page: Page, key: str, walked: Walk, links: Links, calendar: Calendar) -> None:
     page.outline = outline = walked.outline
     read_marks(walked, calendar)
-    is_ruled_out = cannot_be_post(page, key)
-    page.leads.likely_post = not is_ruled_out and looks_like_post(page, key)
-    if not page.leads.likely_post:
+    is_no_post = cannot_be_post(page, key)
+    page.leads.likely_post = not is_no_post and looks_like_post(page, key)
+    if not page.leads.likely_post or is_doubtful(page, key):
         outline.listed_dates = listed_dates(outline, links.by_line)
-    if is_ruled_out:
+    if is_no_post:
         page.outline = _abridged(outline, is_later_page=bool(listing_root(page.url)))
 
 
