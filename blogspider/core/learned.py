@@ -16,7 +16,6 @@ class Equivalent(msgspec.Struct, array_like=True):
 class Related(msgspec.Struct, array_like=True):
     term: str
     weight: float
-    is_sign: bool = False  # It can stand for the topic in a blog that never names it.
 
 
 class MainTopic(msgspec.Struct, array_like=True):
@@ -43,10 +42,7 @@ class Learned(msgspec.Struct, kw_only=True):
     unlike: list[str]  # Compounds that hold the term and mean something else: "딥러닝", "딥 러닝".
     same: list[Equivalent]
     related: list[Related]  # A vector of length 1, the most related term first.
-
-    @property
-    def signs(self) -> list[str]:
-        return [each.term for each in self.related if each.is_sign]
+    usual_closeness: float = 0  # Of a blog's character to that vector: the mean over the blogs.
 
     @classmethod
     def of(cls, document: Json) -> Self:

@@ -3,7 +3,7 @@
 A phrase's term is its words' terms run together, so 딥 러닝 and 딥러닝 are one term.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
@@ -19,33 +19,43 @@ ENOUGH_BLOGS = 5
 
 
 class Phrases:
-    def __init__(self, words: Mapping[tuple[str, str], bool], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        words: Mapping[tuple[str, str], bool],
+        vocabulary: Vocabulary,
+        tagged: Collection[tuple[str, str]] = (),
+    ) -> None:
         """`words` tells for each phrase whether it is really one word, written with a stray space."""
         rows = sorted(
-            (first, second, vocabulary.number(joined((a, b))), solid)
+            (first, second, vocabulary.number(joined((a, b))), solid, (a, b) in tagged)
             for (a, b), solid in words.items()
             if (first := vocabulary.find(a)) and (second := vocabulary.find(b))
         )
-        self.first, self.second, self.term, solid = np.array(rows, np.int64).reshape(-1, 4).T
+        self.first, self.second, self.term, solid, is_tag = np.array(rows, np.int64).reshape(-1, 5).T
         self._pairs = pair(self.first, self.second)
-        self._solid = solid.astype(bool)
+        self._solid, self._is_tag = solid.astype(bool), is_tag.astype(bool)
 
     def find(self, found: Occurrences) -> tuple[Ints, Ints]:
         """Where phrases start, and which they are."""
         starts, which = look_up(self._pairs, pair(found.term[:-1], found.term[1:]))
         return np.flatnonzero(starts), which
 
-    def join(self, found: Occurrences) -> Occurrences:
-        """Add the phrases, and take away the halves of those that are one word."""
+    def join(self, found: Occurrences) -> tuple[Occurrences, Occurrences]:
+        """Add the phrases, and take away the halves of those that are one word.
+
+        Also gives the words that only qualify the next one, as "craft" does where bloggers tag "craft beer".
+        """
         starts, which = self.find(found)
         kept = np.ones(len(found.term), bool)
         solid = starts[self._solid[which]]
         kept[solid] = kept[solid + 1] = False
-        return Occurrences(
+        qualifying = starts[self._is_tag[which] & kept[starts]]
+        whole = Occurrences(
             np.concatenate([found.term[kept], self.term[which]]),
             np.concatenate([found.post[kept], found.post[starts]]),
             np.concatenate([found.field[kept], found.field[starts]]),
         )
+        return whole, Occurrences(found.term[qualifying], found.post[qualifying], found.field[qualifying])
 
 
 class Pieces:

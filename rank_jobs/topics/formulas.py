@@ -35,10 +35,10 @@ def is_one_word(unspaced: Ints, spaced: Ints, first_half: Ints) -> Flags:
 
 def aboutness(times: Floats, body_length: Floats, label_worth: Floats) -> Floats:
     """How likely a post is to be about a term, from 0 to 1. Each field is a separate chance to show it."""
-    present = times > 0
+    present = np.minimum(times, 1)
     tf = times[:, Field.BODY]
     in_body = (tf / (tf + 1 + body_length / TYPICAL_BODY)) ** 2
-    labelled = present[:, Field.TAG] | present[:, Field.CATEGORY]
+    labelled = np.maximum(present[:, Field.TAG], present[:, Field.CATEGORY])
     doubt: Floats = (1 - 0.6 * present[:, Field.TITLE]) * (1 - 0.75 * labelled * label_worth) * (1 - in_body)
     return 1 - doubt
 
@@ -76,11 +76,6 @@ def idf(posts_with_term: Ints, posts: int) -> Floats:
 def relatedness(together: Floats, reach: Floats) -> Floats:
     """How well terms tell of a topic: how much they go with it, against how much they are used at all."""
     return together / (reach + 5) ** 0.6
-
-
-def stands_for(loyalty: Floats, commonness: float) -> Flags:
-    """Whether enough of a term's use goes with a topic. Much of any term's use goes with a common one."""
-    return loyalty >= min(0.15 + 2 * commonness, 0.4)
 
 
 def unit(vector: Floats) -> Floats:

@@ -82,11 +82,8 @@ def _score_all(
         posts = sources.read_posts(store, blogs, text.SOURCE_FIELDS + labels.SOURCE_FIELDS)
         lessons = Lessons(blogs, posts, settings, totals)
         statistics = lessons.statistics
-        _write(
-            store,
-            _documents(blogs, totals, anchors, statistics, lessons.vocabulary),
-            (put("terms", doc_id(document["term"]), document) for document in lessons.documents()),
-        )
+        scorer = Scorer(statistics, lessons.vocabulary)
+        _write(store, _documents(blogs, totals, anchors, statistics, scorer), _terms(lessons, scorer))
     store.refresh("topics")
     statistics.posts_by_blog = posts_by_blog
     store.write([statistics.saving()])
@@ -103,7 +100,7 @@ def _score_some(
                 texts.append(text.read_text(key, posts, vocabulary))
             reader = Reader(statistics, vocabulary)
             totals = (reader.read(each)[1] for each in texts)
-            _write(store, _documents(blogs, totals, anchors, statistics, vocabulary))
+            _write(store, _documents(blogs, totals, anchors, statistics, Scorer(statistics, vocabulary)))
     store.refresh("topics", "terms")
 
 
@@ -112,14 +109,19 @@ def _documents(
     totals: Iterable[Totals],
     anchors: Mapping[str, Anchors],
     statistics: Statistics,
-    vocabulary: text.Vocabulary,
+    scorer: Scorer,
 ) -> Iterator[Action]:
-    scorer = Scorer(statistics, vocabulary)
     for sums in totals:
         blog, cited = blogs[sums.key], anchors.get(sums.key, Anchors())
         document = {field: value for field, value in blog.items() if field != "revision"}
         document |= scorer.fields(blog, sums, cited) | {"inputs": _inputs(blog, cited, statistics)}
         yield put("topics", doc_id(sums.key), document)
+
+
+def _terms(lessons: Lessons, scorer: Scorer) -> Iterator[Action]:
+    """To be read once every blog is scored."""
+    for document in lessons.documents(scorer.mean_character()):
+        yield put("terms", doc_id(document["term"]), document)
 
 
 def _write(store: Store, *streams: Iterable[Action]) -> None:

@@ -40,9 +40,13 @@ class Names:
         self._words.update(words)
         self._title_pairs.update(pairs)
 
+    def tagged_phrases(self) -> list[tuple[str, str]]:
+        """Tags of two words that were used more than once."""
+        return sorted(words for words, written in self._tags.items() if written.total() > 1)
+
     def phrases(self) -> set[tuple[str, str]]:
-        """Tags of two words that were used more than once, and pairs that several blogs have in titles."""
-        tagged = {words for words, written in self._tags.items() if written.total() > 1}
+        """Those tags, and pairs that several blogs have in titles."""
+        tagged = set(self.tagged_phrases())
         titled = {words for words, blogs in self._title_pairs.items() if blogs >= TITLE_PHRASE_BLOGS}
         return {words for words in tagged | titled if not any(word[0].isdigit() for word in words)}
 

@@ -19,7 +19,7 @@ from rank_jobs.topics.relations import Relation, Sample
 from rank_jobs.topics.settings import Settings
 from rank_jobs.topics.spool import Spool, spool
 from rank_jobs.topics.survey import survey
-from rank_jobs.topics.text import Vocabulary, read_text
+from rank_jobs.topics.text import Floats, Vocabulary, read_text
 from rank_jobs.topics.usage import Usage
 
 
@@ -42,6 +42,7 @@ class Lessons:
                     shown_posts += len(its_posts)
             shown = (text for text in texts if not blogs[text.key]["hidden"])
             self.statistics, pieces = survey(shown, self.vocabulary, names.phrases(), settings)
+            self.statistics.tagged_phrases = names.tagged_phrases()
             reader = Reader(self.statistics, self.vocabulary, pieces)
             self._usage, self._sample = Usage(len(self.vocabulary)), Sample(shown_posts)
             for text in texts:
@@ -73,10 +74,10 @@ class Lessons:
             if its_worth and (term in self._labels or is_korean(term)) and not term[0].isdigit()
         }
 
-    def documents(self) -> Iterator[Json]:
+    def documents(self, mean_character: Floats) -> Iterator[Json]:
         usage, topics, terms = self._usage, self._topics, self._terms[self._topics].tolist()
         spellings, unlike = self._spellings(), self._unlike()
-        found = self._sample.relations(topics, usage.reach, usage.commonness())
+        found = self._sample.relations(topics, usage.reach)
         relations = dict(zip(terms, found, strict=True))
         commonest_first = self._terms[topics[np.argsort(-usage.reach[topics], kind="stable")]]
         korean = (
@@ -95,6 +96,9 @@ class Lessons:
                 unlike=unlike.get(term, []),
                 same=[Equivalent(t, self._label(t), spellings.get(t, [])[:1]) for t in same.get(term, [])],
                 related=self._related(relations[term]),
+                usual_closeness=round(
+                    float(mean_character[relations[term].terms] @ relations[term].weights), 4
+                ),
             )
             yield msgspec.structs.asdict(learned) | {
                 "keystrokes": keystrokes(learned.label),
@@ -104,7 +108,7 @@ class Lessons:
             }
 
     def _related(self, relation: Relation) -> list[Related]:
-        columns = self._terms[relation.terms], relation.weights.astype(float).round(3), relation.is_sign
+        columns = self._terms[relation.terms], relation.weights.astype(float).round(3)
         return list(map(Related, *(column.tolist() for column in columns)))
 
     def _label(self, term: str) -> str:

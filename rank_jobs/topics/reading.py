@@ -16,6 +16,7 @@ from rank_jobs.topics.text import (
     Ints,
     Occurrences,
     Vocabulary,
+    look_up,
     pair,
     tally,
     unpair,
@@ -48,7 +49,8 @@ class Totals(NamedTuple):
 
 class Reader:
     def __init__(self, statistics: Statistics, vocabulary: Vocabulary, pieces: Pieces | None = None) -> None:
-        self._phrases = Phrases({(a, b): solid for a, b, solid in statistics.phrases}, vocabulary)
+        phrases = {(a, b): solid for a, b, solid in statistics.phrases}
+        self._phrases = Phrases(phrases, vocabulary, set(statistics.tagged_phrases))
         self._pieces = pieces or Pieces(vocabulary)
         self._pivotal = vocabulary.table(dict.fromkeys(statistics.pivotal, 1))
         terms = vocabulary.terms()
@@ -64,9 +66,10 @@ class Reader:
 
     def read(self, text: BlogText) -> tuple[About, Totals]:
         found = text.occurrences()
-        counts = tally(self._phrases.join(found))
+        counts, qualifying = map(tally, self._phrases.join(found))
         body_length = text.lengths[:, Field.BODY].astype(float)
-        value = formulas.aboutness(counts.times, body_length[counts.post], _label_worth(text, found, counts))
+        times = _discounted(counts, qualifying)
+        value = formulas.aboutness(times, body_length[counts.post], _label_worth(text, found, counts))
         about = About(counts.term, counts.post, value)
         return about, self._totals(text, counts, self._with_pieces(about))
 
@@ -108,6 +111,14 @@ class Reader:
             btopic=total(title + tag + body * self._pivotal[counts.term]),
             mean_score=scores / np.maximum(holding, 1),
         )
+
+
+def _discounted(counts: Counts, qualifying: Counts) -> Floats:
+    """A post on craft beer is hardly about crafts: the word counts as the piece of a compound does."""
+    _, entries = look_up(pair(counts.term, counts.post), pair(qualifying.term, qualifying.post))
+    times = counts.times.copy()
+    times[entries] -= (1 - PRIOR_CREDIT) * qualifying.times
+    return times
 
 
 def _label_worth(text: BlogText, found: Occurrences, counts: Counts) -> Floats:

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from rank_jobs.topics import formulas
 from rank_jobs.topics.reading import About
-from rank_jobs.topics.text import Flags, Floats, Ints, pair, unpair
+from rank_jobs.topics.text import Floats, Ints, pair, unpair
 
 LEAST_ABOUTNESS = 0.15
 RELATED_TERMS = 40
@@ -23,7 +23,6 @@ class Relation(NamedTuple):
     terms: Ints
     weights: Floats
     overlap: Floats  # How much each goes with the topic, if the topic's own figure is 1.
-    is_sign: Flags
 
 
 class Sample:
@@ -47,18 +46,17 @@ class Sample:
             self._blog_sizes.append(posts)
             self._posts += posts
 
-    def relations(self, topics: Ints, reach: Floats, commonness: Floats) -> Iterator[Relation]:
-        """One for each of `topics`. `reach` and `commonness` cover all terms."""
+    def relations(self, topics: Ints, reach: Floats) -> Iterator[Relation]:
+        """One for each of `topics`. `reach` covers all terms."""
         if not len(topics):
             return
-        reach_in_sample, commonness = reach[topics] * self._rate, commonness[topics]
+        reach_in_sample = reach[topics] * self._rate
         for topic, (others, together) in enumerate(self._together(topics, len(reach))):
             own = others == topic
             weights = formulas.relatedness(together, reach_in_sample[others]) * ~own
             best = _best(weights)
             overlap = together[best] / together[own].sum()
-            is_sign = formulas.stands_for(together[best] / reach_in_sample[others[best]], commonness[topic])
-            yield Relation(topics[others[best]], formulas.unit(weights[best]), overlap, is_sign)
+            yield Relation(topics[others[best]], formulas.unit(weights[best]), overlap)
 
     def _together(self, topics: Ints, size: int) -> Iterator[tuple[Ints, Floats]]:
         """For each topic, how much each other goes with it: the sum over blogs of the root of the sum over

@@ -15,7 +15,6 @@ PROFILE_TOPICS = 50
 MAIN_TOPICS = 10
 PASSING_MENTION = 0.2  # A term with less aboutness than this in a whole blog gets a TRank and no more.
 MAIN_ABOUTNESS = 0.5
-RECURRING_SHARE = 0.02
 ANCHOR_POSTS = 0.5  # What one site's links are worth, in posts about their words.
 
 
@@ -26,6 +25,11 @@ class Scorer:
         self._terms = np.array(vocabulary.terms(), object)
         self._idf = vocabulary.table(statistics.idf)
         self._worth = vocabulary.table({term: worth for term, (_, worth) in statistics.labels.items()})
+        self._characters, self._shown_blogs = np.zeros(len(vocabulary)), 0
+
+    def mean_character(self) -> Floats:
+        """Of the blogs that were scored so far."""
+        return self._characters / max(self._shown_blogs, 1)
 
     def fields(self, blog: Json, totals: Totals, anchors: Anchors) -> Json:
         posts, prior = totals.post_count, self._settings.prior_posts
@@ -34,7 +38,9 @@ class Scorer:
         share = formulas.share(totals.sustained, posts, prior) * (notable | (trank == 0))
         idf = self._idf[totals.term] * notable
         character = formulas.character(totals.sustained, totals.aboutness, idf, posts, prior)
-        recurring = set(self._terms[totals.term[(totals.sustained >= 1) & (share >= RECURRING_SHARE)]])
+        if not blog["hidden"]:
+            self._characters[totals.term] += character
+            self._shown_blogs += 1
         profile = self._profile(totals)
         fields: Json = {
             "post_count": posts,
@@ -46,7 +52,6 @@ class Scorer:
             "trank_of_one": " ".join(self._terms[totals.term[trank == 1]].tolist()),
             "share": self._features(totals, share),
             "character": self._features(totals, character),
-            "main_terms": [topic.term for topic in profile if topic.term in recurring],
             "main_topics": [topic.label for topic in profile[:MAIN_TOPICS]],
             "profile": profile,
         }

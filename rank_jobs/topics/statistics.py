@@ -20,6 +20,7 @@ class Statistics(msgspec.Struct, kw_only=True):
     posts_by_blog: dict[str, int] = {}
     pivotal: list[str] = []  # The terms at the top by pivoted IDF.
     phrases: list[tuple[str, str, bool]] = []
+    tagged_phrases: list[tuple[str, str]] = []
     credits: dict[str, float] = {}  # By "compound piece".
     idf: dict[str, float] = {}  # Of each topic.
     labels: dict[str, tuple[str, float]] = {}  # Each topic that can be shown: how, and its worth as a name.

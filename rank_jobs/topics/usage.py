@@ -45,10 +45,6 @@ class Usage:
         enough = np.flatnonzero((self.posts >= LEAST_POSTS) & (self._aboutness >= LEAST_ABOUTNESS))
         return np.sort(enough[np.argsort(-self.reach[enough], kind="stable")[:MOST_TOPICS]])
 
-    def commonness(self) -> Floats:
-        """The share of all posts that is about each term."""
-        return self._aboutness / max(self.post_count, 1)
-
     def worth(self, tagging_blogs: Floats) -> Floats:
         """How well a term names a topic, from 0 to 1. `tagging_blogs` use it as a whole tag.
 

@@ -16,8 +16,9 @@ NAME_SCORE = 100
 TOPIC_POSTS = 1.5  # Words are a topic of a blog whose matching posts are worth this many.
 POSTS_TO_CLAIM = 10  # Below that, a blog needs this many posts to its name for each of the other blog's.
 
-# A blog that never uses the word is listed if it keeps writing about this many of its signs.
-SIGNS_NEEDED = 2
+# A blog that never uses the word is listed if its closeness to the related terms is this many times the
+# usual, and this much more. In a small collection ordinary words look related, and every blog is close.
+UNUSUAL_TIMES, UNUSUAL_MARGIN = 3, 0.02
 
 Evidence = Mapping[str, float]  # For each blog with matching posts, how many posts these are worth.
 
@@ -27,13 +28,17 @@ def needs_evidence(meaning: Meaning) -> bool:
     if not meaning.concepts:
         return meaning.says_nothing or meaning.query.limits_posts
     concept = meaning.concepts[0]
-    return not _is_scored_whole(meaning) or bool(concept.words)
+    return not _is_scored_whole(meaning) or bool(concept.words) or meaning.reworded
 
 
 def by_interest(meaning: Meaning, evidence: Evidence | None) -> Json:
     scores = [_constant({"match_all": {}}, FLOOR), *_interest(meaning)]
     if _is_scored_whole(meaning):
-        found = [*_mentions(meaning, meaning.concepts[0]), *_signs(meaning), _keys(evidence or {})]
+        found = [
+            *_mentions(meaning, meaning.concepts[0]),
+            *_close(meaning.concepts[0]),
+            _keys(evidence or {}),
+        ]
         topical: Json = {"bool": {"should": scores, "filter": any_of(found)}}
     elif evidence is None:
         topical = {"function_score": {"field_value_factor": _factor("post_count") | {"modifier": "log1p"}}}
@@ -126,13 +131,11 @@ def _trank(term: str) -> Json:
     return any_of([_feature("trank", term), _constant({"term": {"trank_of_one": term}}, 1)])
 
 
-def _signs(meaning: Meaning) -> Iterator[Json]:
-    concept = meaning.concepts[0]
+def _close(concept: Concept) -> Iterator[Json]:
     if concept.learned:
-        own = {term for spelling in concept.spellings for term in spelling.split()}
-        signs = [{"term": {"main_terms": term}} for term in concept.learned.signs if term not in own]
-        if len(signs) >= SIGNS_NEEDED:
-            yield {"bool": {"should": signs, "minimum_should_match": SIGNS_NEEDED}}
+        closeness = any_of(_features("character", concept.signs))
+        least = UNUSUAL_TIMES * concept.learned.usual_closeness + UNUSUAL_MARGIN
+        yield {"function_score": {"query": closeness, "min_score": least}}
 
 
 def _by_name(meaning: Meaning, evidence: Evidence) -> Iterator[Json]:
@@ -145,7 +148,7 @@ def _by_name(meaning: Meaning, evidence: Evidence) -> Iterator[Json]:
         yield _constant({"term": {"key": query.address}}, 2 * NAME_SCORE)
     named = {"term": {"names": squeezed(name)}}
     yield _constant(named, FLOOR)
-    if len(meaning.concepts) != 1 or not meaning.concepts[0].learned:
+    if meaning.reworded or len(meaning.concepts) != 1 or not meaning.concepts[0].learned:
         yield _constant({"bool": {"filter": [named, any_of(_unrivalled(evidence))]}}, NAME_SCORE)
     if not query.phrases:
         yield _constant({"match": {"name_terms": {"query": terms(name), "operator": "and"}}}, FLOOR)

@@ -1,6 +1,6 @@
 """From a query's words to its concepts, with what the rank jobs learned about each."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -9,11 +9,13 @@ from blogspider.core.analysis_en import STOP_WORDS
 from blogspider.core.errors import BadInput
 from blogspider.core.learned import Equivalent, Learned
 from blogspider.core.store import Store
+from search_ui.search import wording
 from search_ui.search.syntax import Query
 
 # The engine takes about 1,000 clauses, so a long query is searched only as it is spelled.
 MAX_TERMS = 100
 MAX_EXPANDED_TERMS = 8
+MAX_REWORDED_TERMS = MAX_EXPANDED_TERMS // 2  # Each may become two.
 MAX_SPELLINGS = 5
 LONGEST_JOIN = 3
 
@@ -28,6 +30,13 @@ class Concept:
     words: tuple["Concept", ...] = ()  # Having all of these, in any order, is a mention too.
     exact: bool = False  # Quoted: only as it is spelled.
 
+    @property
+    def signs(self) -> dict[str, float]:
+        """The related terms, without a phrase's own words: those must meet in a post."""
+        own = {term for spelling in self.spellings for term in spelling.split()}
+        related = self.learned.related if self.learned else []
+        return {each.term: each.weight for each in related if each.term not in own}
+
     def walk(self) -> Iterator["Concept"]:
         yield self
         for word in self.words:
@@ -40,6 +49,8 @@ class Meaning:
     concepts: list[Concept] = field(default_factory=list)
     without: list[Concept] = field(default_factory=list)
     expand: bool = True  # Whether equivalent and related terms count.
+    reworded: bool = False  # The concepts are not just what was typed, which may yet be a blog's name.
+    respelled: list[str] = field(default_factory=list)
 
     def equivalents(self, concept: Concept) -> list[Equivalent]:
         return concept.learned.same if concept.learned and self.expand and not concept.exact else []
@@ -64,7 +75,8 @@ class Meaning:
         leading = (
             each for concept in self.concepts for each in ([concept] if concept.learned else concept.walk())
         )
-        return list(dict.fromkeys(same.label for concept in leading for same in self.equivalents(concept)))
+        labels = (same.label for concept in leading for same in self.equivalents(concept))
+        return list(dict.fromkeys([*self.respelled, *labels]))
 
 
 def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
@@ -77,16 +89,25 @@ def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
     if sum(map(len, runs)) > MAX_EXPANDED_TERMS:
         literal = [*zip(loose, strict=True), *quoted]
         return Meaning(query, [_literal(run) for run in literal], [_literal(run) for run in unwanted])
-    runs.append([token for word in query.words for token in tokens(word) or _as_written(word)])
-    groups = [group for run in runs for group in (run, *pairwise(run), *zip(run, strict=True)) if group]
-    known = read_learned(store, {_term(group) for group in groups})
+    written = [token for word in query.words for token in tokens(word) or _as_written(word)]
+    known = read_learned(store, _terms_in([*runs, written]))
     # A word in which MeCab sees no noun still counts if bloggers tag with it, as 그리다 does in 그리다 풍경.
-    loose = [token for token in runs[-1] if token in loose or token.term in known] or loose
+    typed = [token for token in written if token in loose or token.term in known] or loose
+    asked = typed
+    if len(typed) <= MAX_REWORDED_TERMS:
+        unknown = (token for token in typed if token.term not in known)
+        known |= read_learned(store, {term for token in unknown for term in wording.near(token)})
+        asked = [word for token in typed for word in wording.as_bloggers_write(token, known, respell=expand)]
+        asked = wording.topic_of(asked) if expand else asked
+    if asked != typed:
+        known |= read_learned(store, _terms_in([asked]) - known.keys())
     return Meaning(
         query,
-        _loose_concepts(loose, known) + [_concept(run, known, exact=True) for run in quoted],
+        _loose_concepts(asked, known) + [_concept(run, known, exact=True) for run in quoted],
         [_concept(run, known, exact=True) for run in unwanted],
         expand,
+        reworded=asked != typed,
+        respelled=[token.term for token in asked if wording.is_respelled(token)],
     )
 
 
@@ -96,6 +117,11 @@ def read_learned(store: Store, terms: set[str]) -> dict[str, Learned]:
     body = {"query": {"terms": {"term": sorted(terms)}}, "size": len(terms)}
     found = (Learned.of(hit["_source"]) for hit in store.search("terms", body)["hits"]["hits"])
     return {learned.term: learned for learned in found}
+
+
+def _terms_in(runs: Iterable[Sequence[Token]]) -> set[str]:
+    """Of each run: the whole, its pairs and its words."""
+    return {_term(group) for run in runs for group in (run, *pairwise(run), *zip(run, strict=True)) if group}
 
 
 def _query_tokens(words: Sequence[str]) -> list[Token]:
@@ -129,11 +155,12 @@ def _concept(run: Sequence[Token], known: Mapping[str, Learned], *, exact: bool 
     term = _term(run)
     learned = known.get(term)
     spellings = [" ".join(token.term for token in run), term]
+    if len(run) == 1 and wording.is_respelled(run[0]):
+        spellings.append(run[0].surface)
     if learned:
         spellings += learned.spellings
     elif len(run) == 1:
-        parts = run[0].parts
-        spellings += (f"{''.join(parts[:cut])} {''.join(parts[cut:])}" for cut in range(1, len(parts)))
+        spellings += map(" ".join, wording.halves(run[0]))
     words = () if exact or len(run) == 1 else tuple(_concept([token], known) for token in run)
     return Concept(term, tuple(dict.fromkeys(spellings))[:MAX_SPELLINGS], learned, words, exact)
 

@@ -11,7 +11,6 @@ from blogspider.core.learned import profile_of
 from blogspider.core.store import Store
 from blogspider.core.terminal import counted
 from search_ui.search import post_queries, posts
-from search_ui.search.blog_queries import SIGNS_NEEDED
 from search_ui.search.cards import Found
 from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
@@ -77,10 +76,10 @@ def _by_blog(store: Store, query: Json, keys: list[str], counts: Json) -> dict[s
 
 def _related_topics(meaning: Meaning, blog: Json) -> dict[str, str]:
     """The blog's main topics that are closest to the query, as term and label."""
-    wanted = [term for concept in meaning.concepts if concept.learned for term in concept.learned.signs]
-    labels = {topic.term: topic.label for topic in profile_of(blog)}
+    wanted = [term for concept in meaning.concepts for term in concept.signs]
+    labels = {topic.term: topic.label for topic in profile_of(blog) if topic.posts > 1}
     closest = [term for term in wanted if term in labels][:RELATED_SHOWN]
-    return {term: labels[term] for term in closest if len(closest) >= SIGNS_NEEDED}
+    return {term: labels[term] for term in closest}
 
 
 def _is_called(meaning: Meaning, name_terms: set[str]) -> bool:

@@ -47,6 +47,8 @@ def search(make_store):
                 blog(name, about(word, 5))
                 for name, word in (("cpp", "C++"), ("cs", "C#"), ("c", "C"), ("r", "R"))
             ),
+            blog("brewer", about("craft beer", 12, tags=["Craft beer"])),
+            blog("maker", about("crafts", 6, tags=["Crafts", "yarn", "paper"]) + others(15, 6)),
             blog("cited", about("origami", 3, "cited")),
             blog("alone", about("origami", 3, "alone")),
             blog("fan", others(14, 2), links=[Link(url="https://cited.example/", anchors=["origami"])]),
@@ -80,6 +82,12 @@ def test_a_word_is_not_led_by_a_longer_word_that_holds_it(search):
     assert search("자바")[0] == "java"
     assert search("러닝")[0] == "runner"
     assert search("자바스크립트") == ["js"]
+
+
+def test_a_word_counts_for_little_where_it_only_qualifies_another(search):
+    assert search("craft beer")[0] == search("beer")[0] == "brewer"
+    assert set(search("crafts")) == {"maker", "brewer"}
+    assert search("crafts")[0] == "maker"
 
 
 def test_a_compound_counts_for_its_part(search):

@@ -74,6 +74,13 @@ def test_a_blog_that_never_names_its_topic_is_found_and_says_why(searcher):
     assert [each.title for each in silent.posts] == ["Untitled"] * 3
 
 
+def test_words_that_every_blog_uses_list_none_of_them(store):
+    topics = ["astronomy", "baking", "cycling", "gardening"]
+    load(store, [writing(topic, f"{topic}, one day at a time", 6) for topic in topics])
+    rank(store)
+    assert names(Searcher(store).blogs(Search("astronomy"))) == ["astronomy"]
+
+
 def test_use_decides_whether_a_compound_counts_for_its_part(searcher):
     assert names(searcher.blogs(Search("자바"))) == ["java"]
     assert searcher.posts(Search("자바")).total == 3

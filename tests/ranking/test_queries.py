@@ -188,7 +188,13 @@ def test_no_text_is_an_engine_error(searcher, q, ranker):
 
 
 @pytest.mark.parametrize(
-    "q", [" ".join(map(str, range(100))), "한국프로야구경기일정정리모음 " * 8, "tea " + "site:a " * 42]
+    "q",
+    [
+        " ".join(map(str, range(100))),
+        "한국프로야구경기일정정리모음 " * 8,
+        "한국프로야구경기일정 " * 4,
+        "tea " + "site:a " * 42,
+    ],
 )
 def test_the_longest_queries_fit_the_engine(searcher, q):
     assert searcher.blogs(Search(q)).total == searcher.posts(Search(q)).total == 0
