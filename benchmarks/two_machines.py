@@ -1,7 +1,7 @@
 """Two crawl workers against a two-node cluster, all on loopback.
 
-It checks that they share no host, that their exports equal a single worker's, and that search gives the same
-answer with either node killed. The exit status is 1 if any of that fails.
+It checks that they share no host, that their exports equal a single worker's, that search gives the same
+answer with either node killed, and that a crawl outlasts a node. The exit status is 1 if any of that fails.
 """
 
 import os
@@ -97,9 +97,9 @@ def blogspider(env: Environ, *args: str) -> str:
     return done.stdout
 
 
-def work(env: Environ, collection: Collection, share: str) -> set[str]:
+def work(env: Environ, collection: Collection, share: str, hosts: set[str] | None = None) -> set[str]:
     """Crawl one share, from a third of the blogs as seeds. Return the hosts that it asked."""
-    page_at, hosts = pages_of(collection), set()
+    page_at, hosts = pages_of(collection), set() if hosts is None else hosts
 
     def noting(url: str) -> str | None:
         hosts.add(urlsplit(url).netloc)
@@ -140,6 +140,17 @@ def checks(nodes: TwoNodes, collection: Collection) -> Iterator[tuple[bool, str]
         same = at_once == blogspider(together, "search", query) == expected
         yield "http://" in expected and same, f"search gives the same answer with the {role} killed"
         nodes.start(victim)
+
+    (victim,) = set(nodes.ports) - {nodes.master()}
+    bereft, asked = env | {"BLOGSPIDER_INDEX_PREFIX": "bereft"}, set[str]()
+    with ThreadPoolExecutor() as pool:
+        crawl = pool.submit(work, bereft, collection, "1/1", asked)
+        while len(asked) < len(everyone) / 2 and not crawl.done():
+            time.sleep(0.05)
+        nodes.kill(victim)
+        crawl.result()
+    same = blogspider(bereft, "export", "posts") == blogspider(alone, "export", "posts")
+    yield same, "a crawl gives the same posts with the other node killed half-way"
 
 
 def main() -> None:
