@@ -60,6 +60,7 @@ _MACHINERY = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def is_listing(key: str) -> bool:
     """A tag, category, author or date archive. Pagination and indexes are not: they lead to every post."""
     return bool(_LISTING.search(key))
@@ -75,6 +76,7 @@ def is_index(key: str) -> bool:
     return bool(_PAGINATION.search(key) or _INDEX.search(key) or _OVERVIEW.search(key))
 
 
+@lru_cache(maxsize=4096)
 def names_a_list(key: str) -> bool:
     """Going by the address alone. The page has the last word."""
     return is_listing(key) or is_index(key)
