@@ -14,8 +14,8 @@ _FUNCTION_WORDS = """
 """
 STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 
-_BRITISH_ISE = re.compile(r"(?<=...[cglmnrt]i)s(?=(?:e[drs]?|ers|ing|ations?)$)")
-_BRITISH_OUR = re.compile(r"(?<=...o)u(?=r(?:s|ed|ing)?$)")
+_BRITISH_ISE = re.compile(r"is(?<=...[cglmnrt]is)(?=(?:e[drs]?|ers|ing|ations?)$)")
+_BRITISH_OUR = re.compile(r"our(?<=...our)(?=(?:s|ed|ing)?$)")
 _ACRONYMS = re.compile(r"[^aeiouy]{2,}[^aeiouys]s")
 _INFLECTION = re.compile(r"(?:.?(?:ed|ing)|[ely]?|i?e?d?)s?$")
 
@@ -32,9 +32,11 @@ def stem(word: str) -> str:
     """
     if _ACRONYMS.fullmatch(word):  # RPGs. Snowball sees no plural in a word with no vowel.
         return word[:-1]
-    word = _BRITISH_OUR.sub("", _BRITISH_ISE.sub("z", word))
+    word = _BRITISH_OUR.sub("or", _BRITISH_ISE.sub("iz", word))
     with _lock:
         root = str(_stemmer.stemWord(word))
+    if root == word:
+        return root
     end = len(root)
     while not word.startswith(root[:end]):  # Snowball respells: "baking" gives "bake".
         end -= 1

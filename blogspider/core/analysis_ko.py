@@ -99,7 +99,7 @@ def _cut(parts: tuple[str, ...], length: int) -> tuple[str, ...]:
 def _read(word: str, attached: bool = False, *, followed: bool = False) -> _Reading:
     with _lock:
         *lines, cost = _tagger().parse("A" * attached + word + f" {_ANY_NOUN}" * followed).splitlines()
-    morphemes = [_Morpheme(*line.split("\t")) for line in lines[attached : len(lines) - followed]]
+    morphemes = [_Morpheme._make(line.split("\t")) for line in lines[attached : len(lines) - followed]]
     return _Reading(morphemes, int(cost), _noun(morphemes))
 
 

@@ -15,7 +15,6 @@ from search_ui.search.syntax import Query
 # The engine takes about 1,000 clauses, so a long query is searched only as it is spelled.
 MAX_TERMS = 100
 MAX_EXPANDED_TERMS = 8
-MAX_REWORDED_TERMS = MAX_EXPANDED_TERMS // 2  # Each may become two.
 MAX_SPELLINGS = 5
 LONGEST_JOIN = 3
 
@@ -94,11 +93,12 @@ def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
     # A word in which MeCab sees no noun still counts if bloggers tag with it, as 그리다 does in 그리다 풍경.
     typed = [token for token in written if token in loose or token.term in known] or loose
     asked = typed
-    if len(typed) <= MAX_REWORDED_TERMS:
+    if len(typed) <= LONGEST_JOIN:
         unknown = (token for token in typed if token.term not in known)
         known |= read_learned(store, {term for token in unknown for term in wording.near(token)})
         asked = [word for token in typed for word in wording.as_bloggers_write(token, known, respell=expand)]
-        asked = wording.topic_of(asked) if expand else asked
+    if expand:
+        asked = wording.topic_of(asked)
     if asked != typed:
         known |= read_learned(store, _terms_in([asked]) - known.keys())
     return Meaning(

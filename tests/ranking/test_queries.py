@@ -192,7 +192,7 @@ def test_no_text_is_an_engine_error(searcher, q, ranker):
     [
         " ".join(map(str, range(100))),
         "한국프로야구경기일정정리모음 " * 8,
-        "한국프로야구경기일정 " * 4,
+        "한국프로야구경기일정 " * 3,
         "tea " + "site:a " * 42,
     ],
 )
