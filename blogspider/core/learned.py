@@ -42,7 +42,7 @@ class Learned(msgspec.Struct, kw_only=True):
     unlike: list[str]  # Compounds that hold the term and mean something else: "딥러닝", "딥 러닝".
     same: list[Equivalent]
     related: list[Related]  # A vector of length 1, the most related term first.
-    usual_closeness: float = 0  # Of a blog's character to that vector: the mean over the blogs.
+    telling_closeness: float = 1  # From this closeness to that vector on, a blog need not name the topic.
 
     @classmethod
     def of(cls, document: Json) -> Self:

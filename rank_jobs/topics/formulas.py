@@ -78,5 +78,10 @@ def relatedness(together: Floats, reach: Floats) -> Floats:
     return together / (reach + 5) ** 0.6
 
 
+def telling_closeness(usual: float, blogs: int) -> float:
+    """Well above the mean of all blogs. Among few blogs ordinary words look related, so it takes more."""
+    return 3 * usual + max(0.02, 1.5 / max(blogs, 1))
+
+
 def unit(vector: Floats) -> Floats:
     return vector / (math.sqrt(vector @ vector) or 1)

@@ -120,7 +120,7 @@ def _documents(
 
 def _terms(lessons: Lessons, scorer: Scorer) -> Iterator[Action]:
     """To be read once every blog is scored."""
-    for document in lessons.documents(scorer.mean_character()):
+    for document in lessons.documents(scorer.mean_character(), scorer.shown_blogs):
         yield put("terms", doc_id(document["term"]), document)
 
 

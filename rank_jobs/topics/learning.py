@@ -74,7 +74,7 @@ class Lessons:
             if its_worth and (term in self._labels or is_korean(term)) and not term[0].isdigit()
         }
 
-    def documents(self, mean_character: Floats) -> Iterator[Json]:
+    def documents(self, mean_character: Floats, blogs: int) -> Iterator[Json]:
         usage, topics, terms = self._usage, self._topics, self._terms[self._topics].tolist()
         spellings, unlike = self._spellings(), self._unlike()
         found = self._sample.relations(topics, usage.reach)
@@ -87,6 +87,7 @@ class Lessons:
         same = equivalents(korean, self._labels)
         prominence = self._prominence.round(4)
         for term, topic, languages in zip(terms, topics.tolist(), usage.languages(topics), strict=True):
+            usual = float(mean_character[relations[term].terms] @ relations[term].weights)
             learned = Learned(
                 term=term,
                 label=self._label(term),
@@ -96,9 +97,7 @@ class Lessons:
                 unlike=unlike.get(term, []),
                 same=[Equivalent(t, self._label(t), spellings.get(t, [])[:1]) for t in same.get(term, [])],
                 related=self._related(relations[term]),
-                usual_closeness=round(
-                    float(mean_character[relations[term].terms] @ relations[term].weights), 4
-                ),
+                telling_closeness=round(formulas.telling_closeness(usual, blogs), 4),
             )
             yield msgspec.structs.asdict(learned) | {
                 "keystrokes": keystrokes(learned.label),

@@ -25,11 +25,11 @@ class Scorer:
         self._terms = np.array(vocabulary.terms(), object)
         self._idf = vocabulary.table(statistics.idf)
         self._worth = vocabulary.table({term: worth for term, (_, worth) in statistics.labels.items()})
-        self._characters, self._shown_blogs = np.zeros(len(vocabulary)), 0
+        self._characters, self.shown_blogs = np.zeros(len(vocabulary)), 0
 
     def mean_character(self) -> Floats:
         """Of the blogs that were scored so far."""
-        return self._characters / max(self._shown_blogs, 1)
+        return self._characters / max(self.shown_blogs, 1)
 
     def fields(self, blog: Json, totals: Totals, anchors: Anchors) -> Json:
         posts, prior = totals.post_count, self._settings.prior_posts
@@ -40,7 +40,7 @@ class Scorer:
         character = formulas.character(totals.sustained, totals.aboutness, idf, posts, prior)
         if not blog["hidden"]:
             self._characters[totals.term] += character
-            self._shown_blogs += 1
+            self.shown_blogs += 1
         profile = self._profile(totals)
         fields: Json = {
             "post_count": posts,

@@ -16,10 +16,6 @@ NAME_SCORE = 100
 TOPIC_POSTS = 1.5  # Words are a topic of a blog whose matching posts are worth this many.
 POSTS_TO_CLAIM = 10  # Below that, a blog needs this many posts to its name for each of the other blog's.
 
-# A blog that never uses the word is listed if its closeness to the related terms is this many times the
-# usual, and this much more. In a small collection ordinary words look related, and every blog is close.
-UNUSUAL_TIMES, UNUSUAL_MARGIN = 3, 0.02
-
 Evidence = Mapping[str, float]  # For each blog with matching posts, how many posts these are worth.
 
 
@@ -132,10 +128,10 @@ def _trank(term: str) -> Json:
 
 
 def _close(concept: Concept) -> Iterator[Json]:
+    """Blogs that write so much about the related terms that they need not use the word."""
     if concept.learned:
         closeness = any_of(_features("character", concept.signs))
-        least = UNUSUAL_TIMES * concept.learned.usual_closeness + UNUSUAL_MARGIN
-        yield {"function_score": {"query": closeness, "min_score": least}}
+        yield {"function_score": {"query": closeness, "min_score": concept.learned.telling_closeness}}
 
 
 def _by_name(meaning: Meaning, evidence: Evidence) -> Iterator[Json]:

@@ -46,6 +46,12 @@ def test_every_result_has_to_do_with_the_topic(sample):
     assert {blog.url for blog in Searcher(sample.store).blogs(Search("sourdough")).blogs} == mentioning
 
 
+def test_among_so_few_blogs_ordinary_words_do_not_put_one_on_a_topic(sample):
+    searcher = Searcher(sample.store)
+    for tag in sorted({tag for blog in honest_blogs() for post in blog.posts for tag in post.tags}):
+        assert [blog.url for blog in searcher.blogs(Search(tag)).blogs if blog.why.related] == [], tag
+
+
 def test_the_demo_keeps_apart_and_its_commands_work(installation, tmp_path, run_cli, web, env):
     home = tmp_path / "my data"
     # The user's cluster and proxy are both this server, which must hear nothing.
