@@ -73,7 +73,8 @@ class Frontier:
         self.requests += 1
         self.pages += answered
         self.posts += likely_post
-        self._barren_listings += answered and is_listing(key)
+        if answered and is_listing(key):  # Some blogs put their posts at such addresses.
+            self._barren_listings = 0 if likely_post else self._barren_listings + 1
 
     def next_wave(self, size: int = WAVE) -> list[Step]:
         if self.exhausted_budget:

@@ -11,7 +11,7 @@ from blogspider.core.records import Fetched
 from blogspider.core.urls import within
 from blogspider.crawl import schedule
 from blogspider.crawl.claims import Claims
-from blogspider.crawl.frontier import Frontier
+from blogspider.crawl.frontier import BARREN_LISTINGS, Frontier
 from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.tasks import Task, admissible
 from blogspider.fetch.answers import redirect_target, retry_after
@@ -66,6 +66,18 @@ def answer(status, **headers):
 )
 def test_retry_after(value, seconds):
     assert retry_after(answer(503, retry_after=value)) == seconds
+
+
+@pytest.mark.parametrize(("are_posts", "expected"), [(True, 100), (False, BARREN_LISTINGS)])
+def test_addresses_that_look_like_archives_are_fetched_while_they_prove_to_be_posts(are_posts, expected):
+    frontier = Frontier("http://a.example/", "a.example", [], max_posts=1000)
+    frontier.add_links(
+        {f"a.example/category/x/p{n}": f"http://a.example/category/x/p{n}" for n in range(100)}
+    )
+    while wave := frontier.next_wave():
+        for step in wave:
+            frontier.note(step.key, answered=True, likely_post=are_posts)
+    assert frontier.pages == expected
 
 
 def test_a_redirect_loses_credentials_and_keeps_raw_korean():
