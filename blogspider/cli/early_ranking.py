@@ -18,26 +18,29 @@ MAX_POSTS = 50_000  # A larger collection's rank jobs would take time and memory
 RANK_SECONDS = 1800
 
 
+def is_small(store: Store) -> bool:
+    store.refresh("posts")
+    return store.count("posts") <= MAX_POSTS
+
+
 @contextmanager
-def early_ranking(store: Store, config: Config) -> Iterator[threading.Event]:
-    """Gives an event that is set once a part of the crawl has been ranked."""
-    crawled, ranked = threading.Event(), threading.Event()
+def early_ranking(store: Store, config: Config) -> Iterator[None]:
+    crawled = threading.Event()
 
     def rank_ever_more_rarely() -> None:
         wait = FIRST_WAIT_SECONDS
         while not crawled.wait(wait):
             wait *= 2
             with suppress(BlogspiderError, WorkerFailed):  # If it lasts, the final ranking reports it.
-                store.refresh("posts")
-                if 0 < store.count("posts") <= MAX_POSTS:
-                    ranked.set()
+                if is_small(store) and store.count("posts"):
                     summary = asyncio.run(_rank_apart(config))
-                    print(summary, "You can search them while the crawl goes on.", file=sys.stderr)
+                    if not crawled.is_set():
+                        print(summary, "You can search them while the crawl goes on.", file=sys.stderr)
 
     ranker = threading.Thread(target=rank_ever_more_rarely, daemon=True)
     ranker.start()
     try:
-        yield ranked
+        yield
     finally:
         crawled.set()
     ranker.join()  # Not after Ctrl-C or an error: a rank job may be cut off at any point.

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from blogspider.cli.crawl_options import add_crawl_options, scrapy_settings
-from blogspider.cli.early_ranking import early_ranking
+from blogspider.cli.early_ranking import early_ranking, is_small
 from blogspider.core.config import Config, read_settings
 from blogspider.crawl.limits import Limits, Share
 from blogspider.engine import open_store
@@ -35,14 +35,12 @@ def run(args: argparse.Namespace, config: Config) -> None:
     Share.parse(args.worker)
     seeds = read_seeds(args.seeds)
     store = open_store(config, write=True)
-    with early_ranking(store, config) as ranked_early:
+    full = is_small(store)  # Statistics from an early ranking would make the scores depend on its timing.
+    with early_ranking(store, config):
         spider = launch(
             BlogsSpider, scrapy_settings(args), seeds=seeds, keep_run=True, worker=args.worker, **limits
         )
-    # Statistics from a part of the crawl would make the scores depend on its timing.
-    summary = run_all(
-        store, config, full=ranked_early.is_set(), report=lambda line: print(line, file=sys.stderr)
-    )
+    summary = run_all(store, config, full=full, report=lambda line: print(line, file=sys.stderr))
     spider.close_run()  # Only now, so that a kill during ranking does not start the crawl again.
     print(summary)
     if summary.topics.blogs:
