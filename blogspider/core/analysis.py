@@ -24,7 +24,7 @@ _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # 
 _LETTERS = rf"(?:[^\W_가-힣ᄀ-ᇿ{_UNSPACED}]++|[{_MARKS}]++)++"
 _RUN = re.compile(
     rf"(?P<korean>[가-힣]+)|(?P<unspaced>[{_UNSPACED}]+)"
-    r"|(?P<symbolic>(?:[A-Za-z]++\+\+|[A-Za-z](?:#|&[A-Za-z]))(?![A-Za-z]))"  # C++, C#, R&B
+    r"|(?P<symbolic>(?:[A-Za-z]++\+\+|[A-Za-z]#|[A-Za-z]{1,2}&[A-Za-z])(?![A-Za-z]))"  # C++, C#, R&B
     r"|(?P<initials>[A-Za-z](?:\.[A-Za-z])++(?![A-Za-z0-9]))"
     rf"|(?P<spelled>{_LETTERS}(?:['’]{_LETTERS})?)"
 )

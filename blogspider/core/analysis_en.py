@@ -16,8 +16,9 @@ STOP_WORDS = frozenset(_FUNCTION_WORDS.split())
 
 _BRITISH_ISE = re.compile(r"is(?<=...[cglmnrt]is)(?=(?:e[drs]?|ers|ing|ations?)$)")
 _BRITISH_OUR = re.compile(r"our(?<=...our)(?=(?:s|ed|ing)?$)")
-_ACRONYMS = re.compile(r"[^aeiouy]{2,}[^aeiouys]s")
-_INFLECTION = re.compile(r"(?:.?(?:ed|ing)|[ely]?|i?e?d?)s?$")
+_ACRONYMS = re.compile(r"(?!https$)[^aeiouy]{2,}[^aeiouys]s")
+_INFLECTION = re.compile(r"(?:.?(?:ed|ing)|[ely]?|i?e?d?|e?ment)s?$")  # Investment is investing.
+_KIN_ENDINGS = ("", "at", "io", "is", "er", "le")  # What `stem` keeps of -ation, -ion, -ism, -er and -ler.
 
 _stemmer = Stemmer.Stemmer("english", 0)
 _lock = threading.Lock()
@@ -33,11 +34,25 @@ def stem(word: str) -> str:
     if _ACRONYMS.fullmatch(word):  # RPGs. Snowball sees no plural in a word with no vowel.
         return word[:-1]
     word = _BRITISH_OUR.sub("or", _BRITISH_ISE.sub("iz", word))
-    with _lock:
-        root = str(_stemmer.stemWord(word))
+    root = _root(word)
     if root == word:
         return root
     end = len(root)
     while not word.startswith(root[:end]):  # Snowball respells: "baking" gives "bake".
         end -= 1
     return root if _INFLECTION.match(word, end) else word[: end + 2]
+
+
+def kin(word: str) -> list[str]:
+    """The terms that may name the same pursuit, as ferment and fermentation do, or vegan and veganism.
+
+    They stay apart in the index, since contain and container do not.
+    """
+    family = [_root(word) + ending for ending in _KIN_ENDINGS]
+    own = stem(word)
+    return [term for term in family if term != own] if own in family else []
+
+
+def _root(word: str) -> str:
+    with _lock:
+        return str(_stemmer.stemWord(word))

@@ -68,6 +68,12 @@ def noun_parts(word: str, attached: bool = False) -> tuple[str, ...]:
     return (*reading.noun, grammar.without_tail(word, len(noun) + 1)[len(noun) :])  # 템플릿을, not 템플.
 
 
+def is_ordinary(word: str) -> bool:
+    """Whether the dictionary has the word, or the words that it is made of, as with 다중화."""
+    parts = [part for part in _read(word).morphemes if part.tag != "XSN"]
+    return all(part.tag in ("NNG", "NNP") and len(part.surface) > 1 for part in parts)
+
+
 def _best_reading(word: str, attached: bool) -> _Reading:
     """MeCab takes a lone word for a whole sentence, and few sentences end in a particle. So it would rather
     read 효율성과 as 효율 and 성과. With another word after it, it sees the particle."""

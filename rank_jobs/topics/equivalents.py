@@ -1,10 +1,11 @@
-"""Words that mean the same in Korean and in English, such as 파이썬 and python."""
+"""Words that name one topic: 파이썬 and python, or vegan and veganism."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from blogspider.core.analysis import squeezed
+from blogspider.core.analysis import is_korean, squeezed
+from blogspider.core.analysis_en import kin
 from rank_jobs.topics.sounds import shared_sounds
 
 CANDIDATES = 5
@@ -16,19 +17,22 @@ LEAST_OVERLAP_IF_SHORT = 0.35
 Related = Iterable[tuple[str, float]]  # A topic's related terms, best first, with their overlap.
 
 
-def equivalents(
-    korean_topics: Iterable[tuple[str, Related]], labels: Mapping[str, str]
-) -> dict[str, list[str]]:
-    """Words that go together in posts and sound alike. Where several do, those of the earlier topics win.
+def equivalents(topics: Iterable[tuple[str, Related]], labels: Mapping[str, str]) -> dict[str, list[str]]:
+    """Words that go together in posts, and sound alike or are kin. The earlier topics' pairs win.
 
     Going together is not enough: it would make 컨테이너 the same as docker. Translations stay related terms.
     """
     same = defaultdict(list)
-    for korean, related in korean_topics:
-        for english in _sounding_alike(korean, related, labels):
-            same[korean].append(english)
-            same[english].append(korean)
-    return {term: found[:MOST_EQUIVALENTS] for term, found in same.items()}
+    for term, related in topics:
+        for other in (_sounding_alike if is_korean(term) else _kindred)(term, related, labels):
+            same[term].append(other)
+            same[other].append(term)
+    return {term: list(dict.fromkeys(found))[:MOST_EQUIVALENTS] for term, found in same.items()}
+
+
+def _kindred(english: str, related: Related, labels: Mapping[str, str]) -> list[str]:
+    family = kin(labels.get(english, english).lower())
+    return [term for term, overlap in related if term in family and overlap >= LEAST_OVERLAP_IF_SHORT]
 
 
 def _sounding_alike(korean: str, related: Related, labels: Mapping[str, str]) -> list[str]:

@@ -80,11 +80,11 @@ class Lessons:
         found = self._sample.relations(topics, usage.reach)
         relations = dict(zip(terms, found, strict=True))
         commonest_first = self._terms[topics[np.argsort(-usage.reach[topics], kind="stable")]]
-        korean = (
+        going_with = (
             (term, zip(self._terms[relations[term].terms], relations[term].overlap.tolist(), strict=True))
-            for term in filter(is_korean, commonest_first)
+            for term in commonest_first
         )
-        same = equivalents(korean, self._labels)
+        same = equivalents(going_with, self._labels)
         prominence = self._prominence.round(4)
         for term, topic, languages in zip(terms, topics.tolist(), usage.languages(topics), strict=True):
             usual = float(mean_character[relations[term].terms] @ relations[term].weights)

@@ -78,7 +78,7 @@ class Meaning:
         return list(dict.fromkeys([*self.respelled, *labels]))
 
 
-def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
+def understand(store: Store, query: Query, *, expand: bool, for_blogs: bool) -> Meaning:
     loose = _query_tokens(query.words)
     quoted = [found for phrase in query.phrases if (found := _query_tokens(phrase.split()))]
     unwanted = [found for text in query.without if (found := _query_tokens(text.split()))]
@@ -97,8 +97,8 @@ def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
         unknown = (token for token in typed if token.term not in known)
         known |= read_learned(store, {term for token in unknown for term in wording.near(token)})
         asked = [word for token in typed for word in wording.as_bloggers_write(token, known, respell=expand)]
-    if expand:
-        asked = wording.topic_of(asked)
+    if expand and for_blogs:
+        asked = wording.topic_of(asked, query.words, known)
     if asked != typed:
         known |= read_learned(store, _terms_in([asked]) - known.keys())
     return Meaning(
@@ -107,7 +107,7 @@ def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
         [_concept(run, known, exact=True) for run in unwanted],
         expand,
         reworded=asked != typed,
-        respelled=[token.term for token in asked if wording.is_respelled(token)],
+        respelled=[known[token.term].label for token in asked if isinstance(token, wording.Respelled)],
     )
 
 
@@ -155,7 +155,7 @@ def _concept(run: Sequence[Token], known: Mapping[str, Learned], *, exact: bool 
     term = _term(run)
     learned = known.get(term)
     spellings = [" ".join(token.term for token in run), term]
-    if len(run) == 1 and wording.is_respelled(run[0]):
+    if len(run) == 1 and isinstance(run[0], wording.Respelled):
         spellings.append(run[0].surface)
     if learned:
         spellings += learned.spellings

@@ -36,7 +36,7 @@ class Searcher:
 
     def posts(self, search: Search, *, blog: str | None = None, newest_first: bool = False) -> PostResults:
         """Within one `blog`, named by its key, the query may be empty and the blog hidden."""
-        meaning = self._understand(search, may_be_empty=blog is not None)
+        meaning = self._understand(search, for_blogs=False, may_be_empty=blog is not None)
         total, found = posts.find(self._store, meaning, search, blog, newest_first)
         if not total and not self._store.count("posts"):
             blogs.require_ranked(self._store)
@@ -64,8 +64,8 @@ class Searcher:
     def similar(self, key: str, size: int = 6) -> list[BlogCard]:
         return browsing.similar(self._store, key, size)
 
-    def _understand(self, search: Search, *, may_be_empty: bool = False) -> Meaning:
+    def _understand(self, search: Search, *, for_blogs: bool = True, may_be_empty: bool = False) -> Meaning:
         query = parse(search)
         if not query.text and not may_be_empty:
             raise BadInput("The query (q) is empty. Name a topic, such as: travel")
-        return understand(self._store, query, expand=search.ranker == "interest")
+        return understand(self._store, query, expand=search.ranker == "interest", for_blogs=for_blogs)

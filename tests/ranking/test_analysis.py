@@ -79,6 +79,7 @@ def test_verbs_and_grammar_are_no_nouns():
         "RPG RPGs rpgs",
         "AI A.I. a.i",
         "D&D d&d",
+        "invest investing investment investments",
     ],
 )
 def test_forms_of_one_word(words):
@@ -94,6 +95,8 @@ def test_forms_of_one_word(words):
         "politics polite",
         "products productivity",
         "D D&D",
+        "T AT&T",
+        "http https",
         "flour floor",
     ],
 )
