@@ -3,18 +3,22 @@
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from math import ceil
 
 import msgspec
 import numpy as np
 
 from blogspider.core.bulk import doc_id, put
 from blogspider.core.clients import Json
+from blogspider.core.documents import post_id
 from blogspider.core.fingerprints import unpack
 from blogspider.core.store import Store
 from rank_jobs.trust.records import Blog, Content, LinkFacts, Outlinks, PostFacts
 from rank_jobs.trust.signals import post_signals
 from rank_jobs.trust.takeovers import takeover_signals
+from rank_jobs.trust.templates import SAMPLED_POSTS, Template, template_of
 from rank_jobs.trust.traces import traces_of
 
 BLOGS_AT_ONCE = 1000
@@ -27,9 +31,7 @@ _POST_COLUMNS = [
     "key",
     "title",
     "canonical",
-    "author",
     "tags",
-    "categories",
     "sketch",
     {"field": "published", "format": "epoch_second"},
 ]
@@ -74,7 +76,13 @@ def gather(store: Store, blogs: Sequence[Blog], *, full: bool) -> Iterator[tuple
             yield blog, _CONTENT.decode(one.content), _OUTLINKS.decode(one.links)
 
 
-def content_of(key: str, home: str, posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Content:
+def content_of(
+    key: str,
+    home: str,
+    posts: Sequence[PostFacts],
+    links: Sequence[LinkFacts],
+    read_template: Callable[[], Template],
+) -> Content:
     """`home` is the blog's title, description and home page text."""
     paths = [post.key.removeprefix(key).removesuffix(".html") for post in posts]
     sketches = list(_sketches(posts, paths))
@@ -86,7 +94,7 @@ def content_of(key: str, home: str, posts: Sequence[PostFacts], links: Sequence[
     return Content(
         signals=[
             *takeover_signals(home, [post.title for post in posts]),
-            *post_signals(posts, links, formula.tolist()),
+            *post_signals(posts, links, formula.tolist(), read_template),
         ],
         traces=traces_of(posts, paths, links),
         paths=b"".join(_hash(path.encode()) for path in paths),
@@ -125,17 +133,25 @@ def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
     for blog in blogs:
         home = "\n".join(text for _, text in sorted(homes.get(doc_id(blog.key), {}).items()) if text)
         own_links = sorted(links[blog.key], key=lambda link: link.target)
-        content = content_of(blog.key, home, sorted(posts[blog.key]), own_links)
+        own_posts = sorted(posts[blog.key])
+        content = content_of(blog.key, home, own_posts, own_links, partial(_template, store, blog, own_posts))
         yield _Kept(blog.key, blog.revision, *map(msgspec.msgpack.encode, (content, Outlinks.of(own_links))))
 
 
+def _template(store: Store, blog: Blog, posts: Sequence[PostFacts]) -> Template:
+    """Few blogs need this, so theirs are the only texts that are read."""
+    sample = posts[:: ceil(len(posts) / SAMPLED_POSTS)]
+    ids = (post_id({"blog": blog.key, "key": post.key}) for post in sample)
+    found = store.get_many("posts", ids, ("title", "text")).values()
+    return template_of([(post.get("title") or "", post.get("text") or "") for post in found])
+
+
 def _post(fields: Json) -> PostFacts:
-    key, title, published, canonical, author, sketch = (
-        fields.get(name, [""])[0] for name in ("key", "title", "published", "canonical", "author", "sketch")
+    key, title, published, canonical, sketch = (
+        fields.get(name, [""])[0] for name in ("key", "title", "published", "canonical", "sketch")
     )
     day = int(float(published or 0) // 86_400)
-    tags, categories = fields.get("tags", []), fields.get("categories", [])
-    return PostFacts(key, title, day, canonical, author, tags, categories, *unpack(sketch))
+    return PostFacts(key, title, day, canonical, fields.get("tags", []), *unpack(sketch))
 
 
 def _batches(blogs: Sequence[Blog]) -> Iterator[list[Blog]]:

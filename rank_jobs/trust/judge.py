@@ -10,7 +10,7 @@ from scipy.sparse import diags_array
 
 from blogspider.core.urls import site_of
 from rank_jobs.trust.citing import Citation, Directory, capped
-from rank_jobs.trust.farms import UNVOUCHED, Group, rank_hosts
+from rank_jobs.trust.farms import SMALLEST, UNVOUCHED, Group, rank_hosts
 from rank_jobs.trust.hostmap import Floats, HostMap, HostMapBuilder, Mask, host_rank, shares
 from rank_jobs.trust.mirrors import Mirror, find_copies
 from rank_jobs.trust.originals import MOST, Claimant, owner_of
@@ -126,7 +126,7 @@ def _judgement(signals: list[Signal], mirror: Mirror | None, blogs: list[Blog]) 
 def _farms(
     collection: Collection, groups: list[Group], signals: list[list[Signal]], verdicts: Mapping[str, str]
 ) -> list[Group]:
-    """Where links cannot tell a farm from friends, it is a farm if most of its hosts look like spam."""
+    """Where links cannot tell a farm from friends, a farm is spam blogs that trade links."""
     suspect, allowed = np.zeros((2, len(collection.hostmap.hosts)), bool)
     for blog, found in zip(collection.blogs, signals, strict=True):
         if blog.post_count:
@@ -137,11 +137,13 @@ def _farms(
     for group in groups:
         inner = collection.hostmap.links[group.members][:, group.members]
         gives, gets = inner.sum(axis=1) > 0, inner.sum(axis=0) > 0
-        # Nobody can help being linked to, and blogs that only share a theme all link to its maker.
-        if group.is_farm and (gives & gets).any():
+        trading = gives & gets
+        suspects = group.members[trading & suspect[group.members]]
+        # Nobody can help being linked to, and strangers link to the same shop or maker of themes.
+        if group.is_farm and trading.any():
             members = group.members[gives]
-        elif 2 * suspect[group.members[gives]].sum() > gives.sum():
-            members = group.members[gives & suspect[group.members]]
+        elif len(suspects) >= SMALLEST and 2 * len(suspects) > trading.sum():
+            members = suspects
         else:
             continue
         if len(members := members[~allowed[members]]):

@@ -15,6 +15,7 @@ from rank_jobs.trust.signals import FEWEST_POSTS
 from rank_jobs.trust.wording import ground
 
 OWN_WORDS = 0.15  # Of the text of matching posts. Themes alone make them differ by less.
+OWN_WORK = 0.3  # Two people who work through one course add more than this to its exercises.
 DISPUTED = 0.6  # The most that a blog loses while it is unsure who took from whom.
 
 
@@ -81,7 +82,8 @@ def _likeness(overlap: Overlap, claimants: Mapping[int, Claimant]) -> _Likeness:
         return _Likeness.COPY
     if overlap.same_paths:
         return _Likeness.COPY if 2 * (overlap.earlier + overlap.later) < overlap.posts else _Likeness.UNCLEAR
-    return _Likeness.UNCLEAR if 2 * overlap.same_day >= overlap.posts else _Likeness.QUOTE
+    throughout = min(overlap.small.cover, overlap.large.cover) >= MOST and overlap.own_words < OWN_WORK
+    return _Likeness.UNCLEAR if throughout or 2 * overlap.same_day >= overlap.posts else _Likeness.QUOTE
 
 
 def _gatherers(overlaps: Sequence[Overlap]) -> set[int]:

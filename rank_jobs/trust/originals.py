@@ -123,6 +123,9 @@ def _points(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool)
     # Being large is no merit in a blog that takes posts, and a few more posts are easily added.
     if mostly_other_posts and gatherer and overlap.later < MOST * overlap.posts:
         yield from [*dates, _Point(small, _Basis.GATHERING, ground("gatherer"))]
+    elif min(small.cover, overlap.shifted / overlap.posts) >= MOST and mostly_other_posts:
+        # A scraper posts soon after its source, or all at once. These dates were more likely set back.
+        yield from size + dates
     elif mostly_other_posts or large.cover >= MOST:
         yield from dates + size
     else:

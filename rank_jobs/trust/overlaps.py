@@ -35,6 +35,7 @@ class Overlap:
     same_day: int
     earlier: int
     later: int
+    shifted: int  # Earlier by one and the same time, of over a month.
     own_words: float  # The share of the matched posts' text that the other lacks, in the blog that adds less.
 
     @property
@@ -91,6 +92,7 @@ def compare(small: int, large: int, contents: Sequence[Content]) -> Overlap | No
         same_day=posts_where((our_days == their_days) & (our_days != 0)),
         earlier=posts_where(delay > 1),  # Time zones account for one day.
         later=posts_where(delay < -1),
+        shifted=posts_where((delay > 31) & (abs(delay - np.median(delay)) <= 1)),
         own_words=min(_own_words(ours, a, here), _own_words(theirs, b, there)),
     )
 

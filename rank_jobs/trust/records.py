@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import msgspec
 
 from blogspider.core.grounds import Ground
+from rank_jobs.trust.trades import AFFILIATE
 
 
 class Signal(msgspec.Struct, frozen=True, array_like=True):
@@ -18,6 +19,9 @@ class Signal(msgspec.Struct, frozen=True, array_like=True):
 
     def scaled(self, factor: float) -> "Signal":
         return Signal(self.name, self.strength * factor, self.grounds)
+
+    def at_most(self, strength: float) -> "Signal":
+        return Signal(self.name, min(self.strength, strength), self.grounds)
 
 
 def ramp(value: float, start: float, end: float) -> float:
@@ -35,9 +39,7 @@ class PostFacts(NamedTuple):
     title: str
     day: int  # Counted from 1970, and 0 if unknown.
     canonical: str
-    author: str
     tags: list[str]
-    categories: list[str]
     # From its sketch:
     size: int
     broken_off: bool
@@ -57,6 +59,10 @@ class LinkFacts(msgspec.Struct, kw_only=True, gc=False):
     posts: list[str] = []
     followed: bool = True
     sponsored: bool = False
+
+    @property
+    def paid(self) -> bool:
+        return self.sponsored or AFFILIATE.search(self.url) is not None
 
 
 class Traces(msgspec.Struct, array_like=True, gc=False):
@@ -81,7 +87,7 @@ class Content(msgspec.Struct, array_like=True, gc=False):
 
 
 class Outlinks(msgspec.Struct, array_like=True):
-    """A blog's followed links, by the site that they lead to."""
+    """A blog's followed, unpaid links, by the site that they lead to."""
 
     sites: list[str]
     counts: list[int]
@@ -91,7 +97,7 @@ class Outlinks(msgspec.Struct, array_like=True):
     def of(cls, links: Iterable[LinkFacts]) -> Self:
         by_site: dict[str, list[LinkFacts]] = {}
         for link in links:
-            if link.followed and link.target_site:
+            if link.followed and link.target_site and not link.paid:
                 by_site.setdefault(link.target_site, []).append(link)
         counts = [sum(link.pages for link in some) for some in by_site.values()]
         targets = ([(link.target, link.anchors) for link in some] for some in by_site.values())

@@ -6,41 +6,49 @@ beside it to hide a blog.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from statistics import fmean
 
 from rank_jobs.trust.records import LinkFacts, PostFacts, Signal, ramp
-from rank_jobs.trust.trades import AFFILIATE
+from rank_jobs.trust.templates import FEW_WORDS, Template
 from rank_jobs.trust.wording import ground
 
 FEWEST_POSTS = 5  # A share of fewer says nothing.
 SHORT_BYTES = 2000  # About 400 English words, or 650 Korean syllables.
 BUSY_DAY = 5
 MARKED = 0.3
+FORMULAIC = 0.15  # Below this share of repeated text, too few posts can be stamped.
 
 
 def post_signals(
-    posts: Sequence[PostFacts], links: Sequence[LinkFacts], formula: Sequence[float]
+    posts: Sequence[PostFacts],
+    links: Sequence[LinkFacts],
+    formula: Sequence[float],
+    read_template: Callable[[], Template],
 ) -> list[Signal]:
     """`formula` is the share of each post's text that other posts of the blog repeat."""
     if len(posts) < FEWEST_POSTS:
         return []
-    days, citing = [post.day for post in posts], _citing_posts(links)
-    cites = 2 * len(citing) >= len(posts)
-    snippets = excerpts(posts, links)
-    # Years of this are a writer's routine. Excerpts are left out, as they come with their sources' dates.
-    routines = [
-        stamped(posts, formula, cites),
-        affiliate(links, len(posts)),
-        single_target(links, len(posts)),
-    ]
-    leniency = 0.5 * ramp(quiet_months(days), 6, 24)
-    habits = [snippets, thin(posts), *(signal.scaled(1 - leniency) for signal in routines)]
-    if flood(days, suspect=True).strength >= MARKED:
-        habits.append(bare(posts, citing))
-    habit = max(habits, key=lambda signal: signal.strength)
-    found = [habit]
-    if habit.strength >= MARKED or not cites:  # A busy news blog names its sources.
-        found.append(flood(days, suspect=habit.strength >= MARKED))
+    days = [post.day for post in posts]
+    cites = 2 * _posts_with([k for k in links if 0 < k.post_count <= 2 and not k.paid]) >= len(posts)
+    # Years of a habit are a writer's routine. Not so excerpts, as they come with their sources' dates.
+    routine = 1 - 0.5 * ramp(quiet_months(days), 6, 24)
+    paid, snippets = affiliate(links, len(posts)), excerpts(posts, links)
+    habits = [snippets, thin(posts)]
+    if fmean(formula) >= FORMULAIC:
+        template = read_template()
+        shop = single_target(links, len(posts), lambda link: link.target_site).scaled(routine)
+        form, selling = filled_in(template), _strongest(paid, shop)
+        if min(form.strength, selling.strength) > MARKED:
+            return [form, selling]
+        habits.append(stamped(posts, formula, cites, template.own_words).scaled(routine))
+    selling = _strongest(paid, single_target(links, len(posts), lambda link: link.target)).scaled(routine)
+    suspect = _strongest(selling, *habits).strength > MARKED
+    bulk = flood(days, suspect)
+    # Many writers have something to sell. It says little unless the posts are turned out in bulk.
+    found = [_strongest(*habits, selling.at_most(MARKED + suspect * bulk.strength))]
+    if suspect or not cites:  # A busy news blog names its sources.
+        found.append(bulk)
     if snippets.strength >= MARKED:  # A program that reposts snippets has only the title to tag them by.
         found.append(machine_tags(posts))
     return [signal for signal in found if signal.strength > 0]
@@ -52,14 +60,20 @@ def quiet_months(days: Sequence[int]) -> int:
     return len({day // 30 for day in days if day} - busy)
 
 
-def stamped(posts: Sequence[PostFacts], formula: Sequence[float], cites: bool) -> Signal:
+def stamped(posts: Sequence[PostFacts], formula: Sequence[float], cites: bool, own_words: float) -> Signal:
     days = Counter(p.day for p, share in zip(posts, formula, strict=True) if p.hashes and share >= 0.5)
     # A person may fill in the same form every day for years, but does not turn out copies in bulk.
     in_bulk = sum(count for day, count in days.items() if not day or count >= BUSY_DAY)
+    unwritten = max(ramp(in_bulk / len(posts), 0.2, 0.5), 1 - ramp(own_words, 3 * FEW_WORDS, 20))
     # A log of solutions or releases is a form too, but each entry links to what it is about.
-    most = 0.4 if cites else 0.7 + 0.15 * ramp(in_bulk, 20, 100)
+    most = MARKED if cites else MARKED + 0.4 * unwritten + 0.15 * ramp(in_bulk, 20, 100)
     why = ground("stamped", count=days.total(), posts=len(posts))
     return Signal("stamped", most * ramp(days.total() / len(posts), 0.3, 0.85), [why])
+
+
+def filled_in(template: Template) -> Signal:
+    why = ground("filled_in", count=template.filled_in, posts=template.posts)
+    return Signal("filled_in", 0.7 * ramp(template.filled_in / max(template.posts, 1), 0.5, 0.8), [why])
 
 
 def excerpts(posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Signal:
@@ -77,40 +91,33 @@ def thin(posts: Sequence[PostFacts]) -> Signal:
 
 
 def affiliate(links: Sequence[LinkFacts], posts: int) -> Signal:
-    paid = [link for link in links if link.post_count and _is_paid(link)]
-    # A lower bound, as a link names only its first few posts.
-    count = max([len({post for link in paid for post in link.posts}), *(link.post_count for link in paid)])
+    count = _posts_with([link for link in links if link.post_count and link.paid])
     why = ground("affiliate", count=count, posts=posts)
     return Signal("affiliate", 0.65 * ramp(count / posts, 0.5, 0.9), [why])
 
 
-def single_target(links: Sequence[LinkFacts], posts: int) -> Signal:
-    """Nearly every post pushes the same address, and the blog cites little else."""
-    count, target = max(((link.post_count, link.target) for link in links if link.followed), default=(0, ""))
-    share = count / max(sum(link.post_count for link in links), 1)
+def single_target(links: Sequence[LinkFacts], posts: int, target_of: Callable[[LinkFacts], str]) -> Signal:
+    """Nearly every post pushes the same target, and the blog cites little else."""
+    uses: Counter[str] = Counter()
+    for link in links:
+        uses[target_of(link)] += link.post_count * link.followed
+    target = max(uses, key=uses.__getitem__, default="")
+    count = _posts_with([link for link in links if link.followed and target_of(link) == target])
+    share = uses[target] / max(sum(link.post_count for link in links), 1)
     why = ground("single_target", count=count, posts=posts, target=target[:200])
     return Signal("single_target", 0.5 * ramp(count / posts, 0.5, 0.9) * ramp(share, 0.3, 0.7), [why])
-
-
-def bare(posts: Sequence[PostFacts], citing: set[str]) -> Signal:
-    """What a scraper leaves of an article: the words, without byline, labels or links."""
-    plain = sum(
-        not (post.author or post.tags or post.categories) and post.size > SHORT_BYTES / 2 for post in posts
-    )
-    count = max(plain - len(citing), 0)
-    why = ground("bare", count=count, posts=len(posts))
-    return Signal("bare", 0.65 * ramp(count / len(posts), 0.6, 0.9) * ramp(count, 20, 60), [why])
 
 
 def flood(days: Sequence[int], suspect: bool) -> Signal:
     busy = _busy_days(days)
     count = sum(busy.values())
-    share = ramp(count / len(days), *((0.4, 0.7) if suspect else (0.8, 0.95)))
+    share = count / len(days)
+    strength = 0.5 * ramp(share, 0.4, 0.7) if suspect else MARKED * ramp(share, 0.8, 0.95)
     # One or two such days are an import, or a theme that prints the date of the build. So are a few
     # more in a blog that somebody keeps up in other months.
     lifelong = (len(busy) >= 3) * (1 - ramp(quiet_months(days), 2, 6))
     why = ground("flood", count=count, posts=len(days), days=len(busy), busy=BUSY_DAY)
-    return Signal("flood", 0.5 * share * lifelong, [why])
+    return Signal("flood", strength * lifelong, [why])
 
 
 def machine_tags(posts: Sequence[PostFacts]) -> Signal:
@@ -129,10 +136,10 @@ def _busy_days(days: Sequence[int]) -> dict[int, int]:
     return {day: count for day, count in Counter(days).items() if day and count >= BUSY_DAY}
 
 
-def _citing_posts(links: Sequence[LinkFacts]) -> set[str]:
-    """The posts with an unpaid link that hardly any other post has."""
-    return {post for link in links if 0 < link.post_count <= 2 and not _is_paid(link) for post in link.posts}
+def _posts_with(links: Sequence[LinkFacts]) -> int:
+    """A lower bound, as a link names only its first few posts."""
+    return max([len({post for link in links for post in link.posts}), *(link.post_count for link in links)])
 
 
-def _is_paid(link: LinkFacts) -> bool:
-    return link.sponsored or AFFILIATE.search(link.url) is not None
+def _strongest(*signals: Signal) -> Signal:
+    return max(signals, key=lambda signal: signal.strength)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from rank_jobs.trust.records import Signal, ramp
-from rank_jobs.trust.trades import PARKED, SOLICITING
+from rank_jobs.trust.trades import PARKED, SOLICITING, URGING
 from rank_jobs.trust.wording import ground
 
 FEWEST_PHRASES = 3
+FEWEST_TITLES = 3
 
 
 def takeover_signals(home: str, titles: Sequence[str]) -> list[Signal]:
@@ -26,8 +27,10 @@ def touting_home(home: str) -> Signal | None:
     phrases = SOLICITING.findall(home)
     if len(set(phrases)) < FEWEST_PHRASES:
         return None
-    # The welcome page of a blog on addiction or copyright names these things. A doorway says little else.
-    piled = max(ramp(len(phrases), 5, 10), ramp(sum(map(len, phrases)) / len(home), 0.15, 0.3))
+    # The welcome page of a blog on addiction or copyright names these things. A doorway says little else,
+    # and urges its reader on.
+    phrases += URGING.findall(home)
+    piled = min(ramp(len(phrases), 5, 10) + ramp(sum(map(len, phrases)) / len(home), 0.15, 0.3), 1)
     why = ground("touting_home", phrases=_quoted(phrases))
     return Signal("doorway", 0.25 + 0.65 * piled, [why])
 
@@ -35,10 +38,12 @@ def touting_home(home: str) -> Signal | None:
 def touting_titles(titles: Sequence[str]) -> Signal | None:
     touting = [found for title in titles if (found := SOLICITING.findall(title.lower()))]
     phrases = [phrase for found in touting for phrase in found]
-    if len(set(phrases)) < FEWEST_PHRASES or (share := ramp(len(touting) / len(titles), 0.2, 0.7)) == 0:
+    if len(touting) < FEWEST_TITLES or (share := ramp(len(touting) / len(titles), 0.2, 0.7)) == 0:
         return None
     # A writer on these subjects may use such a phrase in a title. A doorway piles them up.
     piled = ramp(len(phrases) / len(touting), 1, 1.5)
+    if len(set(phrases)) < (2 if piled == share == 1 else FEWEST_PHRASES):
+        return None
     why = ground("touting_titles", count=len(touting), posts=len(titles), phrases=_quoted(phrases))
     return Signal("doorway", (0.6 + 0.3 * piled) * share, [why])
 

@@ -19,6 +19,12 @@ PARKED = re.compile(
     r"|도메인(?:이| 기간이| 사용 ?기간이) 만료되었|파킹 ?(?:중인 도메인|페이지)"
 )
 
+# Any shop says these, so they count only beside the phrases below.
+URGING = re.compile(
+    r"\b(?:(?:play|join|bet|register|sign up|download|watch) (?:now|today)|claim your|real money|win big)\b"
+    r"|지금 ?(?:바로 ?)?(?:가입|접속|베팅|배팅)|가입 ?코드|즉시 ?지급"
+)
+
 # Sales talk, not subjects: a blog about poker, sex education or BitTorrent needs none of it.
 SOLICITING = re.compile(
     # Gambling.

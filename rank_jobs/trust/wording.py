@@ -14,7 +14,7 @@ SENTENCES = {
     "affiliate": "{count} of its {posts:post} carry affiliate or sponsored links.",
     "single_target": "{count} of its {posts:post} link to one address, {target}.",
     "flood": "{count} of its {posts:post} came out on {days:day}, {busy} or more a day.",
-    "bare": "{count} of its {posts:post} are articles with no author, tag, category or source.",
+    "filled_in": "{count} of {posts:post} examined are one text with words of the title put in.",
     "machine_tags": "{count} of its {posts:post} have their titles, cut into words, for tags.",
     "copied": "{count} of its {posts:post} are taken from {blogs:other blog}.",
     "parked": "Its home page names none of its posts, and says {phrases}.",

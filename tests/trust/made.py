@@ -5,7 +5,7 @@ import random
 import msgspec
 
 from blogspider.core.bulk import doc_id, patch, put
-from blogspider.core.documents import blog_document, link_document, post_document
+from blogspider.core.documents import blog_document, link_document, post_document, post_id
 from blogspider.core.records import Blog, Link, Post
 from blogspider.core.urls import url_key
 
@@ -53,7 +53,8 @@ def index(store, *blogs):
         store.delete_matching(name, {"terms": {"blog": [url_key(one.url) for one in blogs]}})
     actions = []
     for one in blogs:
-        actions += [put("posts", doc_id(p.url), post_document(one, p)) for p in one.posts]
+        documents = [post_document(one, p) for p in one.posts]
+        actions += [put("posts", post_id(d), d) for d in documents]
         actions += [put("links", doc_id(one.url, k.url), link_document(one, k)) for k in one.links]
         fields = {"revision": doc_id(msgspec.json.encode(one).decode()), "state": "done"}
         actions.append(patch("blogs", doc_id(url_key(one.url)), blog_document(one) | fields, create=True))

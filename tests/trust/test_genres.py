@@ -1,11 +1,14 @@
 """Kinds of honest blog that share habits with spam, each beside the spam that it resembles."""
 
+from collections import defaultdict
+
 import pytest
 
 from blogspider.core.config import Config
 from blogspider.core.records import Link
 from rank_jobs import trust
 from rank_jobs.trust.signals import flood, quiet_months
+from rank_jobs.trust.templates import template_of
 from tests.trust.made import blog, document, index, post, prose
 
 POSTS = 60
@@ -29,7 +32,34 @@ def kind(name, days, *, own=120, form=0, ending="", each=None, every=None, title
     return blog(host, posts, links=links, home_text=home)
 
 
+PITCH = (
+    "Looking for the best {0}? Our team has tried every {0} on the market so that you do not have to. Click "
+    "below to get the lowest price on {0} today, with free shipping and a money back guarantee. Stock is "
+    "running out fast, and prices will go up tomorrow."
+)
+CASINO = (
+    "Best online casino. Slots, poker and roulette for real money, on any phone or tablet. Claim your no "
+    "deposit bonus and 100 free spins. Sports, jackpots and fast payouts with our trusted partners. Join now."
+)
+
+
+def pitches(name, link=None, days=range(30), title="Best {} deals"):
+    host = f"{name}.example"
+    words = [prose((host, n), 1) for n in days]
+    posts = [
+        post(host, n, title=title.format(word), text=PITCH.format(word))
+        for n, word in zip(days, words, strict=True)
+    ]
+    urls = defaultdict(list)
+    for n, one in enumerate(posts if link else []):
+        urls[link.format(n)].append(one.url)
+    return blog(host, posts, links=[Link(url=url, posts=linking) for url, linking in urls.items()])
+
+
 def honest():
+    yield kind("comic", range(POSTS), own=0, form=40, every="fans.example/comic")
+    yield kind("unsigned", SIX_A_DAY, own=300)
+    yield kind("first-post", [0], titles=["Why free spins at an online casino beat betting sites"])
     yield kind("solutions", SIX_A_DAY, own=30, form=90, each="judge.example")
     yield kind("til", range(POSTS), own=30, form=90, every="code.example/notes")
     yield kind("podcast", WEEKLY, own=30, form=90, every="shop.example/?aff=show")
@@ -40,10 +70,6 @@ def honest():
     yield kind("newsroom", SIX_A_DAY, own=300, each="source.example")
     yield kind("essays", WEEKLY, own=300)
     yield kind("notebook", SIX_A_DAY, own=300, categories=["Anatomy"])
-    signed = kind("novel", SIX_A_DAY, own=300)
-    for chapter in signed.posts:
-        chapter.author = "A novelist"
-    yield signed
     yield kind("poems", SIX_A_DAY, own=40)
     yield kind(
         "recovery",
@@ -69,7 +95,12 @@ def honest():
 def spam():
     yield kind("timetables", SIX_A_DAY, own=10, form=90)
     yield kind("shopping", SIX_A_DAY, own=300, each="amzn.to")
-    yield kind("scraped", SIX_A_DAY, own=300)
+    yield pitches("pills", "https://pills.example/buy")
+    yield pitches("items", "https://chemist.example/buy?item={}&ref=77")
+    yield pitches("deals", "https://amzn.to/deal{}")
+    yield pitches("monthly-deals", "https://amzn.to/monthly{}", days=range(0, 900, 30))
+    yield pitches("spins", days=range(12), title="{} online casino bonus free spins")
+    yield kind("taken-over", WEEKLY, home=CASINO)
     yield kind("casino", WEEKLY, home="Best casino bonus and free spins in our online casino. Play now! " * 4)
 
 
@@ -85,9 +116,10 @@ def about(make_store, tmp_path_factory):
     ("name", "least_weight"),
     [
         *((name, 1) for name in ("newsroom", "essays", "recovery", "copyright", "member0", "member2")),
-        *((name, 0.6) for name in ("releases", "recipes")),
-        *((name, 0.4) for name in ("podcast", "books", "notebook", "novel", "poems")),
-        *((name, 0.3) for name in ("solutions", "til", "linkblog")),
+        ("first-post", 1),
+        *((name, 0.7) for name in ("releases", "recipes", "podcast", "books", "solutions", "til")),
+        *((name, 0.7) for name in ("unsigned", "notebook", "poems")),
+        *((name, 0.3) for name in ("comic", "linkblog")),
     ],
 )
 def test_honest_blogs_stay_in_the_results(about, name, least_weight):
@@ -100,13 +132,27 @@ def test_honest_blogs_stay_in_the_results(about, name, least_weight):
     [
         ("timetables", ["stamped", "flood"]),
         ("shopping", ["affiliate", "flood"]),
-        ("scraped", ["bare", "flood"]),
+        ("pills", ["filled_in", "single_target"]),
+        ("items", ["filled_in", "single_target"]),
+        ("deals", ["filled_in", "affiliate"]),
+        ("monthly-deals", ["filled_in", "affiliate"]),
+        ("spins", ["doorway", "stamped"]),
+        ("taken-over", ["doorway"]),
         ("casino", ["doorway"]),
         ("planet", ["copied"]),
     ],
 )
 def test_mass_production_is_hidden(about, name, signals):
     assert (about(name)["hidden"], about(name)["spam_signals"]) == (True, signals)
+
+
+def test_words_of_the_title_are_not_a_posts_own():
+    products = ["이어폰", "청소기", "가습기", "선풍기", "노트북"]
+    form = prose("form", 30)
+    assert template_of([(f"{p} 추천", f"{p}을 {form} {p}은") for p in products]) == (0, 5, 5)
+    assert template_of([(p, f"{p} {form} {p[::-1]} a{p} b{p} c{p}") for p in products]) == (4, 0, 5)
+    assert template_of([(p, form) for p in products]) == (0, 0, 5)
+    assert template_of([(p, f"A photo of {p}") for p in products]) == (0, 0, 5)
 
 
 def test_an_import_is_no_flood_in_a_blog_that_is_kept_up():

@@ -47,6 +47,7 @@ def strangers():
     for host, days in (("photos1.example", 30), ("photos2.example", 20)):
         yield blog(host, [post(host, n, text="", title=f"Day {n}", path=f"day-{n}") for n in range(days)])
     yield from (solver("solver1", 60), solver("solver2", 20, delay=400))
+    yield from (solver("course1", 20), solver("course2", 20, delay=400))
     yield from (solver("class1", 30), solver("class2", 20))
     yield from (solver("slugs1", 30, path="task-"), solver("slugs2", 20, delay=400, path="task-"))
     yield from (solver("edited1", 30, path="note-"), solver("edited2", 20, path="note-"))
@@ -77,6 +78,14 @@ def disputes():
     yield from (source("e"), copy("twin", "e", range(30), -400))
     yield from (source("f"), copy("linked", "f", range(28), 900, rehoused=False), *fans("linked", 1))
     yield from (source("g"), copy("popular", "g", range(16), 900, rehoused=False), *fans("popular", 4))
+    yield from (source("h", 40), copy("set-back", "h", range(10), -400))
+    for name, days in (("soon", range(503, 513)), ("at-once", [900] * 10)):
+        host = f"{name}-scraper.example"
+        taken = [post(host, n, author=f"{name}.example", day=d, path=f"p{n}") for n, d in enumerate(days)]
+        yield from (source(name, 10), blog(host, taken + blog(host, 30).posts))
+    texts = [f"{prose(('i.example', n), 96)} {prose(('trimmed', n), 24)}" for n in range(15)]
+    trimmed = [post("trimmed.example", n, text=text, day=505 + n) for n, text in enumerate(texts)]
+    yield from (source("i", 15), blog("trimmed.example", trimmed), *fans("i", 2))
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +116,9 @@ def test_chopped_titles():
     assert not is_chopped("Why I moved from Go to Rust and then to Zig", ["go", "rust", "zig"])
 
 
-@pytest.mark.parametrize("name", ["photos1", "photos2", "solver1", "solver2", "a", "b", "d"])
+@pytest.mark.parametrize(
+    "name", ["photos1", "photos2", "solver1", "solver2", "course1", "course2", "soon", "at-once", *"abdhi"]
+)
 def test_left_alone(about, name):
     assert (about(name)["weight"], about(name)["mirror_of"]) == (1, None)
 
@@ -123,6 +134,8 @@ def test_disputed_blogs_stay_in_the_results(about, name):
     [
         ("padded", "a", False),
         ("self-cited", "b", False),
+        ("set-back", "h", False),
+        ("trimmed", "i", False),
         ("backdated", "d", True),
         ("edited2", "edited1", True),
     ],
@@ -146,6 +159,25 @@ def test_a_closed_group_with_interests_of_its_own_is_not_hidden(store, config, o
     index(store, *(blog(h, 1, links=[*sample(group, 6), outside.format(n)]) for n, h in enumerate(group)))
     trust.run(store, config)
     assert {document(store, host)["hidden"] for host in group} == {hidden}
+
+
+def book_blog(number, links):
+    one = blog(f"books{number}.example", 20, links=links)
+    one.links += [Link(url=f"https://amzn.to/{number}-{n}", posts=[p.url]) for n, p in enumerate(one.posts)]
+    return one
+
+
+@pytest.mark.parametrize("shared", [[], ["library.example"], ["books5.example"]])
+def test_strangers_who_link_to_one_site_are_no_farm(store, config, shared):
+    index(store, *(book_blog(n, shared) for n in range(5)), book_blog(5, ["books0.example"]))
+    assert trust.run(store, config).farms == 0
+    assert {document(store, f"books{n}.example")["weight"] for n in range(6)} == {0.7}
+    assert "amzn.to" not in {hit["_source"]["host"] for hit in store.scan("hosts")}
+
+
+def test_friends_with_affiliate_links_are_not_hidden(store, config):
+    index(store, *(book_blog(n, [f"books{m}.example" for m in range(6) if m != n]) for n in range(6)))
+    assert trust.run(store, config).spam == 0
 
 
 def test_the_blog_page_lists_the_citers_that_are_counted(store, config):

@@ -5,13 +5,18 @@ from blogspider.core.fingerprints import sketch, unpack
 from rank_jobs.trust.evidence import content_of
 from rank_jobs.trust.overlaps import PARTNERS, compare, find_overlaps, propose
 from rank_jobs.trust.records import PostFacts
+from rank_jobs.trust.templates import template_of
 from tests.trust.made import prose
 
 
 def content(texts, paths=None):
     posts = zip(texts, paths or texts, strict=True)
     return content_of(
-        "b", "", [PostFacts(f"b/{p}", "", 0, "", "", [], [], *unpack(sketch(prose(t)))) for t, p in posts], []
+        "b",
+        "",
+        [PostFacts(f"b/{p}", "", 0, "", [], *unpack(sketch(prose(t)))) for t, p in posts],
+        [],
+        lambda: template_of([]),
     )
 
 

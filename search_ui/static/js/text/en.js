@@ -86,7 +86,7 @@ export default {
     excerpts: "snippets clipped from elsewhere",
     thin: "pages with hardly any text",
     flood: "posts published in bulk",
-    bare: "articles with no author or source",
+    filled_in: "one text with keywords put in",
     machine_tags: "machine-made tags",
     affiliate: "affiliate links",
     single_target: "links that push one site",

@@ -9,7 +9,7 @@ export default {
   affiliate: "글 {posts}편 중 {count}편에 제휴 링크나 광고 링크가 있습니다.",
   single_target: "글 {posts}편 중 {count}편이 같은 주소({target})를 링크합니다.",
   flood: "글 {posts}편 중 {count}편이 {days}일 동안 하루 {busy}편 이상씩 올라왔습니다.",
-  bare: "글 {posts}편 중 {count}편은 긴 글인데도 글쓴이, 태그, 분류, 출처가 모두 없습니다.",
+  filled_in: "살펴본 글 {posts}편 중 {count}편은 같은 글에 제목의 낱말만 바꿔 넣은 것입니다.",
   machine_tags: "글 {posts}편 중 {count}편은 제목을 낱말로 쪼개어 태그로 달았습니다.",
   copied: "글 {posts}편 중 {count}편을 다른 블로그 {blogs}곳에서 가져왔습니다.",
   parked: "첫 화면에 이 블로그의 글은 없고 {phrases} 문구가 있습니다.",

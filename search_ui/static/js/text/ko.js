@@ -88,7 +88,7 @@ export default {
     excerpts: "다른 곳에서 잘라 온 토막글",
     thin: "내용이 거의 없는 페이지",
     flood: "대량으로 올린 글",
-    bare: "글쓴이도 출처도 없는 글",
+    filled_in: "키워드만 바꿔 넣은 글",
     machine_tags: "기계가 만든 태그",
     affiliate: "제휴 링크",
     single_target: "한 사이트로 몰린 링크",
