@@ -76,7 +76,7 @@ def test_ctrl_c_ends_a_crawl_that_has_an_item_in_the_pipeline(cli, env, web, clu
     reached, released = threading.Event(), threading.Event()
 
     def intercept(call):
-        if "-posts/_search" in call.path:
+        if web.log and "-posts/_search" in call.path:
             reached.set()
             released.wait(60)
 
