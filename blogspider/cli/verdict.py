@@ -38,10 +38,9 @@ def run(args: argparse.Namespace, config: Config) -> None:
     blog = find_blog(store, address) or {"key": url_key(address), "url": address}
     archive = RepositoryWriter(repository.folder(config))
     if args.undo:
-        given = verdicts.read_verdicts(store).keys()
-        if not verdicts.withdraw(store, blog["key"]):
+        if not (withdrawn := verdicts.withdraw(store, blog["key"])):
             raise BadInput(f"You have given no verdict on {blog['url']}.")
-        for key in given - verdicts.read_verdicts(store).keys():
+        for key in withdrawn:
             archive.add_verdict(f"https://{key}", repository.WITHDRAWN, now_iso())
         outcome = "is judged by the rank jobs again."
     else:

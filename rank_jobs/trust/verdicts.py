@@ -72,14 +72,14 @@ def decide(store: Store, key: str, url: str, verdict: str) -> None:
     store.refresh("verdicts", "blogs")
 
 
-def withdraw(store: Store, key: str) -> bool:
-    """Forget the verdicts on a blog, if it has any. The next run of the job goes by the evidence again."""
+def withdraw(store: Store, key: str) -> list[str]:
+    """Forget the verdicts on a blog, and return their keys. The next job goes by the evidence again."""
     neighbours = [blog for blog in read_blogs(store) if blog.site == site_of(key)]
     given = [k for k in read_verdicts(store) if k == key or key in by_blog({k: k}, neighbours)]
     store.write(delete("verdicts", doc_id(k)) for k in given)
     _follow_again(store, key)
     store.refresh("verdicts", "blogs")
-    return bool(given)
+    return given
 
 
 def _follow_again(store: Store, key: str) -> None:

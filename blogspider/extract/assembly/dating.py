@@ -13,9 +13,11 @@ from blogspider.extract.page import Dated
 def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
     """`listed` has the dates that the blog's lists of posts give, by URL key."""
     found = {draft: _candidates(draft) for draft in drafts}
-    shown = {draft: found[draft] + _lone_date(draft) for draft in drafts}
+    lone = {draft: _lone_date(draft) for draft in drafts}
     pages = distinct(drafts)
-    counts = Counter(pair for draft in pages for pair in {(x.slot, x.value[:10]) for x in shown[draft]})
+    counts = Counter(
+        pair for draft in pages for pair in {(x.slot, x.value[:10]) for x in found[draft] + lone[draft]}
+    )
     # The time of the last build, or the date of the newest post in a sidebar.
     constant = {pair for pair, count in counts.items() if is_usual(count, len(pages)) and count > 2}
     day_first = {dated.slot for draft in pages for dated in found[draft] if dated.day_first == dated.value}
@@ -27,7 +29,7 @@ def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
         ranked = varying or [x for x in found[draft] if x.source != Source.MODIFIED]
         values = [(dated.slot in day_first and dated.day_first) or dated.value for dated in ranked]
         values += [listed[draft.key]] if draft.key in listed else []
-        values += [x.value for x in _lone_date(draft) if (x.slot, x.value[:10]) not in constant]
+        values += [x.value for x in lone[draft] if (x.slot, x.value[:10]) not in constant]
         draft.shows_date = draft.key in listed or any(dated.line >= 0 for dated in varying)
         draft.published = _agreeing(values, date_in_path(draft.key))
         draft.only_modified = not (draft.entry or draft.key in listed or date_in_path(draft.key)) and all(
