@@ -11,10 +11,10 @@ import tempfile
 from statistics import median
 
 from benchmarks.measure import BLOGSPIDER, Cost, engine_cpu_seconds, measure, parser_for
-from blogspider.core import schema
-from blogspider.core.config import Config
+from blogspider.config import Config
 from blogspider.engine import attach
 from blogspider.engine.node import LocalNode
+from blogspider.index import schema
 
 
 def crawl(seeds: str) -> Cost:

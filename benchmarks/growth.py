@@ -13,12 +13,12 @@ from benchmarks import loading, query_speed, synthetic
 from benchmarks.measure import BLOGSPIDER, measure, parser_for
 from benchmarks.synthetic import Collection
 from benchmarks.synthetic_web import pages_of
-from blogspider.core import schema
-from blogspider.core.config import Config
-from blogspider.core.lookup import HAS_POSTS
-from blogspider.core.store import Store
+from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.engine.node import LocalNode
+from blogspider.index import schema
+from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.store import Store
 from blogspider.sample.proxy import serve
 
 BLOGS, POSTS = 5660, 44_000

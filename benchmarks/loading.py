@@ -7,13 +7,12 @@ from itertools import repeat
 from multiprocessing import get_context
 
 from benchmarks.synthetic import Collection
-from blogspider.core.bulk import Action, delete, doc_id, patch, put
-from blogspider.core.clients import Json
-from blogspider.core.config import Config
-from blogspider.core.documents import blog_document, link_document, link_id, post_document, post_id
-from blogspider.core.records import Blog
-from blogspider.core.store import Store
+from blogspider.config import Config
 from blogspider.engine import attach
+from blogspider.index.bulk import Action, delete, doc_id, patch, put
+from blogspider.index.documents import blog_document, link_document, link_id, post_document, post_id
+from blogspider.index.store import Store
+from blogspider.model.records import Blog, Json
 
 BLOGS_A_TASK = 200
 _store = cache(attach)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import psutil
 
-from blogspider.core.store import Store
+from blogspider.index.store import Store
 
 BLOGSPIDER = [sys.executable, "-m", "blogspider"]
 

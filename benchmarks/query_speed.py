@@ -17,12 +17,12 @@ import numpy as np
 import urllib3
 
 from benchmarks.measure import BLOGSPIDER, parser_for
-from blogspider.core.analysis import terms
-from blogspider.core.clients import Json
-from blogspider.core.config import Config
-from blogspider.core.store import Store
-from blogspider.core.tables import read_rows
+from blogspider.config import Config
 from blogspider.engine import open_store
+from blogspider.index.store import Store
+from blogspider.model.records import Json
+from blogspider.tables import read_rows
+from blogspider.text.analysis import terms
 
 CLIENTS = 16
 Ask = Callable[[str], Json]

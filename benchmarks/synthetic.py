@@ -15,7 +15,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from blogspider.core.records import Blog, Link, Post
+from blogspider.model.records import Blog, Link, Post
 
 VOCABULARY = 3_000_000
 TOPICS, TOPIC_WORDS = 2000, 40

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from benchmarks.synthetic import Collection
-from blogspider.core.records import Blog, Post
+from blogspider.model.records import Blog, Post
 
 
 def pages_of(collection: Collection) -> Callable[[str], str | None]:

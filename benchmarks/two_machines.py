@@ -21,11 +21,11 @@ from benchmarks import synthetic
 from benchmarks.measure import BLOGSPIDER, parser_for
 from benchmarks.synthetic import Collection
 from benchmarks.synthetic_web import pages_of
-from blogspider.core.clients import Client, connect
-from blogspider.core.config import Cluster
-from blogspider.core.errors import EngineError
+from blogspider.config import Cluster
 from blogspider.engine import account, process
 from blogspider.engine.install import install, shared_folder
+from blogspider.errors import EngineError
+from blogspider.index.clients import Client, connect
 from blogspider.sample.proxy import serve
 
 Environ = Mapping[str, str]

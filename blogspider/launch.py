@@ -9,7 +9,7 @@ from typing import Any, TypeVar, cast
 from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings
 
-from blogspider.core.errors import BlogspiderError
+from blogspider.errors import BlogspiderError
 from blogspider.spiders.base import SessionSpider
 
 S = TypeVar("S", bound=SessionSpider)

@@ -5,13 +5,13 @@ from typing import Self, cast
 
 from scrapy.crawler import Crawler
 
-from blogspider.core import bulk
-from blogspider.core.clients import Json
-from blogspider.core.documents import link_id, post_id
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.store import Store
 from blogspider.crawl.session import Session
+from blogspider.errors import BlogspiderError
+from blogspider.index import bulk
+from blogspider.index.documents import link_id, post_id
+from blogspider.index.store import Store
 from blogspider.items import BlogItem, LinksItem, PostItem
+from blogspider.model.records import Json
 from blogspider.spiders.base import SessionSpider
 
 Digests = dict[tuple[str, str], str]  # By index and id.

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit, urlunsplit
 
-from blogspider.core.errors import BadInput
-from blogspider.core.tables import open_text, split_rows
-from blogspider.core.terminal import printable
+from blogspider.errors import BadInput
+from blogspider.tables import open_text, split_rows
+from blogspider.terminal import printable
 
 FILE_LIMIT = 100_000_000  # Characters.
 ADDRESS_LIMIT = 2000

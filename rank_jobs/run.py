@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from blogspider.core.config import Config
-from blogspider.core.lease import lease
-from blogspider.core.store import Store
+from blogspider.config import Config
+from blogspider.index.lease import lease
+from blogspider.index.store import Store
 from rank_jobs import topics, trust
 
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 import msgspec
 
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.grounds import Ground
-from blogspider.core.lookup import find_blog
-from blogspider.core.store import Store
-from blogspider.core.urls import url_key
+from blogspider.index.bulk import doc_id
+from blogspider.index.lookup import find_blog
+from blogspider.index.store import Store
+from blogspider.model.grounds import Ground
+from blogspider.model.records import Json
+from blogspider.model.urls import url_key
 from search_ui.citations import Citation, citations
 from search_ui.errors import NotFound
 from search_ui.search import BlogCard, BlogTopic, FoundPost, Searcher

@@ -2,10 +2,10 @@
 
 import msgspec
 
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.lookup import HAS_POSTS
-from blogspider.core.store import Store
+from blogspider.index.bulk import doc_id
+from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.store import Store
+from blogspider.model.records import Json
 
 CANDIDATES = 200
 SHOWN = 20

@@ -2,9 +2,9 @@
 
 import msgspec
 
-from blogspider.core.errors import NothingIndexed
-from blogspider.core.lookup import HAS_POSTS
-from blogspider.core.store import Store
+from blogspider.errors import NothingIndexed
+from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.store import Store
 
 LANGUAGES = 20
 

@@ -1,4 +1,4 @@
-from blogspider.core.errors import BlogspiderError
+from blogspider.errors import BlogspiderError
 
 
 class NotFound(BlogspiderError):

@@ -4,10 +4,10 @@ from collections import Counter
 
 import msgspec
 
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.grounds import Ground
-from blogspider.core.store import Store
+from blogspider.index.bulk import doc_id
+from blogspider.index.store import Store
+from blogspider.model.grounds import Ground
+from blogspider.model.records import Json
 from search_ui.errors import NotFound
 
 # With these bounds the picture has at most 118 hosts, whatever the size of the collection.

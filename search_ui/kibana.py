@@ -10,9 +10,9 @@ from urllib.parse import unquote, urlsplit
 
 import urllib3
 
-from blogspider.core.clients import Json
-from blogspider.core.config import Cluster
-from blogspider.core.errors import BadInput, BlogspiderError
+from blogspider.config import Cluster
+from blogspider.errors import BadInput, BlogspiderError
+from blogspider.model.records import Json
 
 TIMEOUT = urllib3.Timeout(connect=10, read=120)
 

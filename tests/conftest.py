@@ -11,11 +11,11 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
-from blogspider.core import schema
-from blogspider.core.clients import connect
-from blogspider.core.config import Cluster, Config, Indexing
-from blogspider.core.store import Store
+from blogspider.config import Cluster, Config, Indexing
 from blogspider.engine.install import install
+from blogspider.index import schema
+from blogspider.index.clients import connect
+from blogspider.index.store import Store
 from blogspider.sample.crawl import crawl_sample
 from tests.support.homes import disposable_node
 from tests.support.relay import AsElasticsearch

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from blogspider.cli.search import render
-from blogspider.core.config import Config
-from blogspider.core.store import Store
-from blogspider.core.terminal import counted, printable
+from blogspider.config import Config
 from blogspider.engine import open_store
+from blogspider.index.store import Store
 from blogspider.sample.crawl import crawl_sample
+from blogspider.terminal import counted, printable
 from search_ui.search import Search, Searcher
 
 KOREAN_QUERY, ENGLISH_QUERY = "커피", "sourdough"

@@ -6,11 +6,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from blogspider.core.config import Config
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.store import Store
+from blogspider.config import Config
 from blogspider.crawl.workers import WorkerFailed, Workers
 from blogspider.engine import open_store
+from blogspider.errors import BlogspiderError
+from blogspider.index.store import Store
 from rank_jobs.run import run_all
 
 FIRST_WAIT_SECONDS = 90  # By then, slow blogs have been indexed in part.

@@ -2,12 +2,12 @@
 
 import argparse
 
-from blogspider.core.clients import Address
-from blogspider.core.config import Config
-from blogspider.core.terminal import printable
+from blogspider.config import Config
 from blogspider.engine import attach
 from blogspider.engine.install import VERSION
 from blogspider.engine.node import LocalNode
+from blogspider.index.clients import Address
+from blogspider.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

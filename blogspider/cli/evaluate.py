@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import fmean
 
-from blogspider.core.config import Config
-from blogspider.core.errors import BadInput
-from blogspider.core.lookup import find_blog
-from blogspider.core.store import Store
-from blogspider.core.terminal import printable
+from blogspider.config import Config
 from blogspider.engine import open_store
+from blogspider.errors import BadInput
+from blogspider.index.lookup import find_blog
+from blogspider.index.store import Store
+from blogspider.terminal import printable
 from search_ui.search import MAX_SIZE, RANKERS, Ranker, Search, Searcher
 from search_ui.search.judgments import Judgment, read_judgments
 from search_ui.search.measures import Measures, measure

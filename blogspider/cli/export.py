@@ -6,11 +6,11 @@ import re
 import sys
 from collections.abc import Iterable
 
-from blogspider.core.clients import Json
-from blogspider.core.config import Config
-from blogspider.core.documents import POST_FIELDS
-from blogspider.core.lookup import HAS_POSTS
+from blogspider.config import Config
 from blogspider.engine import open_store
+from blogspider.index.documents import POST_FIELDS
+from blogspider.index.lookup import HAS_POSTS
+from blogspider.model.records import Json
 from search_ui.opml import opml
 
 # Each field, and its value for a blog that the rank jobs have not seen yet.

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from blogspider.core.config import Config
-from blogspider.core.terminal import counted, printable
+from blogspider.config import Config
+from blogspider.terminal import counted, printable
 from rank_jobs.trust import whitelist
 from rank_jobs.trust.edge_list import read_hostmap
 from rank_jobs.trust.farms import LEAST_REACH, STAND_INS, Ranking, rank_hosts

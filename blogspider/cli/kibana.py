@@ -5,8 +5,8 @@ import sys
 
 import msgspec
 
-from blogspider.core.config import Cluster, Config, read_settings
-from blogspider.core.terminal import printable
+from blogspider.config import Cluster, Config, read_settings
+from blogspider.terminal import printable
 from search_ui.kibana import Kibana, import_file, saved_objects
 
 

@@ -7,15 +7,16 @@ import sys
 from collections.abc import Sequence
 
 from blogspider import __version__
-from blogspider.core.config import Config
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.terminal import printable_lines
+from blogspider.config import Config
+from blogspider.errors import BlogspiderError
+from blogspider.terminal import printable_lines
 
 # Each module has add_arguments(parser) and run(args, config), which may return an exit status.
 COMMANDS = {
     "demo": ("demo", "crawl, rank and search a small sample blogosphere"),
     "run": ("run", "crawl blogs, then rank them"),
     "search": ("search", "find the blogs that are about a topic"),
+    "recommend": ("recommend", "find blogs like those in a subscription list"),
     "serve": ("serve", "serve the search page and the API"),
     "refresh": ("refresh", "read the feeds that are due, then rank"),
     "rank": ("rank", "run the rank jobs"),

@@ -3,9 +3,9 @@
 import argparse
 import sys
 
-from blogspider.core.config import Config
-from blogspider.core.errors import NothingIndexed
+from blogspider.config import Config
 from blogspider.engine import open_store
+from blogspider.errors import NothingIndexed
 from rank_jobs.run import run_all
 
 

@@ -6,14 +6,14 @@ import time
 from datetime import datetime
 
 from blogspider.cli.crawl_options import add_crawl_options, scrapy_settings
-from blogspider.core.clock import now_iso
-from blogspider.core.config import Config
-from blogspider.core.errors import EngineUnavailable
-from blogspider.core.store import Store
+from blogspider.config import Config
 from blogspider.crawl.limits import Share
 from blogspider.crawl.refresh import followed
 from blogspider.engine import open_store
+from blogspider.errors import EngineUnavailable
+from blogspider.index.store import Store
 from blogspider.launch import launch
+from blogspider.model.clock import now_iso
 from blogspider.spiders.feeds import FeedsSpider
 from rank_jobs.run import run_all
 

@@ -8,21 +8,21 @@ from itertools import count
 from pathlib import Path
 
 from blogspider import repository
-from blogspider.core import schema
-from blogspider.core.config import Config, read_settings
-from blogspider.core.errors import BadInput, BlogspiderError, NothingIndexed
-from blogspider.core.lookup import HAS_POSTS
-from blogspider.core.store import Store
-from blogspider.core.terminal import counted
+from blogspider.config import Config, read_settings
 from blogspider.crawl.exclusion import reindex_lease
 from blogspider.crawl.limits import Limits
 from blogspider.crawl.workers import Workers
 from blogspider.engine import attach
+from blogspider.errors import BadInput, BlogspiderError, NothingIndexed
+from blogspider.index import schema
+from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.store import Store
 from blogspider.reindex import rebuild
 from blogspider.reindex.catalogue import by_blog, catalogue
 from blogspider.reindex.importing import import_entries
 from blogspider.reindex.verdicts import removed_keys, restore_verdicts
 from blogspider.repository.reader import archives
+from blogspider.terminal import counted
 from rank_jobs.run import run_all
 
 

@@ -5,7 +5,7 @@ import sys
 
 from blogspider.cli.crawl_options import add_crawl_options, scrapy_settings
 from blogspider.cli.early_ranking import early_ranking, is_small
-from blogspider.core.config import Config, read_settings
+from blogspider.config import Config, read_settings
 from blogspider.crawl.limits import Limits, Share
 from blogspider.engine import open_store
 from blogspider.launch import launch

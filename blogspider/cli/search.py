@@ -5,9 +5,9 @@ import sys
 
 import msgspec
 
-from blogspider.core.config import Config
-from blogspider.core.terminal import counted, printable
+from blogspider.config import Config
 from blogspider.engine import open_store
+from blogspider.terminal import counted, printable
 from search_ui.search import DEFAULT_RANKER, RANKERS, BlogResults, PostHit, PostResults, Search, Searcher
 from search_ui.search.syntax import read_period
 

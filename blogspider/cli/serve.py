@@ -7,12 +7,12 @@ import webbrowser
 from threading import Thread
 from urllib.parse import quote
 
-from blogspider.core.config import Config
-from blogspider.core.errors import BadInput, BlogspiderError, EngineUnavailable
-from blogspider.core.store import Store
-from blogspider.core.terminal import printable
+from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.engine.node import LocalNode
+from blogspider.errors import BadInput, BlogspiderError, EngineUnavailable
+from blogspider.index.store import Store
+from blogspider.terminal import printable
 from search_ui.api.app import create_app
 from search_ui.api.backend import Backend
 from search_ui.api.server import is_loopback, listen, server_for, url_of

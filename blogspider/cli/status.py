@@ -4,17 +4,17 @@ import argparse
 from collections.abc import Iterator
 
 from blogspider import repository
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.clock import local, now_iso
-from blogspider.core.config import Config
-from blogspider.core.errors import BadInput
-from blogspider.core.lookup import HAS_POSTS, find_blog
-from blogspider.core.reasons import phrase
-from blogspider.core.store import Store
-from blogspider.core.terminal import counted, printable
-from blogspider.core.urls import site_of, url_key
+from blogspider.config import Config
 from blogspider.engine import open_store
+from blogspider.errors import BadInput
+from blogspider.index.bulk import doc_id
+from blogspider.index.lookup import HAS_POSTS, find_blog
+from blogspider.index.store import Store
+from blogspider.model.clock import local, now_iso
+from blogspider.model.problems import phrase
+from blogspider.model.records import Json
+from blogspider.model.urls import site_of, url_key
+from blogspider.terminal import counted, printable
 
 TROUBLED_SHOWN = 10
 VERDICTS = {

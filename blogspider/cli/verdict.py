@@ -4,20 +4,20 @@ import argparse
 import sys
 
 from blogspider import repository
-from blogspider.core.clients import Json
-from blogspider.core.clock import now_iso
-from blogspider.core.config import Config
-from blogspider.core.errors import BadInput
-from blogspider.core.lookup import find_blog
-from blogspider.core.store import Store
-from blogspider.core.terminal import printable
-from blogspider.core.urls import site_of, url_key
+from blogspider.config import Config
 from blogspider.engine import open_store
+from blogspider.errors import BadInput
+from blogspider.index import verdicts
+from blogspider.index.lookup import find_blog
+from blogspider.index.store import Store
+from blogspider.model.clock import now_iso
+from blogspider.model.records import Json
+from blogspider.model.urls import site_of, url_key
 from blogspider.repository.writer import RepositoryWriter
 from blogspider.seeds import web_address
-from rank_jobs import topics
+from blogspider.terminal import printable
 from rank_jobs.run import run_all
-from rank_jobs.trust import verdicts
+from rank_jobs.verdicts import apply_verdicts
 
 OUTCOMES = {
     "allow": "is allowed: it is shown, whatever the rank jobs conclude.",
@@ -50,8 +50,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
             )
         archive.add_verdict(blog["url"], args.command, now_iso())
         verdicts.decide(store, blog["key"], blog["url"], args.command)
-        topics.rerank(store, [blog["key"]])
         outcome = OUTCOMES[args.command]
+    apply_verdicts(store, [blog["key"]])
     if not blog.get("post_count") and args.command != "remove":
         outcome += " It has no posts in the index, so this shows once it is crawled."
     print(printable(f"{blog['url']} {outcome}"), flush=True)

@@ -6,9 +6,9 @@ import sys
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.terminal import printable_lines
+from blogspider.errors import BlogspiderError
 from blogspider.launch import check
+from blogspider.terminal import printable_lines
 
 
 class Command(crawl.Command):

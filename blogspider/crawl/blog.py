@@ -3,8 +3,6 @@
 import asyncio
 import time
 
-from blogspider.core.clients import Json
-from blogspider.core.clock import now_iso
 from blogspider.crawl import record
 from blogspider.crawl.changes import is_gone_for_good
 from blogspider.crawl.entrances import Entrances, Trouble, gives_a_feed
@@ -17,6 +15,8 @@ from blogspider.crawl.walk import Walk
 from blogspider.crawl.workers import BLOG_SECONDS, WorkerFailed
 from blogspider.fetch.failures import FetchFailed
 from blogspider.items import BlogItem, LinksItem, PostItem
+from blogspider.model.clock import now_iso
+from blogspider.model.records import Json
 
 FIRST_CHECKPOINT_SECONDS = 60  # A slow blog's posts are indexed after this, and then ever more rarely.
 

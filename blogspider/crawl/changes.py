@@ -5,12 +5,12 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from blogspider.core.clock import parse_iso
-from blogspider.core.records import Fetched
 from blogspider.crawl.stored import StoredPage, digest_of
 from blogspider.extract import Page
 from blogspider.fetch.answers import GONE, PERMANENT_REDIRECTS, redirect_target
 from blogspider.fetch.failures import FetchFailed
+from blogspider.model.clock import parse_iso
+from blogspider.model.records import Fetched
 
 RETRIES_BY_REFRESH = 5  # After that, a failing page waits for the monthly full check.
 MISSING_FOR_GOOD = timedelta(days=14)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from blogspider.core.lookup import enclosing_keys
+from blogspider.index.lookup import enclosing_keys
 
 
 class Claims:

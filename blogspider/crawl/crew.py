@@ -3,9 +3,9 @@
 import time
 from contextlib import AbstractContextManager
 
-from blogspider.core import lease
-from blogspider.core.store import Store
 from blogspider.crawl.limits import Share
+from blogspider.index import lease
+from blogspider.index.store import Store
 
 
 class Crew:

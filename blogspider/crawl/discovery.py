@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.store import Store
-from blogspider.core.urls import url_key
 from blogspider.extract import may_discover
+from blogspider.index.bulk import doc_id
+from blogspider.index.store import Store
+from blogspider.model.records import Json
+from blogspider.model.urls import url_key
 
 TRIES_PER_NEW_BLOG = 5  # Most links lead to something other than a blog.
 RUNS_TRIED = 3  # A candidate that fails in so many runs is not tried again.

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from blogspider.core.urls import url_key, within
 from blogspider.crawl.stored import StoredPage
 from blogspider.fetch.failures import FetchFailed
+from blogspider.model.urls import url_key, within
 
 Chain = list[StoredPage]  # An address and its redirects.
 

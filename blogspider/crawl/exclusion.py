@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
-from blogspider.core.lease import LeaseTaken, held, lease
-from blogspider.core.store import Store
 from blogspider.crawl.limits import Share
+from blogspider.index.lease import LeaseTaken, held, lease
+from blogspider.index.store import Store
 
 REINDEX = "reindex"
 

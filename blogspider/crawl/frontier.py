@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from blogspider.core.urls import origin_of, within
 from blogspider.extract import is_listing
+from blogspider.model.urls import origin_of, within
 
 WAVE = 64
 LISTING_WAVE = 16

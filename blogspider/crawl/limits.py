@@ -7,9 +7,9 @@ from typing import Annotated, NamedTuple, Self
 
 import msgspec
 
-from blogspider.core.config import Count, Positive
-from blogspider.core.errors import BadInput
-from blogspider.core.urls import operator_of
+from blogspider.config import Count, Positive
+from blogspider.errors import BadInput
+from blogspider.model.urls import operator_of
 
 
 class Limits(msgspec.Struct, frozen=True):

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from blogspider.core.platforms import platform_of
-from blogspider.core.urls import host_of, site_of, url_key, within
 from blogspider.crawl.entrances import Trouble
 from blogspider.crawl.pages import Answers
 from blogspider.crawl.session import Session
@@ -13,6 +11,8 @@ from blogspider.crawl.workers import PAGE_SECONDS, WorkerFailed
 from blogspider.extract import Page, may_discover, read_page
 from blogspider.fetch.answers import MAX_REDIRECTS, PERMANENT_REDIRECTS, redirect_target
 from blogspider.fetch.failures import FetchFailed
+from blogspider.model.platforms import platform_of
+from blogspider.model.urls import host_of, site_of, url_key, within
 
 
 @dataclass

@@ -2,12 +2,12 @@
 
 from contextlib import AbstractContextManager, nullcontext
 
-from blogspider.core import bulk
-from blogspider.core.clock import now_iso
-from blogspider.core.urls import url_key
 from blogspider.crawl import record
 from blogspider.crawl.reading import repository_writer
 from blogspider.crawl.session import Session
+from blogspider.index import bulk
+from blogspider.model.clock import now_iso
+from blogspider.model.urls import url_key
 
 
 def leaving(session: Session, old_home: str | None, new_key: str) -> AbstractContextManager[None]:

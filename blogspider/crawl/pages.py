@@ -6,9 +6,6 @@ from collections.abc import Awaitable, Callable, Collection
 import msgspec
 from msgspec.structs import replace
 
-from blogspider.core.clock import now_iso
-from blogspider.core.records import Fetched
-from blogspider.core.urls import origin_of, url_key
 from blogspider.crawl import changes
 from blogspider.crawl.reading import take_in
 from blogspider.crawl.session import Session
@@ -16,6 +13,9 @@ from blogspider.crawl.stored import StoredPage
 from blogspider.crawl.workers import PAGE_SECONDS, WorkerFailed
 from blogspider.fetch.answers import GONE
 from blogspider.fetch.failures import FetchFailed
+from blogspider.model.clock import now_iso
+from blogspider.model.records import Fetched
+from blogspider.model.urls import origin_of, url_key
 
 PAGES_AT_ONCE = 8
 FAILURES_IN_A_ROW = 20  # Then the site is taken to be down, and is left alone.

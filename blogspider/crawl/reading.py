@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from blogspider.core import documents
-from blogspider.core.clients import Json
-from blogspider.core.records import Blog, Fetched
-from blogspider.core.urls import url_key, within
 from blogspider.crawl.stored import StoredPage, digest_of, pack, redirect_chain
 from blogspider.extract import Page, assemble, carry_over, read_page
 from blogspider.fetch.answers import PERMANENT_REDIRECTS, redirect_target
+from blogspider.index import documents
+from blogspider.model.records import Blog, Fetched, Json
+from blogspider.model.urls import url_key, within
 from blogspider.repository.writer import RepositoryWriter
 
 repository_writer = cache(RepositoryWriter)  # One for each process, and so one file.

@@ -2,14 +2,14 @@
 
 from datetime import UTC, datetime
 
-from blogspider.core import bulk
-from blogspider.core.clients import Json
-from blogspider.core.clock import iso, now_iso, parse_iso
-from blogspider.core.urls import site_of, url_key
 from blogspider.crawl import schedule
 from blogspider.crawl.entrances import Trouble
 from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.session import Session
+from blogspider.index import bulk
+from blogspider.model.clock import iso, now_iso, parse_iso
+from blogspider.model.records import Json
+from blogspider.model.urls import site_of, url_key
 
 IDENTITY_FIELDS = ("key", "site", "url", "depth", "named", "fallbacks")
 STATE_FIELDS = (

@@ -4,9 +4,6 @@ import asyncio
 
 import msgspec
 
-from blogspider.core import bulk
-from blogspider.core.clients import Json
-from blogspider.core.clock import iso, parse_iso
 from blogspider.crawl import changes, record, schedule
 from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.pages import Answers
@@ -14,6 +11,9 @@ from blogspider.crawl.session import Session
 from blogspider.crawl.stored import StoredPage
 from blogspider.crawl.visit import Target, Visit
 from blogspider.fetch.failures import FetchFailed
+from blogspider.index import bulk
+from blogspider.model.clock import iso, parse_iso
+from blogspider.model.records import Json
 
 FIELDS = [*record.STATE_FIELDS, "post_count", "recent_posts"]
 

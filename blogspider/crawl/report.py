@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 
 from scrapy.statscollectors import StatsCollector
 
-from blogspider.core.terminal import counted
 from blogspider.crawl.limits import Limits
 from blogspider.crawl.outcome import Outcome
+from blogspider.terminal import counted
 
 LINES_SHOWN = 10
 _PROBLEMS = "blogspider/problems/"

@@ -8,12 +8,12 @@ from functools import partial
 
 import msgspec
 
-from blogspider.core.urls import url_key
 from blogspider.crawl import discovery, tasks
 from blogspider.crawl.crew import Crew
 from blogspider.crawl.session import Session
 from blogspider.crawl.tasks import Task
 from blogspider.crawl.visit import Target, Visit
+from blogspider.model.urls import url_key
 
 
 class Run:

@@ -11,19 +11,19 @@ from typing import TypeVar
 from scrapy.crawler import Crawler
 
 from blogspider import repository
-from blogspider.core.bulk import Rejection, doc_id, patch
-from blogspider.core.clients import Json
-from blogspider.core.clock import now_iso
-from blogspider.core.config import Config
-from blogspider.core.lookup import HAS_POSTS, is_removed
-from blogspider.core.store import Store
-from blogspider.core.terminal import printable, printable_lines
-from blogspider.core.urls import operator_of
+from blogspider.config import Config
 from blogspider.crawl.claims import Claims
 from blogspider.crawl.limits import Limits, Share
 from blogspider.crawl.workers import Workers
 from blogspider.crawl.writer import Writer
 from blogspider.fetch.fetcher import Fetcher
+from blogspider.index.bulk import Rejection, doc_id, patch
+from blogspider.index.lookup import HAS_POSTS, is_removed
+from blogspider.index.store import Store
+from blogspider.model.clock import now_iso
+from blogspider.model.records import Json
+from blogspider.model.urls import operator_of
+from blogspider.terminal import printable, printable_lines
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)

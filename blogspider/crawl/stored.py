@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 import msgspec
 import zstandard
 
-from blogspider.core import bulk
-from blogspider.core.records import Fetched
-from blogspider.core.urls import url_key
 from blogspider.extract import Page
 from blogspider.fetch.answers import MAX_REDIRECTS
+from blogspider.index import bulk
+from blogspider.model.records import Fetched
+from blogspider.model.urls import url_key
 
 _DECODER = msgspec.msgpack.Decoder(Page)
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 
-from blogspider.core import bulk
-from blogspider.core.store import Store
-from blogspider.core.urls import url_key
 from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.visit import Target
+from blogspider.index import bulk
+from blogspider.index.store import Store
+from blogspider.model.urls import url_key
 
 
 class Task(Target, kw_only=True):

@@ -4,11 +4,6 @@ import traceback
 
 import msgspec
 
-from blogspider.core import bulk
-from blogspider.core.clients import Json
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.lookup import enclosing_keys
-from blogspider.core.urls import origin_of, site_of, url_key
 from blogspider.crawl import moves, record
 from blogspider.crawl.blog import BlogCrawl, Redirected
 from blogspider.crawl.entrances import Trouble
@@ -16,8 +11,13 @@ from blogspider.crawl.locate import Location, NotLocated, locate
 from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.pages import Answers
 from blogspider.crawl.session import Session
+from blogspider.errors import BlogspiderError
 from blogspider.fetch.addresses import endpoint
 from blogspider.fetch.failures import FetchFailed
+from blogspider.index import bulk
+from blogspider.index.lookup import enclosing_keys
+from blogspider.model.records import Json
+from blogspider.model.urls import origin_of, site_of, url_key
 
 
 class Target(msgspec.Struct, kw_only=True):

@@ -5,7 +5,6 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Iterable
 
-from blogspider.core.urls import site_of, url_key
 from blogspider.crawl.entrances import Chain, Entrances, ever_gave_a_feed, gives_a_feed
 from blogspider.crawl.frontier import WAVE, Frontier, Step
 from blogspider.crawl.pages import BlogPages
@@ -15,6 +14,7 @@ from blogspider.crawl.stored import StoredPage
 from blogspider.crawl.workers import BLOG_SECONDS
 from blogspider.extract import Leads, is_listing, usual_feeds
 from blogspider.fetch.answers import MAX_REDIRECTS
+from blogspider.model.urls import site_of, url_key
 
 FEEDS_TRIED = 6
 MAX_SITEMAPS = 50

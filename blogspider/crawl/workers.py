@@ -16,7 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO, Self, TypeVar
 
-from blogspider.core.errors import BlogspiderError
+from blogspider.errors import BlogspiderError
 
 T = TypeVar("T")
 PAGE_SECONDS = 30

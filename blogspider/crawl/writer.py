@@ -3,9 +3,9 @@
 import asyncio
 from collections.abc import Callable
 
-from blogspider.core.bulk import BATCH_BYTES, Action, Rejection
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.store import Store
+from blogspider.errors import BlogspiderError
+from blogspider.index.bulk import BATCH_BYTES, Action, Rejection
+from blogspider.index.store import Store
 
 LINGER_SECONDS = 1.0  # At most this much fetching is repeated after a kill.
 

@@ -1,11 +1,11 @@
 """The way to the engine: the cluster that the user named, or else this home's local node."""
 
-from blogspider.core import schema
-from blogspider.core.clients import Address, OpenSearchClient, connect
-from blogspider.core.config import Cluster, Config
-from blogspider.core.errors import NothingIndexed
-from blogspider.core.store import Store
+from blogspider.config import Cluster, Config
 from blogspider.engine.node import LocalNode
+from blogspider.errors import NothingIndexed
+from blogspider.index import schema
+from blogspider.index.clients import Address, OpenSearchClient, connect
+from blogspider.index.store import Store
 
 
 def open_store(config: Config, *, write: bool) -> Store:

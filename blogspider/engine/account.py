@@ -5,7 +5,7 @@ import pwd
 import stat
 from pathlib import Path
 
-from blogspider.core.errors import BlogspiderError
+from blogspider.errors import BlogspiderError
 
 # That account cannot enter root's home, and the modes of a user's folders are not ours to loosen.
 SYSTEM_FOLDER = Path("/var/lib/blogspider")

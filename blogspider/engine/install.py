@@ -11,8 +11,8 @@ from typing import NamedTuple
 import platformdirs
 from filelock import FileLock
 
-from blogspider.core.errors import BadInput, BlogspiderError
 from blogspider.engine import account
+from blogspider.errors import BadInput, BlogspiderError
 
 VERSION = "3.5.0"
 PACKAGE = f"opensearch-{VERSION}-hd8ed1ab_0.conda"

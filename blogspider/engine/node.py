@@ -10,12 +10,12 @@ import msgspec
 import psutil
 from filelock import FileLock
 
-from blogspider.core.clients import PROBE_SECONDS, Address, OpenSearchClient
-from blogspider.core.config import Cluster
-from blogspider.core.errors import BlogspiderError, EngineError, EngineUnavailable
+from blogspider.config import Cluster
 from blogspider.engine import account, process
 from blogspider.engine.install import install
 from blogspider.engine.notices import tell
+from blogspider.errors import BlogspiderError, EngineError, EngineUnavailable
+from blogspider.index.clients import PROBE_SECONDS, Address, OpenSearchClient
 
 START_SECONDS = 300
 RECORD_VERSION = 1

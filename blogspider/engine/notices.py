@@ -2,7 +2,7 @@
 
 import sys
 
-from blogspider.core.terminal import printable
+from blogspider.terminal import printable
 
 
 def tell(message: str) -> None:

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import psutil
 
-from blogspider.core.errors import BadInput
 from blogspider.engine import account
 from blogspider.engine.install import Installation
+from blogspider.errors import BadInput
 
 # Below the ports that systems lend to outgoing connections, so a node can have its own again later.
 PORTS = range(20_000, 32_000)

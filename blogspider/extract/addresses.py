@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
-from blogspider.core.platforms import platform_of
-from blogspider.core.urls import host_of, origin_of, site_of, url_key, without_noise, without_session
 from blogspider.extract.limits import MAX_URL_LENGTH
 from blogspider.extract.paths import is_asset, is_feed, is_trap
+from blogspider.model.platforms import platform_of
+from blogspider.model.urls import host_of, origin_of, site_of, url_key, without_noise, without_session
 
 _LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/|$)")
 _SAFE = "/%:@!$&'()*+,;=~?"

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterable
 
-from blogspider.core.platforms import platform_of
-from blogspider.core.urls import host_of, operator_of, origin_of, site_of, url_key, within
 from blogspider.extract.addresses import target_of
 from blogspider.extract.page import Leads
 from blogspider.extract.paths import is_asset, listing_root, names_a_list
+from blogspider.model.platforms import platform_of
+from blogspider.model.urls import host_of, operator_of, origin_of, site_of, url_key, within
 
 USUAL_FEEDS = ("feed/", "index.xml", "feed.xml", "atom.xml", "rss.xml")
 

@@ -6,7 +6,6 @@ import zlib
 
 from w3lib.encoding import html_to_unicode
 
-from blogspider.core.records import Fetched
 from blogspider.extract.homes import site_home
 from blogspider.extract.limits import MAX_PAGE_BYTES, MAX_XML_BYTES, Refused
 from blogspider.extract.markup.webpage import read_html
@@ -14,6 +13,7 @@ from blogspider.extract.page import Leads, Page
 from blogspider.extract.syndication.feeds import read_json_feed, read_xml_feed
 from blogspider.extract.syndication.sitemaps import read_sitemap
 from blogspider.extract.syndication.xml import ROOT, parse_xml
+from blogspider.model.records import Fetched
 
 SNIFFED_LENGTH = 8192
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|title|meta|div|p|h1|article)[\s>]", re.IGNORECASE)

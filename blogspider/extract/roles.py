@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from blogspider.core.platforms import PLATFORMS
+from blogspider.model.platforms import PLATFORMS
 
 HEADING = 1
 CODE = 1 << 1

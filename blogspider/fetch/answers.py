@@ -7,7 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 from w3lib.url import safe_url_string
 
-from blogspider.core.records import Fetched
+from blogspider.model.records import Fetched
 
 PERMANENT_REDIRECTS = (301, 308)
 REDIRECTS = (*PERMANENT_REDIRECTS, 302, 303, 307)

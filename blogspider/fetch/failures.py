@@ -2,7 +2,7 @@
 
 from scrapy.exceptions import IgnoreRequest
 
-from blogspider.core.reasons import PASSING, phrase
+from blogspider.model.problems import PASSING, phrase
 
 
 class FetchFailed(IgnoreRequest):

@@ -8,14 +8,14 @@ from contextlib import nullcontext
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from blogspider.core.clock import now_iso
-from blogspider.core.records import Fetched
-from blogspider.core.urls import operator_of, url_key
 from blogspider.fetch import addresses
 from blogspider.fetch.answers import GONE, MAX_REDIRECTS, redirect_target, retry_after
 from blogspider.fetch.failures import FetchFailed
 from blogspider.fetch.pacing import LONGEST_WAIT, Gate
 from blogspider.fetch.robots import Robots, Rules
+from blogspider.model.clock import now_iso
+from blogspider.model.records import Fetched
+from blogspider.model.urls import operator_of, url_key
 
 WORTH_RETRYING = ("connection", "server_error", "slow_down")
 FIRST_RETRY_SECONDS = 0.25

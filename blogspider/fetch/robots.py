@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 
 from protego import Protego
 
-from blogspider.core.records import Fetched
 from blogspider.fetch.answers import redirect_target
 from blogspider.fetch.failures import FetchFailed
 from blogspider.fetch.pacing import LONGEST_WAIT
+from blogspider.model.records import Fetched
 
 MAX_BYTES = 512_000
 MAX_REDIRECTS = 5

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.urls import url_key
 from blogspider.crawl.stored import digest_of
 from blogspider.crawl.workers import WorkerFailed, Workers
+from blogspider.errors import BlogspiderError
+from blogspider.model.urls import url_key
 from blogspider.repository.reader import records
 
 FILE_SECONDS = 3600

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
-from blogspider.core.lookup import enclosing_keys
-from blogspider.core.urls import site_of, url_key
 from blogspider.crawl.reading import repository_writer
 from blogspider.crawl.workers import PAGE_SECONDS, WorkerFailed, Workers
 from blogspider.extract import read_page
 from blogspider.fetch.answers import REDIRECTS
+from blogspider.index.lookup import enclosing_keys
+from blogspider.model.urls import site_of, url_key
 from blogspider.reindex.catalogue import FILE_SECONDS, Entry
 from blogspider.repository.reader import answer_at
 

@@ -5,18 +5,18 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from blogspider.core import bulk
-from blogspider.core.clients import Json
-from blogspider.core.clock import now_iso
-from blogspider.core.documents import link_id, post_id
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.store import Store
-from blogspider.core.urls import host_of, site_of, url_key
 from blogspider.crawl import record
 from blogspider.crawl.claims import Claims
 from blogspider.crawl.reading import compose, read_answer
 from blogspider.crawl.stored import StoredPage
 from blogspider.crawl.workers import WorkerFailed, Workers
+from blogspider.errors import BlogspiderError
+from blogspider.index import bulk
+from blogspider.index.documents import link_id, post_id
+from blogspider.index.store import Store
+from blogspider.model.clock import now_iso
+from blogspider.model.records import Json
+from blogspider.model.urls import host_of, site_of, url_key
 from blogspider.reindex.catalogue import FILE_SECONDS, Entry
 from blogspider.repository.reader import answer_at
 

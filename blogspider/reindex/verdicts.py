@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from blogspider.core import bulk
-from blogspider.core.clients import Json
-from blogspider.core.store import Store
-from blogspider.core.urls import url_key
+from blogspider.index import bulk
+from blogspider.index.store import Store
+from blogspider.model.records import Json
+from blogspider.model.urls import url_key
 from blogspider.reindex.catalogue import Entry
 from blogspider.repository import WITHDRAWN
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from blogspider.core.config import Config
+from blogspider.config import Config
 
 FORMAT = 1
 # Extension fields on our records. Other WARC tools pass over them.

@@ -11,9 +11,9 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeadersParserException
 
-from blogspider.core.clock import iso, parse_iso
-from blogspider.core.errors import BadInput, OtherIndexVersion
-from blogspider.core.records import Fetched
+from blogspider.errors import BadInput, OtherIndexVersion
+from blogspider.model.clock import iso, parse_iso
+from blogspider.model.records import Fetched
 from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, MOVED_FIELD, VERDICT_FIELD, WITHDRAWN
 
 MAX_BODY_BYTES = 64 * 1024 * 1024

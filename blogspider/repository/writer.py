@@ -13,8 +13,8 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from blogspider import __version__
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.records import Fetched
+from blogspider.errors import BlogspiderError
+from blogspider.model.records import Fetched
 from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, MOVED_FIELD, VERDICT_FIELD
 
 FILE_BYTES = 1_000_000_000

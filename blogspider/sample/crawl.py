@@ -4,7 +4,7 @@ import subprocess
 import sys
 from collections.abc import Mapping
 
-from blogspider.core.errors import BlogspiderError
+from blogspider.errors import BlogspiderError
 from blogspider.sample.content import all_sites
 from blogspider.sample.proxy import serve
 from blogspider.sample.render import render

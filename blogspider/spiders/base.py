@@ -12,16 +12,16 @@ from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
-from blogspider.core import lease
-from blogspider.core.config import Config, read_settings
-from blogspider.core.documents import POST_FIELDS
-from blogspider.core.errors import BlogspiderError
-from blogspider.core.store import Store
+from blogspider.config import Config, read_settings
 from blogspider.crawl.exclusion import crawl_lease
 from blogspider.crawl.limits import Limits, Share
 from blogspider.crawl.report import Progress
 from blogspider.crawl.session import Session
 from blogspider.crawl.workers import Workers
+from blogspider.errors import BlogspiderError
+from blogspider.index import lease
+from blogspider.index.documents import POST_FIELDS
+from blogspider.index.store import Store
 from blogspider.items import PostItem
 
 

@@ -4,18 +4,18 @@ import asyncio
 import sys
 from typing import Any
 
-from blogspider.core.clock import local
-from blogspider.core.config import Config
-from blogspider.core.errors import BadInput, BlogspiderError
-from blogspider.core.store import Store
-from blogspider.core.terminal import counted, printable
+from blogspider.config import Config
 from blogspider.crawl import report
 from blogspider.crawl.run import Run
 from blogspider.crawl.visit import Target
 from blogspider.engine import open_store
+from blogspider.errors import BadInput, BlogspiderError
 from blogspider.fetch.addresses import endpoint
+from blogspider.index.store import Store
+from blogspider.model.clock import local
 from blogspider.seeds import Seeds, read_seeds
 from blogspider.spiders.base import SessionSpider
+from blogspider.terminal import counted, printable
 
 
 class BlogsSpider(SessionSpider):

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from blogspider.core.config import Config
-from blogspider.core.errors import BadInput
-from blogspider.core.store import Store
-from blogspider.core.terminal import counted, printable
+from blogspider.config import Config
 from blogspider.crawl import report
 from blogspider.crawl.refresh import Refresh
 from blogspider.engine import open_store
+from blogspider.errors import BadInput
+from blogspider.index.store import Store
 from blogspider.spiders.base import SessionSpider
+from blogspider.terminal import counted, printable
 
 ANSWERS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 
-from blogspider.core.analysis import compound_pieces, is_korean, joined
+from blogspider.text.analysis import compound_pieces, is_korean, joined
 from rank_jobs.topics.text import Counts, Floats, Ints, Occurrences, Vocabulary, look_up, pair
 
 # What a compound counts for one of its pieces when nothing is known, and how many blogs that guess is worth.

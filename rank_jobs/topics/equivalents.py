@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import islice
 
-from blogspider.core.analysis import is_korean, squeezed
-from blogspider.core.analysis_en import kin
+from blogspider.text.analysis import is_korean, squeezed
+from blogspider.text.english import kin
 from rank_jobs.topics.sounds import shared_sounds
 
 CANDIDATES = 5

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import msgspec
 
-from blogspider.core.bulk import Action, batches, delete, doc_id, put
-from blogspider.core.clients import Json
-from blogspider.core.store import Store
-from blogspider.core.terminal import counted
+from blogspider.index.bulk import Action, batches, delete, doc_id, put
+from blogspider.index.store import Store
+from blogspider.model.records import Json
+from blogspider.terminal import counted
 from rank_jobs.topics import labels, sources, text
 from rank_jobs.topics.learning import Lessons
 from rank_jobs.topics.reading import Reader, Totals

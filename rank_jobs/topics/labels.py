@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from blogspider.core.analysis import is_korean, joined, word_tokens
-from blogspider.core.clients import Json
+from blogspider.model.records import Json
+from blogspider.text.analysis import is_korean, joined, word_tokens
 
 SOURCE_FIELDS = ("title", "tags", "categories")
 LONGEST_LABEL = 40

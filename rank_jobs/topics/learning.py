@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 import msgspec
 import numpy as np
 
-from blogspider.core.analysis import is_korean, joined, keystrokes
-from blogspider.core.clients import Json
-from blogspider.core.learned import Equivalent, Learned, Related
+from blogspider.model.learned import Equivalent, Learned, Related
+from blogspider.model.records import Json
+from blogspider.text.analysis import is_korean, joined, keystrokes
 from rank_jobs.topics import formulas
 from rank_jobs.topics.equivalents import equivalents
 from rank_jobs.topics.labels import Names

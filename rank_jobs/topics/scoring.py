@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from blogspider.core.analysis import squeezed, terms
-from blogspider.core.clients import Json
-from blogspider.core.learned import MainTopic
+from blogspider.model.learned import MainTopic
+from blogspider.model.records import Json
+from blogspider.text.analysis import squeezed, terms
 from rank_jobs.topics import formulas
 from rank_jobs.topics.reading import Totals
 from rank_jobs.topics.sources import Anchors

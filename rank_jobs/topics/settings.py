@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 import msgspec
 
-from blogspider.core.config import Count, read_settings
+from blogspider.config import Count, read_settings
 
 
 class Settings(msgspec.Struct, frozen=True):

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 
-from blogspider.core.analysis import terms
-from blogspider.core.clients import Json
-from blogspider.core.lookup import HAS_POSTS
-from blogspider.core.store import Store
+from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.store import Store
+from blogspider.model.records import Json
+from blogspider.text.analysis import terms
 from rank_jobs.trust import Citation
 
 BLOG_FIELDS = (

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 import msgspec
 
-from blogspider.core.bulk import Action, put
-from blogspider.core.store import Store
+from blogspider.index.bulk import Action, put
+from blogspider.index.store import Store
 from rank_jobs.topics.settings import Settings
 
 STATISTICS_ID = "statistics"

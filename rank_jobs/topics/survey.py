@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from blogspider.core.analysis import is_korean
+from blogspider.text.analysis import is_korean
 from rank_jobs.topics import formulas
 from rank_jobs.topics.compounds import CreditVotes, Phrases, Pieces, korean_splits
 from rank_jobs.topics.settings import Settings

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from blogspider.core.clients import Json
+from blogspider.model.records import Json
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]

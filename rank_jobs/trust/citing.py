@@ -6,8 +6,8 @@ from operator import attrgetter
 
 import msgspec
 
-from blogspider.core.lookup import enclosing_keys
-from blogspider.core.urls import site_of, url_key
+from blogspider.index.lookup import enclosing_keys
+from blogspider.model.urls import site_of, url_key
 from rank_jobs.trust.records import Blog, Outlinks, decode_targets
 
 ANCHORS_A_SITE = 3

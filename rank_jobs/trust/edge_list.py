@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from blogspider.core.errors import BadInput
-from blogspider.core.tables import read_rows
-from blogspider.core.urls import site_of
+from blogspider.errors import BadInput
+from blogspider.model.urls import site_of
+from blogspider.tables import read_rows
 from rank_jobs.trust.hostmap import HostMap, HostMapBuilder
 
 Row = tuple[int, list[str]]

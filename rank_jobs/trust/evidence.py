@@ -10,11 +10,11 @@ from math import ceil
 import msgspec
 import numpy as np
 
-from blogspider.core.bulk import doc_id, put
-from blogspider.core.clients import Json
-from blogspider.core.documents import post_id
-from blogspider.core.fingerprints import unpack
-from blogspider.core.store import Store
+from blogspider.index.bulk import doc_id, put
+from blogspider.index.documents import post_id
+from blogspider.index.store import Store
+from blogspider.model.records import Json
+from blogspider.text.fingerprints import unpack
 from rank_jobs.trust.records import Blog, Content, LinkFacts, Outlinks, PostFacts
 from rank_jobs.trust.signals import post_signals
 from rank_jobs.trust.takeovers import takeover_signals

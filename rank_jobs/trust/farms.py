@@ -11,7 +11,7 @@ from math import exp2
 
 import numpy as np
 
-from blogspider.core.grounds import Ground
+from blogspider.model.grounds import Ground
 from rank_jobs.trust.groups import Edges, Standing, group_labels
 from rank_jobs.trust.hostmap import Floats, HostMap, Ints, Mask, host_rank, shares, trust_ratio
 from rank_jobs.trust.wording import ground

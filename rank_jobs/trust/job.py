@@ -4,15 +4,16 @@ from dataclasses import dataclass
 
 import msgspec
 
-from blogspider.core.bulk import doc_id, patch
-from blogspider.core.config import Config
-from blogspider.core.store import Store
-from blogspider.core.terminal import counted
+from blogspider.config import Config
+from blogspider.index.bulk import doc_id, patch
+from blogspider.index.store import Store
+from blogspider.index.verdicts import read_verdicts
+from blogspider.model.verdicts import by_blog
+from blogspider.terminal import counted
 from rank_jobs.trust import picture, whitelist
 from rank_jobs.trust.citing import Citation, Directory, capped
 from rank_jobs.trust.evidence import gather, read_blogs
 from rank_jobs.trust.judge import Collection, judge, may_cite
-from rank_jobs.trust.verdicts import by_blog, read_verdicts
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def run(store: Store, config: Config, *, full: bool = False) -> Summary:
     trusted = whitelist.for_collection(config.home)
     blogs = read_blogs(store)
     collection = Collection.of(gather(store, blogs, full=full), Directory(blogs))
-    findings = judge(collection, trusted, by_blog(read_verdicts(store), blogs))
+    findings = judge(collection, trusted, by_blog(read_verdicts(store), [blog.key for blog in blogs]))
     # One update holds a blog's whole judgement, so a killed job leaves none half written.
     changed = [blog.key for blog in blogs if blog.judgement != findings.judgements[blog.key]]
     store.write(patch("blogs", doc_id(k), msgspec.to_builtins(findings.judgements[k])) for k in changed)

@@ -8,7 +8,7 @@ from itertools import groupby
 import numpy as np
 from scipy.sparse import diags_array
 
-from blogspider.core.urls import site_of
+from blogspider.model.urls import site_of
 from rank_jobs.trust.citing import Citation, Directory, capped
 from rank_jobs.trust.farms import SMALLEST, UNVOUCHED, Group, rank_hosts
 from rank_jobs.trust.hostmap import Floats, HostMap, HostMapBuilder, Mask, host_rank, shares

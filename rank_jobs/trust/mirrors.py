@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from blogspider.core.grounds import Ground
+from blogspider.model.grounds import Ground
 from rank_jobs.trust.originals import FEWEST_SHARED, MOST, Claimant, Ruling, rule
 from rank_jobs.trust.overlaps import Overlap
 from rank_jobs.trust.records import Signal, ramp

@@ -10,9 +10,9 @@ from functools import cache
 
 from publicsuffixlist import PublicSuffixList
 
-from blogspider.core.grounds import Ground
-from blogspider.core.platforms import platform_of
-from blogspider.core.urls import host_of, operator_of, site_of
+from blogspider.model.grounds import Ground
+from blogspider.model.platforms import platform_of
+from blogspider.model.urls import host_of, operator_of, site_of
 from rank_jobs.trust.overlaps import Overlap, Side
 from rank_jobs.trust.traces import plain_name
 from rank_jobs.trust.wording import ground

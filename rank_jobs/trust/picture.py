@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import msgspec
 import numpy as np
 
-from blogspider.core.bulk import Action, delete, doc_id, put
-from blogspider.core.clients import Json
-from blogspider.core.store import Store
+from blogspider.index.bulk import Action, delete, doc_id, put
+from blogspider.index.store import Store
+from blogspider.model.records import Json
 from rank_jobs.trust.hostmap import Ints
 from rank_jobs.trust.judge import Collection, Findings, rounded
 

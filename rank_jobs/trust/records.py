@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from blogspider.core.grounds import Ground
+from blogspider.model.grounds import Ground
 from rank_jobs.trust.trades import AFFILIATE
 
 

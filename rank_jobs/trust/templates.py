@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import median
 from typing import NamedTuple
 
-from blogspider.core.fingerprints import LONGEST
+from blogspider.text.fingerprints import LONGEST
 
 SAMPLED_POSTS = 30
 EVERYWHERE = 0.8  # Words in this share of the posts are the template.

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from blogspider.core.urls import site_of
+from blogspider.model.urls import site_of
 from rank_jobs.trust.records import LinkFacts, PostFacts, Traces
 
 SEVERAL = 3

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from blogspider.core.urls import site_of
+from blogspider.model.urls import site_of
 from rank_jobs.trust.hostmap import Mask
 
 USER_FILE = "whitelist.txt"  # In the data folder.
@@ -33,7 +33,7 @@ def trusted_among(hosts: Sequence[str], whitelist: Set[str]) -> Mask:
 
 
 def _sites(path: Path) -> Iterator[str]:
-    from blogspider.core.tables import read_rows  # Slow to import, and most users have no list.
+    from blogspider.tables import read_rows  # Slow to import, and most users have no list.
 
     for _, cells in read_rows(path):
         words = [word for cell in cells for word in cell.partition(" #")[0].split()]

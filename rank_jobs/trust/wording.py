@@ -2,8 +2,8 @@
 
 from string import Formatter
 
-from blogspider.core.grounds import Ground
-from blogspider.core.terminal import counted
+from blogspider.model.grounds import Ground
+from blogspider.terminal import counted
 
 _ORIGINAL = "The original was chosen because "
 

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from blogspider import __version__
-from blogspider.core.errors import BlogspiderError, EngineError
+from blogspider.errors import BlogspiderError, EngineError
 from search_ui import opensearch
 from search_ui.api.backend import Backend
 from search_ui.api.guard import Guard

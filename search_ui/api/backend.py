@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from blogspider.core import schema
-from blogspider.core.store import Store
+from blogspider.index import schema
+from blogspider.index.store import Store
 from search_ui.search import Searcher
 
 RECHECK_SECONDS = 30

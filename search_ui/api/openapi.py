@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from blogspider.core.clients import Json
+from blogspider.model.records import Json
 from search_ui.api.problems import Problem
 
 _REFERENCE = "#/components/schemas/{name}"

@@ -7,7 +7,7 @@ from fastapi import Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from blogspider.core.errors import BadInput, EngineUnavailable, NothingIndexed, OtherIndexVersion
+from blogspider.errors import BadInput, EngineUnavailable, NothingIndexed, OtherIndexVersion
 from search_ui.errors import NotFound
 
 Code = Literal[

@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from blogspider.core.errors import BadInput
+from blogspider.errors import BadInput
 
 # Far above any real request, so that an oversized parameter still reaches the check that names it.
 MAX_REQUEST_BYTES = 2**20

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 
-from blogspider.core.analysis import is_korean, squeezed, terms
-from blogspider.core.clients import Json
+from blogspider.model.records import Json
+from blogspider.text.analysis import is_korean, squeezed, terms
 from search_ui.search.meaning import Concept, Meaning
 from search_ui.search.post_queries import any_of, on_sites
 from search_ui.search.syntax import Query

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from blogspider.core.errors import NothingIndexed
-from blogspider.core.store import Store
+from blogspider.errors import NothingIndexed
+from blogspider.index.store import Store
 from search_ui.search import blog_queries, cards, evidence, posts
 from search_ui.search.cards import Found
 from search_ui.search.meaning import Meaning

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from blogspider.core.analysis import keystrokes
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.learned import profile_of
-from blogspider.core.store import Store
+from blogspider.index.bulk import doc_id
+from blogspider.index.store import Store
+from blogspider.model.learned import profile_of
+from blogspider.model.records import Json
+from blogspider.text.analysis import keystrokes
 from search_ui.search import blog_queries, cards
 from search_ui.search.meaning import Meaning
 from search_ui.search.results import MAX_QUERY_LENGTH, BlogCard, BlogTopic, Topic

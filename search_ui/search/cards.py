@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from blogspider.core.clients import Json
+from blogspider.model.records import Json
 from search_ui.search.results import BlogCard
 
 # Doc values, since loading stored fields would take longer than the search.

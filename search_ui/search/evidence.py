@@ -1,6 +1,6 @@
 """For conditions that must hold within one post: how many such posts each blog has."""
 
-from blogspider.core.store import Store
+from blogspider.index.store import Store
 from search_ui.search import post_queries
 from search_ui.search.meaning import Meaning
 from search_ui.search.post_queries import ALL_FIELDS, HEADLINE_FIELDS

@@ -5,8 +5,8 @@ import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
-from blogspider.core.errors import BadInput
-from blogspider.core.tables import read_rows
+from blogspider.errors import BadInput
+from blogspider.tables import read_rows
 
 _GRADE = re.compile(r"([012])(?:[.,]0+)?")
 _ADDRESS = re.compile(r"\S+[.:]\S+")

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from blogspider.core.analysis import Token, joined, korean_words, squeezed, tokens
-from blogspider.core.analysis_en import STOP_WORDS
-from blogspider.core.errors import BadInput
-from blogspider.core.learned import Equivalent, Learned
-from blogspider.core.store import Store
+from blogspider.errors import BadInput
+from blogspider.index.store import Store
+from blogspider.model.learned import Equivalent, Learned
+from blogspider.text.analysis import Token, joined, korean_words, squeezed, tokens
+from blogspider.text.english import STOP_WORDS
 from search_ui.search import wording
 from search_ui.search.syntax import Query
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from blogspider.core.clients import Json
+from blogspider.model.records import Json
 from search_ui.search.meaning import Concept, Meaning
 from search_ui.search.syntax import Query
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 
 import msgspec
 
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.store import Store
+from blogspider.index.bulk import doc_id
+from blogspider.index.store import Store
+from blogspider.model.records import Json
 from search_ui.search import post_queries
 from search_ui.search.blog_queries import ACTIVE
 from search_ui.search.meaning import Meaning

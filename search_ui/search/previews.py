@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from blogspider.core.analysis import is_korean, word_tokens
+from blogspider.text.analysis import is_korean, word_tokens
 
 LENGTH = 200
 LEAD = 60  # How far before the first match the passage may start.

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import msgspec
 
-from blogspider.core.analysis import squeezed
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.learned import profile_of
-from blogspider.core.store import Store
-from blogspider.core.terminal import counted
+from blogspider.index.bulk import doc_id
+from blogspider.index.store import Store
+from blogspider.model.learned import profile_of
+from blogspider.model.records import Json
+from blogspider.terminal import counted
+from blogspider.text.analysis import squeezed
 from search_ui.search import post_queries, posts
 from search_ui.search.cards import Found
 from search_ui.search.meaning import Meaning

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from blogspider.core.errors import BadInput
-from blogspider.core.store import Store
+from blogspider.errors import BadInput
+from blogspider.index.store import Store
 from search_ui.search import blogs, browsing, posts, reasons
 from search_ui.search.meaning import Meaning, understand
 from search_ui.search.results import BlogCard, BlogResults, BlogTopic, PostResults, Search, Topic

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
-from blogspider.core.errors import BadInput
-from blogspider.core.urls import url_key
+from blogspider.errors import BadInput
+from blogspider.model.urls import url_key
 from search_ui.search.results import MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, RANKERS, Search
 
 _ITEM = re.compile(

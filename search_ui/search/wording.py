@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, takewhile
 
-from blogspider.core.analysis import Token, is_korean, joined
-from blogspider.core.analysis_en import kin
-from blogspider.core.analysis_ko import is_ordinary
-from blogspider.core.learned import Learned
+from blogspider.model.learned import Learned
+from blogspider.text.analysis import Token, is_korean, joined
+from blogspider.text.english import kin
+from blogspider.text.korean import is_ordinary
 
 _BLOG = frozenset({"blog", "blogger", "블로그", "블로거"})
 _PRAISE = frozenset({"best", "top", "good", "추천"})

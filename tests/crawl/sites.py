@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from html import escape
 
-from blogspider.core import bulk
-from blogspider.core.clock import iso
+from blogspider.index import bulk
+from blogspider.model.clock import iso
 
 WORDS = (
     "river stone garden winter bread engine harbour lantern meadow copper violin orchard thunder "

@@ -7,8 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.records import Fetched
-from blogspider.core.urls import within
 from blogspider.crawl import schedule
 from blogspider.crawl.claims import Claims
 from blogspider.crawl.frontier import BARREN_LISTINGS, Frontier
@@ -16,6 +14,8 @@ from blogspider.crawl.outcome import Outcome
 from blogspider.crawl.tasks import Task, admissible
 from blogspider.fetch.answers import redirect_target, retry_after
 from blogspider.fetch.robots import read_rules
+from blogspider.model.records import Fetched
+from blogspider.model.urls import within
 
 NOW = datetime(2024, 6, 1, tzinfo=UTC)
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from blogspider.core import bulk
-from blogspider.core.clock import parse_iso
+from blogspider.index import bulk
+from blogspider.model.clock import parse_iso
 from tests.crawl.sites import Site, blog_document, crawl, days_ago, exported, post_urls, refresh
 from tests.support.web import Answer, redirect
 

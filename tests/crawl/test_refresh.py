@@ -2,7 +2,7 @@
 
 import signal
 
-from blogspider.core import bulk
+from blogspider.index import bulk
 from tests.crawl.sites import Site, crawl, days_ago, exported, post_urls, prose, refresh, start
 from tests.support.web import Answer
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
 
 from blogspider import repository
-from blogspider.core import schema
-from blogspider.core.records import Fetched
+from blogspider.index import schema
+from blogspider.model.records import Fetched
 from blogspider.repository.reader import answer_at, archives, records
 from blogspider.repository.writer import RepositoryWriter
 from tests.crawl.sites import Site, crawl, exported, post_urls, refresh

@@ -1,7 +1,7 @@
 """Small made-up blogs, read without any network."""
 
-from blogspider.core.records import Fetched
 from blogspider.extract import assemble, read_page
+from blogspider.model.records import Fetched
 
 HOME = "https://birds.example/"
 NOW = "2026-03-10T06:00:00+00:00"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blogspider.core.urls import host_of, operator_of, origin_of, site_of, url_key, within
+from blogspider.model.urls import host_of, operator_of, origin_of, site_of, url_key, within
 
 SPELLINGS = {
     "birds.example/2024/wren": [

@@ -6,12 +6,12 @@ import ssl
 import pytest
 import trustme
 
-from blogspider.core import schema
-from blogspider.core.bulk import put
-from blogspider.core.clients import ElasticsearchClient, connect
-from blogspider.core.config import Cluster
-from blogspider.core.errors import BadInput, EngineError, EngineUnavailable
-from blogspider.core.store import Store
+from blogspider.config import Cluster
+from blogspider.errors import BadInput, EngineError, EngineUnavailable
+from blogspider.index import schema
+from blogspider.index.bulk import put
+from blogspider.index.clients import ElasticsearchClient, connect
+from blogspider.index.store import Store
 from tests.support.relay import AsElasticsearch
 from tests.support.web import Web
 

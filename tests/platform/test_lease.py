@@ -6,14 +6,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from blogspider.core import lease as leases
-from blogspider.core.bulk import put
-from blogspider.core.lease import LeaseTaken, held, lease
+from blogspider.index import lease as leases
+from blogspider.index.bulk import put
+from blogspider.index.lease import LeaseTaken, held, lease
 
 HOLDER = """
 import time
-from blogspider.core.config import Config
-from blogspider.core.lease import lease
+from blogspider.config import Config
+from blogspider.index.lease import lease
 from blogspider.engine import open_store
 with lease(open_store(Config.from_env(), write=True), "killed"):
     print("holding", flush=True)

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from blogspider.core.bulk import put
-from blogspider.core.config import Config
-from blogspider.core.errors import BlogspiderError, NothingIndexed
+from blogspider.config import Config
 from blogspider.engine import download, install, open_store, process
+from blogspider.errors import BlogspiderError, NothingIndexed
+from blogspider.index.bulk import put
 from tests.support.homes import disposable_node
 
 SECRET = "hunter2"

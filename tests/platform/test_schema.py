@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
-from blogspider.core import schema
-from blogspider.core.bulk import put
-from blogspider.core.errors import NothingIndexed, OtherIndexVersion
-from blogspider.core.store import Store
+from blogspider.errors import NothingIndexed, OtherIndexVersion
+from blogspider.index import schema
+from blogspider.index.bulk import put
+from blogspider.index.store import Store
 
 
 def indices(store):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.errors import BadInput
+from blogspider.errors import BadInput
 from blogspider.seeds import read_seeds, web_address
 
 BOTH = ["https://a.example/", "https://b.example/blog"]

@@ -4,12 +4,12 @@ from itertools import count
 import msgspec
 import pytest
 
-from blogspider.core import bulk
-from blogspider.core.bulk import delete, doc_id, patch, put
-from blogspider.core.clients import connect
-from blogspider.core.config import Cluster
-from blogspider.core.errors import EngineError, EngineUnavailable, NothingIndexed
-from blogspider.core.store import Store
+from blogspider.config import Cluster
+from blogspider.errors import EngineError, EngineUnavailable, NothingIndexed
+from blogspider.index import bulk
+from blogspider.index.bulk import delete, doc_id, patch, put
+from blogspider.index.clients import connect
+from blogspider.index.store import Store
 from tests.support.relay import HANG_UP, Relay, refusal
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.errors import BadInput
-from blogspider.core.tables import LINE_LIMIT, read_rows, split_rows
+from blogspider.errors import BadInput
+from blogspider.tables import LINE_LIMIT, read_rows, split_rows
 
 TABLE = "영화 리뷰,films.example,2\nbread,bread.example,1\n"
 ROWS = [["영화 리뷰", "films.example", "2"], ["bread", "bread.example", "1"]]

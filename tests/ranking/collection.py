@@ -5,10 +5,10 @@ import random
 
 import msgspec
 
-from blogspider.core.bulk import doc_id, patch, put
-from blogspider.core.documents import blog_document, link_document, post_document
-from blogspider.core.records import Blog, Post
-from blogspider.core.urls import url_key
+from blogspider.index.bulk import doc_id, patch, put
+from blogspider.index.documents import blog_document, link_document, post_document
+from blogspider.model.records import Blog, Post
+from blogspider.model.urls import url_key
 from rank_jobs import topics
 from rank_jobs.trust import citations
 

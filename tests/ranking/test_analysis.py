@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.analysis import (
+from blogspider.text.analysis import (
     LONGEST_TERM,
     compound_pieces,
     joined,

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.errors import BadInput
+from blogspider.errors import BadInput
 from search_ui.search.judgments import read_judgments
 from search_ui.search.measures import measure
 from tests.ranking.collection import blog, load, others, post, rank

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from blogspider.core.bulk import doc_id, patch
-from blogspider.core.records import Link
+from blogspider.index.bulk import doc_id, patch
+from blogspider.model.records import Link
 from rank_jobs.topics.sources import anchors_by_blog
 from rank_jobs.trust import Citation
 from search_ui.search import Search, Searcher

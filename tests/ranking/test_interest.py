@@ -2,7 +2,7 @@
 
 import pytest
 
-from blogspider.core.records import Link
+from blogspider.model.records import Link
 from search_ui.search import Search, Searcher
 from tests.ranking.collection import blog, filler, load, names, others, post, rank
 

@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from blogspider.core.bulk import doc_id, patch
-from blogspider.core.lease import lease
+from blogspider.index.bulk import doc_id, patch
+from blogspider.index.lease import lease
 from rank_jobs.topics import rerank
 from search_ui.search import Search, Searcher
 from tests.ranking.collection import blog, filler, load, names, others, post, rank
@@ -17,7 +17,8 @@ from tests.ranking.collection import blog, filler, load, names, others, post, ra
 FREEZING_RANK = """
 import os, signal, sys
 from blogspider.cli.main import main
-from blogspider.core import bulk, store
+from blogspider.index import bulk
+from blogspider.index import store
 
 bulk.BATCH_BYTES = 1
 send, left = store.Store._send, int(sys.argv[2])

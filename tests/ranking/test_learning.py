@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.analysis import post_terms
-from blogspider.core.bulk import doc_id, patch
+from blogspider.index.bulk import doc_id, patch
+from blogspider.text.analysis import post_terms
 from rank_jobs.topics import formulas
 from rank_jobs.topics.reading import Reader
 from rank_jobs.topics.sounds import shared_sounds

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.analysis import terms
+from blogspider.text.analysis import terms
 from search_ui.search.previews import LENGTH, Previewer
 
 

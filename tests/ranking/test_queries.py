@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blogspider.core.bulk import doc_id, patch
-from blogspider.core.errors import BadInput, NothingIndexed
-from blogspider.core.records import Link
+from blogspider.errors import BadInput, NothingIndexed
+from blogspider.index.bulk import doc_id, patch
+from blogspider.model.records import Link
 from search_ui.search import RANKERS, Period, Search, Searcher
 from tests.ranking.collection import blog, filler, load, names, others, post, rank
 

@@ -5,7 +5,7 @@ from math import log
 import numpy as np
 import pytest
 
-from blogspider.core.records import Link
+from blogspider.model.records import Link
 from rank_jobs.topics import formulas
 from search_ui.search import Search, Searcher
 from tests.ranking.collection import blog, load, post, rank

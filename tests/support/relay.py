@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import urllib3
 
-from blogspider.core.clients import Address
+from blogspider.index.clients import Address
 from tests.support.serving import Server
 
 HANG_UP = "hang up"

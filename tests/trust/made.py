@@ -4,10 +4,10 @@ import random
 
 import msgspec
 
-from blogspider.core.bulk import doc_id, patch, put
-from blogspider.core.documents import blog_document, link_document, post_document, post_id
-from blogspider.core.records import Blog, Link, Post
-from blogspider.core.urls import url_key
+from blogspider.index.bulk import doc_id, patch, put
+from blogspider.index.documents import blog_document, link_document, post_document, post_id
+from blogspider.model.records import Blog, Link, Post
+from blogspider.model.urls import url_key
 
 
 def prose(seed, words=120):

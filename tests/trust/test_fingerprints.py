@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.fingerprints import SAMPLES, sketch, unpack
+from blogspider.text.fingerprints import SAMPLES, sketch, unpack
 from tests.trust.made import prose
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 
 import pytest
 
-from blogspider.core.config import Config
-from blogspider.core.records import Link
+from blogspider.config import Config
+from blogspider.model.records import Link
 from rank_jobs import trust
 from rank_jobs.trust.signals import flood, quiet_months
 from rank_jobs.trust.templates import template_of

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from blogspider.core.errors import BadInput
+from blogspider.errors import BadInput
 from rank_jobs.trust.edge_list import read_hostmap
 from rank_jobs.trust.whitelist import read_whitelist, trusted_among
 from tests.trust.test_farms import TOP, clique, community

@@ -4,7 +4,7 @@ import json
 from collections import defaultdict
 from urllib.parse import urlsplit
 
-from blogspider.core.bulk import doc_id, patch
+from blogspider.index.bulk import doc_id, patch
 from blogspider.sample.content import all_sites
 from blogspider.sample.render import render
 from rank_jobs import trust

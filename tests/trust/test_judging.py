@@ -3,8 +3,8 @@
 import msgspec
 import pytest
 
-from blogspider.core.config import Config
-from blogspider.core.records import Link
+from blogspider.config import Config
+from blogspider.model.records import Link
 from rank_jobs import trust
 from tests.trust.made import blog, document, excerpt_blog, index, post, prose, stamped_blog
 

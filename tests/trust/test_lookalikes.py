@@ -5,8 +5,8 @@ import random
 import msgspec
 import pytest
 
-from blogspider.core.config import Config
-from blogspider.core.records import Link
+from blogspider.config import Config
+from blogspider.model.records import Link
 from rank_jobs import trust
 from rank_jobs.trust.originals import owner_of
 from rank_jobs.trust.signals import is_chopped

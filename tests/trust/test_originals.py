@@ -2,8 +2,8 @@
 
 import pytest
 
-from blogspider.core.config import Config
-from blogspider.core.records import Link
+from blogspider.config import Config
+from blogspider.model.records import Link
 from rank_jobs import trust
 from rank_jobs.trust.traces import is_backdated
 from tests.trust.made import blog, document, index, post

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.core.fingerprints import sketch, unpack
+from blogspider.text.fingerprints import sketch, unpack
 from rank_jobs.trust.evidence import content_of
 from rank_jobs.trust.overlaps import PARTNERS, compare, find_overlaps, propose
 from rank_jobs.trust.records import PostFacts

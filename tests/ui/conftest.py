@@ -5,9 +5,9 @@ import shutil
 import httpx
 import pytest
 
-from blogspider.core import schema
-from blogspider.core.config import Config, Indexing
-from blogspider.core.store import Store
+from blogspider.config import Config, Indexing
+from blogspider.index import schema
+from blogspider.index.store import Store
 from tests.ui import corpus
 from tests.ui.serving import serving
 

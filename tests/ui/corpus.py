@@ -3,10 +3,10 @@
 import random
 from datetime import UTC, datetime
 
-from blogspider.core import documents
-from blogspider.core.bulk import doc_id, put
-from blogspider.core.records import Blog, Link, Post
-from blogspider.core.urls import url_key
+from blogspider.index import documents
+from blogspider.index.bulk import doc_id, put
+from blogspider.model.records import Blog, Link, Post
+from blogspider.model.urls import url_key
 from rank_jobs.run import run_all
 
 THIS_YEAR = datetime.now(UTC).year

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from blogspider.core.bulk import doc_id, put
+from blogspider.index.bulk import doc_id, put
 from search_ui import host_graph, topic_graph
 from search_ui.search import BlogTopic
 from tests.ui.corpus import COPY, CRUMB, FARM, FILMS, THIS_YEAR

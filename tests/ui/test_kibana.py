@@ -7,9 +7,9 @@ from base64 import b64encode
 
 import pytest
 
-from blogspider.core import schema
-from blogspider.core.config import Cluster
-from blogspider.core.errors import BlogspiderError
+from blogspider.config import Cluster
+from blogspider.errors import BlogspiderError
+from blogspider.index import schema
 from search_ui.kibana import Kibana, saved_objects
 from tests.support.serving import Server
 

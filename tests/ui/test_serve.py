@@ -7,10 +7,10 @@ import msgspec
 import pytest
 
 from blogspider.cli import serve
-from blogspider.core import schema
-from blogspider.core.config import Config
-from blogspider.core.errors import EngineUnavailable, OtherIndexVersion
+from blogspider.config import Config
 from blogspider.engine.node import LocalNode, Record
+from blogspider.errors import EngineUnavailable, OtherIndexVersion
+from blogspider.index import schema
 from rank_jobs.run import run_all
 from search_ui.api import backend
 from search_ui.api.server import listen

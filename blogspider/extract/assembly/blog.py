@@ -3,9 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from blogspider.core.platforms import platform_of
-from blogspider.core.records import Blog, Post
-from blogspider.core.urls import host_of, url_key, within
 from blogspider.extract.assembly.bodies import keep_text, locate_bodies, theme_lines
 from blogspider.extract.assembly.dating import settle_dates
 from blogspider.extract.assembly.draft import Draft
@@ -19,6 +16,9 @@ from blogspider.extract.language import language_of
 from blogspider.extract.limits import MAX_TEXT_LENGTH
 from blogspider.extract.markup.webpage import text_of_html
 from blogspider.extract.page import Metadata, Page
+from blogspider.model.platforms import platform_of
+from blogspider.model.records import Blog, Post
+from blogspider.model.urls import host_of, url_key, within
 
 HOME_TEXT_LENGTH = 2000
 UNTITLED_LENGTH = 80

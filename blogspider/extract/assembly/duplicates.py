@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from blogspider.core.urls import url_key
 from blogspider.extract.assembly.draft import Draft
+from blogspider.model.urls import url_key
 
 TELLING_LENGTH = 200  # Two posts with this much text in common are one, whatever their titles.
 

@@ -4,12 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from blogspider.core.records import Link
-from blogspider.core.urls import url_key
 from blogspider.extract import roles
 from blogspider.extract.assembly.draft import Draft
 from blogspider.extract.page import Outline, Page
 from blogspider.extract.paths import is_asset
+from blogspider.model.records import Link
+from blogspider.model.urls import url_key
 
 MAX_ANCHORS = 10
 MAX_BLOG_LINKS = 20_000

@@ -2,13 +2,13 @@
 
 import re
 
-from blogspider.core.platforms import platform_of
-from blogspider.core.urls import site_of, split
 from blogspider.extract import roles
 from blogspider.extract.dates import Source, date_in_path
 from blogspider.extract.markup.lists import lists_posts, opens_with_prose
 from blogspider.extract.page import Page
 from blogspider.extract.paths import is_attachment, names_a_list, plainly_names_a_list
+from blogspider.model.platforms import platform_of
+from blogspider.model.urls import site_of, split
 
 LONGEST_REDIRECT_NOTICE = 500  # A page with more text is a post that has also been given a new address.
 FEWEST_IN_A_SECTION = 3

@@ -5,9 +5,6 @@ from itertools import islice
 
 from lxml import etree
 
-from blogspider.core.platforms import platform_of
-from blogspider.core.records import Fetched
-from blogspider.core.urls import split, url_key
 from blogspider.extract import limits
 from blogspider.extract.addresses import Resolver, Target
 from blogspider.extract.dates import Calendar
@@ -20,6 +17,9 @@ from blogspider.extract.markup.outline import Walk, skim, walk
 from blogspider.extract.page import Leads, Outline, Page
 from blogspider.extract.paths import is_listing, is_usual_feed, listing_root
 from blogspider.extract.roles import ENTRY
+from blogspider.model.platforms import platform_of
+from blogspider.model.records import Fetched
+from blogspider.model.urls import split, url_key
 
 LONGEST_REDIRECT_DELAY = 10  # Seconds. A longer one reloads a page that is meant to be read.
 MAX_FEEDS = 5

@@ -9,9 +9,6 @@ from urllib.parse import urljoin
 from lxml import etree
 from msgspec.structs import replace
 
-from blogspider.core.platforms import platform_of
-from blogspider.core.records import Fetched
-from blogspider.core.urls import host_of, site_of
 from blogspider.extract import limits
 from blogspider.extract.addresses import Resolver, Target
 from blogspider.extract.dates import Calendar
@@ -21,6 +18,9 @@ from blogspider.extract.page import Entry, Leads, Metadata, Page
 from blogspider.extract.paths import is_usual_feed
 from blogspider.extract.syndication.xml import name_of, text_of
 from blogspider.extract.text import plain, storable
+from blogspider.model.platforms import platform_of
+from blogspider.model.records import Fetched
+from blogspider.model.urls import host_of, site_of
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _FOREIGN = ("search.yahoo.com/mrss", "itunes.com")  # Their titles and categories describe attached media.

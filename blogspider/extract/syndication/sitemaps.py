@@ -4,12 +4,12 @@ from itertools import islice
 
 from lxml import etree
 
-from blogspider.core.urls import host_of
 from blogspider.extract.addresses import Resolver
 from blogspider.extract.homes import site_home
 from blogspider.extract.limits import MAX_SITEMAP_ENTRIES
 from blogspider.extract.page import Leads, Page
 from blogspider.extract.syndication.xml import name_of, text_of
+from blogspider.model.urls import host_of
 
 
 def read_sitemap(url: str, root: etree._Element) -> Page:

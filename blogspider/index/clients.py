@@ -9,10 +9,10 @@ from urllib.parse import unquote, urlsplit
 
 import msgspec
 
-from blogspider.core.config import Cluster
-from blogspider.core.errors import BadInput, EngineError, EngineUnavailable
+from blogspider.config import Cluster
+from blogspider.errors import BadInput, EngineError, EngineUnavailable
+from blogspider.model.records import Json
 
-Json = dict[str, Any]
 Params = Mapping[str, str]
 TIMEOUT_SECONDS = 120
 PROBE_SECONDS = 10

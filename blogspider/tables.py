@@ -14,7 +14,7 @@ from typing import TextIO
 
 import charset_normalizer
 
-from blogspider.core.errors import BadInput
+from blogspider.errors import BadInput
 
 ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
 SAMPLE_BYTES = 1 << 20

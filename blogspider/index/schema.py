@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.resources import files
 
-from blogspider.core.clients import Json
-from blogspider.core.errors import EngineError, EngineUnavailable, NothingIndexed, OtherIndexVersion
-from blogspider.core.store import Store
+from blogspider.errors import EngineError, EngineUnavailable, NothingIndexed, OtherIndexVersion
+from blogspider.index.store import Store
+from blogspider.model.records import Json
 
 # The user's verdicts and the leases cannot be derived from the repository, so a rebuild leaves them.
 KEPT = ("verdicts", "leases")

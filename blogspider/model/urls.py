@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
-from blogspider.core.platforms import Address, platform_of
+from blogspider.model.platforms import Address, platform_of
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList

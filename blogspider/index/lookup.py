@@ -2,10 +2,10 @@
 
 import re
 
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.store import Store
-from blogspider.core.urls import site_of, url_key
+from blogspider.index.bulk import doc_id
+from blogspider.index.store import Store
+from blogspider.model.records import Json
+from blogspider.model.urls import site_of, url_key
 
 HAS_POSTS = {"range": {"post_count": {"gt": 0}}}  # The blogs that are in the collection.
 

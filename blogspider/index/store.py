@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from blogspider.core import bulk
-from blogspider.core.bulk import Action, Rejection
-from blogspider.core.clients import Client, Json, engine_error
-from blogspider.core.config import Indexing
-from blogspider.core.errors import EngineError, EngineUnavailable, NothingIndexed
+from blogspider.config import Indexing
+from blogspider.errors import EngineError, EngineUnavailable, NothingIndexed
+from blogspider.index import bulk
+from blogspider.index.bulk import Action, Rejection
+from blogspider.index.clients import Client, engine_error
+from blogspider.model.records import Json
 
 T = TypeVar("T")
 _WHOLE = {"allow_partial_search_results": "false"}

@@ -9,7 +9,7 @@ from typing import Annotated, Self, TypeVar
 import msgspec
 import platformdirs
 
-from blogspider.core.errors import BadInput
+from blogspider.errors import BadInput
 
 S = TypeVar("S", bound=msgspec.Struct)
 Positive = Annotated[int, msgspec.Meta(ge=1)]

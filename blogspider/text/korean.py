@@ -9,7 +9,7 @@ from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from blogspider.core import grammar_ko as grammar
+from blogspider.text import korean_grammar as grammar
 
 # Tags of the Sejong corpus, which the dictionary uses.
 _NOUNS = ("NNG", "NNP", "XR", "UNKNOWN")

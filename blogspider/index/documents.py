@@ -1,11 +1,10 @@
 """Records as the documents that the crawler writes."""
 
-from blogspider.core.analysis import post_terms
-from blogspider.core.bulk import doc_id
-from blogspider.core.clients import Json
-from blogspider.core.fingerprints import sketch
-from blogspider.core.records import Blog, Link, Post
-from blogspider.core.urls import site_of, url_key
+from blogspider.index.bulk import doc_id
+from blogspider.model.records import Blog, Json, Link, Post
+from blogspider.model.urls import site_of, url_key
+from blogspider.text.analysis import post_terms
+from blogspider.text.fingerprints import sketch
 
 POST_FIELDS = ("url", "blog_url", "title", "published", "author", "language", "tags", "categories", "text")
 LINKING_POSTS_KEPT = 5

@@ -1,6 +1,10 @@
 """What extraction takes and gives."""
 
+from typing import Any
+
 import msgspec
+
+Json = dict[str, Any]
 
 
 class Fetched(msgspec.Struct, frozen=True):

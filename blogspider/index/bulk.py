@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from blogspider.core.clients import Json
+from blogspider.model.records import Json
 
 BATCH_BYTES = 4_000_000
 

@@ -4,7 +4,7 @@ from typing import Self
 
 import msgspec
 
-from blogspider.core.clients import Json
+from blogspider.model.records import Json
 
 
 class Equivalent(msgspec.Struct, array_like=True):

@@ -11,10 +11,9 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from blogspider.core.analysis_en import STOP_WORDS, stem
-from blogspider.core.analysis_ko import noun_parts
-from blogspider.core.clients import Json
-from blogspider.core.records import Post
+from blogspider.model.records import Json, Post
+from blogspider.text.english import STOP_WORDS, stem
+from blogspider.text.korean import noun_parts
 
 LONGEST_TERM = 40
 CACHED_WORDS = 200_000

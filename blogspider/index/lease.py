@@ -11,9 +11,9 @@ from urllib.parse import quote
 
 import psutil
 
-from blogspider.core.clients import Json
-from blogspider.core.errors import BlogspiderError, EngineError
-from blogspider.core.store import Store
+from blogspider.errors import BlogspiderError, EngineError
+from blogspider.index.store import Store
+from blogspider.model.records import Json
 
 TERM_SECONDS = 60
 

@@ -1,0 +1,1 @@
+"""The one text analyser, and the fingerprints that find copies."""
