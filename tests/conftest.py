@@ -29,6 +29,7 @@ PROXIES = {name: os.environ.pop(name) for name in list(os.environ) if name.lower
 for name in list(os.environ):
     if name.startswith(("ELASTICSEARCH_", "BLOGSPIDER_", "SCRAPY_")) and "_TEST_" not in name:
         del os.environ[name]
+os.environ["BLOGSPIDER_MODEL"] = "none"  # No test downloads the encoder unless it asks for it.
 
 
 @pytest.fixture(scope="session", autouse=True)
