@@ -13,9 +13,9 @@ from pathlib import Path
 
 import numpy as np
 
-from rank_jobs.trust.edge_list import read_hostmap
-from rank_jobs.trust.farms import rank_hosts
-from rank_jobs.trust.hostmap import HostMapBuilder
+from rank_jobs.link_farms.detection import rank_hosts
+from rank_jobs.link_farms.edge_list import read_hostmap
+from rank_jobs.link_farms.hostmap import HostMapBuilder
 
 Pairs = list[tuple[int, int]]
 SIZES = (5, 10, 20, 50, 100)

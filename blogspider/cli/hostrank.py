@@ -9,9 +9,9 @@ import numpy as np
 
 from blogspider.config import Config
 from blogspider.terminal import counted, printable
-from rank_jobs.trust import whitelist
-from rank_jobs.trust.edge_list import read_hostmap
-from rank_jobs.trust.farms import LEAST_REACH, STAND_INS, Ranking, rank_hosts
+from rank_jobs.link_farms import whitelist
+from rank_jobs.link_farms.detection import LEAST_REACH, STAND_INS, Ranking, rank_hosts
+from rank_jobs.link_farms.edge_list import read_hostmap
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

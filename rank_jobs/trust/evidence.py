@@ -1,31 +1,28 @@
 """Reads the evidence on blogs from the indices, and keeps it for each until its revision changes."""
 
-import re
-import zlib
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import partial
 from math import ceil
 
 import msgspec
-import numpy as np
 
 from blogspider.index.bulk import doc_id, put
 from blogspider.index.documents import post_id
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 from blogspider.text.fingerprints import unpack
-from rank_jobs.trust.records import Blog, Content, LinkFacts, Outlinks, PostFacts
-from rank_jobs.trust.signals import post_signals
-from rank_jobs.trust.takeovers import takeover_signals
-from rank_jobs.trust.templates import SAMPLED_POSTS, Template, template_of
-from rank_jobs.trust.traces import traces_of
+from rank_jobs.facts import LinkFacts, PostFacts
+from rank_jobs.mirrors.fingerprints import fingerprints_of
+from rank_jobs.mirrors.provenance import provenance_of
+from rank_jobs.spam.doorways import doorway_signals
+from rank_jobs.spam.post_signals import post_signals
+from rank_jobs.spam.templates import SAMPLED_POSTS, Template, template_of
+from rank_jobs.trust.records import Blog, Content, Outlinks
 
 BLOGS_AT_ONCE = 1000
 POSTS_AT_ONCE = 20_000
 PAGE = 5000
-REPEATED = 3  # Words in this many of a blog's posts are its formula, and tell no post from another.
-_DIGITS = re.compile(r"\d+")
 _POST_COLUMNS = [
     "blog",
     "key",
@@ -76,47 +73,6 @@ def gather(store: Store, blogs: Sequence[Blog], *, full: bool) -> Iterator[tuple
             yield blog, _CONTENT.decode(one.content), _OUTLINKS.decode(one.links)
 
 
-def content_of(
-    key: str,
-    home: str,
-    posts: Sequence[PostFacts],
-    links: Sequence[LinkFacts],
-    read_template: Callable[[], Template],
-) -> Content:
-    """`home` is the blog's title, description and home page text."""
-    paths = [post.key.removeprefix(key).removesuffix(".html") for post in posts]
-    sketches = list(_sketches(posts, paths))
-    hashes = np.frombuffer(b"".join(sketches), "<u4")
-    holders = np.repeat(np.arange(len(posts), dtype="<u4"), [len(sketch) // 4 for sketch in sketches])
-    _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
-    repeated = repeats[which] >= REPEATED
-    formula = np.bincount(holders, repeated, len(posts)) / np.bincount(holders, minlength=len(posts))
-    return Content(
-        signals=[
-            *takeover_signals(home, [post.title for post in posts]),
-            *post_signals(posts, links, formula.tolist(), read_template),
-        ],
-        traces=traces_of(posts, paths, links),
-        paths=b"".join(_hash(path.encode()) for path in paths),
-        texts=b"".join(_hash(b"%d%b" % (p.size, sketch)) for p, sketch in zip(posts, sketches, strict=True)),
-        days=np.array([post.day for post in posts], "<i4").tobytes(),
-        hashes=hashes[~repeated].tobytes(),
-        holders=holders[~repeated].tobytes(),
-    )
-
-
-def _sketches(posts: Sequence[PostFacts], paths: Sequence[str]) -> Iterator[bytes]:
-    """A post that is only a picture is known by its title, date and path.
-
-    Anyone may have a series such as "Day 1", "Day 2", so its whole address keeps such a post from matching.
-    """
-    wordings = [_DIGITS.sub("", post.title) for post in posts]
-    uses = Counter(wordings)
-    for post, path, wording in zip(posts, paths, wordings, strict=True):
-        address = post.key if uses[wording] >= REPEATED else path
-        yield post.hashes or _hash(f"{post.title}\n{post.day}\n{address}".encode())
-
-
 def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
     theirs = {"terms": {"blog": [blog.key for blog in blogs if blog.post_count]}}
     posts: dict[str, list[PostFacts]] = defaultdict(list)
@@ -134,7 +90,10 @@ def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
         home = "\n".join(text for _, text in sorted(homes.get(doc_id(blog.key), {}).items()) if text)
         own_links = sorted(links[blog.key], key=lambda link: link.target)
         own_posts = sorted(posts[blog.key])
-        content = content_of(blog.key, home, own_posts, own_links, partial(_template, store, blog, own_posts))
+        fingerprints, boilerplate = fingerprints_of(own_posts)
+        signals = doorway_signals(home, [post.title for post in own_posts])
+        signals += post_signals(own_posts, own_links, boilerplate, partial(_template, store, blog, own_posts))
+        content = Content(signals, provenance_of(own_posts, own_links), fingerprints)
         yield _Kept(blog.key, blog.revision, *map(msgspec.msgpack.encode, (content, Outlinks.of(own_links))))
 
 
@@ -151,7 +110,8 @@ def _post(fields: Json) -> PostFacts:
         fields.get(name, [""])[0] for name in ("key", "title", "published", "canonical", "sketch")
     )
     day = int(float(published or 0) // 86_400)
-    return PostFacts(key, title, day, canonical, fields.get("tags", []), *unpack(sketch))
+    path = key.removeprefix(fields["blog"][0]).removesuffix(".html")
+    return PostFacts(key, path, title, day, canonical, fields.get("tags", []), *unpack(sketch))
 
 
 def _batches(blogs: Sequence[Blog]) -> Iterator[list[Blog]]:
@@ -165,10 +125,6 @@ def _batches(blogs: Sequence[Blog]) -> Iterator[list[Blog]]:
             batch, posts = [], 0
     if batch:
         yield batch
-
-
-def _hash(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(4, "little")
 
 
 _CONTENT = msgspec.msgpack.Decoder(Content)

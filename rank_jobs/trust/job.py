@@ -10,8 +10,9 @@ from blogspider.index.store import Store
 from blogspider.index.verdicts import read_verdicts
 from blogspider.model.verdicts import by_blog
 from blogspider.terminal import counted
-from rank_jobs.trust import picture, whitelist
-from rank_jobs.trust.citing import Citation, Directory, capped
+from rank_jobs.link_farms import whitelist
+from rank_jobs.trust import host_documents
+from rank_jobs.trust.anchor_text import Citation, Directory, capped
 from rank_jobs.trust.evidence import gather, read_blogs
 from rank_jobs.trust.judge import Collection, judge, may_cite
 
@@ -43,7 +44,7 @@ def run(store: Store, config: Config, *, full: bool = False) -> Summary:
     # One update holds a blog's whole judgement, so a killed job leaves none half written.
     changed = [blog.key for blog in blogs if blog.judgement != findings.judgements[blog.key]]
     store.write(patch("blogs", doc_id(k), msgspec.to_builtins(findings.judgements[k])) for k in changed)
-    store.write(picture.changes(store, collection, findings))
+    store.write(host_documents.changes(store, collection, findings))
     store.refresh("blogs", "hosts")
     judgements = [findings.judgements[blog.key] for blog in blogs if blog.post_count]
     return Summary(

@@ -9,15 +9,16 @@ import numpy as np
 from scipy.sparse import diags_array
 
 from blogspider.model.urls import site_of
-from rank_jobs.trust.citing import Citation, Directory, capped
-from rank_jobs.trust.farms import SMALLEST, UNVOUCHED, Group, rank_hosts
-from rank_jobs.trust.hostmap import Floats, HostMap, HostMapBuilder, Mask, host_rank, shares
-from rank_jobs.trust.mirrors import Mirror, find_copies
-from rank_jobs.trust.originals import MOST, Claimant, owner_of
-from rank_jobs.trust.overlaps import Overlap, find_overlaps
-from rank_jobs.trust.records import Blog, Content, Judgement, Outlinks, Signal, spam_score
+from rank_jobs.link_farms.detection import SMALLEST, UNVOUCHED, Group, rank_hosts
+from rank_jobs.link_farms.hostmap import Floats, HostMap, HostMapBuilder, Mask, host_rank, shares
+from rank_jobs.link_farms.whitelist import trusted_among
+from rank_jobs.mirrors.copies import Mirror, find_copies
+from rank_jobs.mirrors.originals import MOST, Candidate, owner_of
+from rank_jobs.mirrors.overlaps import Overlap, find_overlaps
+from rank_jobs.signals import Signal, spam_score
+from rank_jobs.trust.anchor_text import Citation, Directory, capped
+from rank_jobs.trust.records import Blog, Content, Judgement, Outlinks
 from rank_jobs.trust.verdicts import overruled
-from rank_jobs.trust.whitelist import trusted_among
 
 DEMOTED = 0.3  # Spam scores from here on cost a blog weight,
 SPAM = 0.8  # and from here on hide it.
@@ -62,7 +63,7 @@ def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, st
         [] if blog.site in whitelist else list(content.signals)
         for blog, content in zip(blogs, collection.contents, strict=True)
     ]
-    overlaps = list(find_overlaps(collection.contents))
+    overlaps = list(find_overlaps([content.fingerprints for content in collection.contents]))
     ranking = rank_hosts(hostmap, trusted)
     farms = _farms(collection, ranking.groups, signals, verdicts)
     farm_signals: dict[str, Signal] = {}
@@ -74,7 +75,7 @@ def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, st
         if blog.site in farm_signals:
             found.append(farm_signals[blog.site])
 
-    mirrors, copied = find_copies(overlaps, _claimants(collection, overlaps, signals, verdicts))
+    mirrors, copied = find_copies(overlaps, _candidates(collection, overlaps, signals, verdicts))
     for number, signal in copied.items():
         if blogs[number].site not in whitelist:
             signals[number].append(signal)
@@ -159,9 +160,9 @@ def _has_own_interests(group: Group, hostmap: HostMap, spam_mass: Floats) -> boo
     return 2 * len(np.unique(members[own])) > len(group.members)
 
 
-def _claimants(
+def _candidates(
     collection: Collection, overlaps: list[Overlap], signals: list[list[Signal]], verdicts: Mapping[str, str]
-) -> dict[int, Claimant]:
+) -> dict[int, Candidate]:
     blogs = collection.blogs
     numbers = {side.blog for overlap in overlaps for side in (overlap.small, overlap.large)}
     sites = {blogs[number].key: blogs[number].site for number in numbers}
@@ -177,23 +178,23 @@ def _claimants(
                 citers[citation.target].add(owner_of(citation.source_site))
             if citation.source in sites:
                 links[citation.source][sites[citation.target]] += 1
-    claimants = {}
+    candidates = {}
     for number in numbers:
-        blog, traces = blogs[number], collection.contents[number].traces
-        canonicals = Counter(traces.canonicals)
+        blog, provenance = blogs[number], collection.contents[number].provenance
+        canonicals = Counter(provenance.canonicals)
         canonicals.update([site_of(blog.canonical)] if blog.canonical else [])
-        claimants[number] = Claimant(
+        candidates[number] = Candidate(
             url=blog.url,
             site=blog.site,
-            disgraced=scores[blog.key] >= SPAM,
+            discredited=scores[blog.key] >= SPAM,
             canonicals=canonicals,
             citers=frozenset(citers[blog.key] - {owner_of(blog.url)}),
-            links=links[blog.key] + Counter(traces.unfollowed),
+            links=links[blog.key] + Counter(provenance.unfollowed),
             feed_site=site_of(blog.feed_url) if blog.feed_url else None,
-            profiles=traces.profiles,
-            backdated=traces.backdated,
+            profiles=provenance.profiles,
+            backdated=provenance.backdated,
         )
-    return claimants
+    return candidates
 
 
 def _rank_without_mirrors(collection: Collection, judgements: Mapping[str, Judgement]) -> Floats:

@@ -1,89 +1,23 @@
 """What the trust job knows about a blog."""
 
 from collections.abc import Iterable
-from math import prod
-from typing import NamedTuple, Self
+from typing import Self
 
 import msgspec
 
 from blogspider.model.grounds import Ground
-from rank_jobs.trust.trades import AFFILIATE
-
-
-class Signal(msgspec.Struct, frozen=True, array_like=True):
-    """One reason to suspect a blog."""
-
-    name: str
-    strength: float  # From 0 to 1: the spam score that it gives when it stands alone.
-    grounds: list[Ground]
-
-    def scaled(self, factor: float) -> "Signal":
-        return Signal(self.name, self.strength * factor, self.grounds)
-
-    def at_most(self, strength: float) -> "Signal":
-        return Signal(self.name, min(self.strength, strength), self.grounds)
-
-
-def ramp(value: float, start: float, end: float) -> float:
-    """0 up to `start`, 1 from `end` on, and a straight line between."""
-    return min(max((value - start) / (end - start), 0.0), 1.0)
-
-
-def spam_score(signals: Iterable[Signal]) -> float:
-    """Each signal takes its share of the doubt that the others leave."""
-    return 1 - prod(1 - signal.strength for signal in signals)
-
-
-class PostFacts(NamedTuple):
-    key: str
-    title: str
-    day: int  # Counted from 1970, and 0 if unknown.
-    canonical: str
-    tags: list[str]
-    # From its sketch:
-    size: int
-    broken_off: bool
-    hashes: bytes
-
-
-class LinkFacts(msgspec.Struct, kw_only=True, gc=False):
-    """A document of the links index."""
-
-    blog: str
-    target: str
-    target_site: str
-    url: str = ""
-    anchors: list[str] = []
-    pages: int = 1
-    post_count: int = 0
-    posts: list[str] = []
-    followed: bool = True
-    sponsored: bool = False
-
-    @property
-    def paid(self) -> bool:
-        return self.sponsored or AFFILIATE.search(self.url) is not None
-
-
-class Traces(msgspec.Struct, array_like=True, gc=False):
-    """What a copy tends to keep of the place that it came from."""
-
-    canonicals: dict[str, int]  # How many posts name an address on each other site as canonical.
-    unfollowed: dict[str, int]  # How many addresses on a site its posts link to with nofollow, if several.
-    profiles: list[str]  # The names in links on most of its pages, such as "ada" in github.com/ada.
-    backdated: int  # Posts dated before the year in their address.
+from rank_jobs.facts import LinkFacts
+from rank_jobs.mirrors.fingerprints import Fingerprints
+from rank_jobs.mirrors.provenance import Provenance
+from rank_jobs.signals import Signal
 
 
 class Content(msgspec.Struct, array_like=True, gc=False):
-    """All that is needed of a blog's posts. The columns are packed 32-bit numbers."""
+    """All that is needed of a blog's posts."""
 
     signals: list[Signal]
-    traces: Traces
-    paths: bytes  # A hash for each post, of its address within the blog.
-    texts: bytes  # A hash for each post, of its whole sketch.
-    days: bytes
-    hashes: bytes  # The posts' sketches, without what the blog repeats from post to post.
-    holders: bytes  # The post that each of those belongs to.
+    provenance: Provenance
+    fingerprints: Fingerprints
 
 
 class Outlinks(msgspec.Struct, array_like=True):

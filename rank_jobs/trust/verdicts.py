@@ -2,8 +2,8 @@
 
 import msgspec
 
+from rank_jobs.reasons import ground
 from rank_jobs.trust.records import Judgement
-from rank_jobs.trust.wording import ground
 
 
 def overruled(judgement: Judgement, verdict: str | None) -> Judgement:

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.link_farms import SCENARIOS, SHAPES, SIZES, trial
-from rank_jobs.trust.farms import rank_hosts
-from rank_jobs.trust.hostmap import HostMapBuilder, host_rank, shares
-from rank_jobs.trust.whitelist import trusted_among
+from rank_jobs.link_farms.detection import rank_hosts
+from rank_jobs.link_farms.hostmap import HostMapBuilder, host_rank, shares
+from rank_jobs.link_farms.whitelist import trusted_among
 
 TOP = {f"web{n}" for n in range(20)}
 

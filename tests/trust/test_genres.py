@@ -7,8 +7,8 @@ import pytest
 from blogspider.config import Config
 from blogspider.model.records import Link
 from rank_jobs import trust
-from rank_jobs.trust.signals import flood, quiet_months
-from rank_jobs.trust.templates import template_of
+from rank_jobs.spam.post_signals import flood, quiet_months
+from rank_jobs.spam.templates import template_of
 from tests.trust.made import blog, document, index, post, prose
 
 POSTS = 60

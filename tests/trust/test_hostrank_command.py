@@ -4,8 +4,8 @@ import os
 import pytest
 
 from blogspider.errors import BadInput
-from rank_jobs.trust.edge_list import read_hostmap
-from rank_jobs.trust.whitelist import read_whitelist, trusted_among
+from rank_jobs.link_farms.edge_list import read_hostmap
+from rank_jobs.link_farms.whitelist import read_whitelist, trusted_among
 from tests.trust.test_farms import TOP, clique, community
 
 

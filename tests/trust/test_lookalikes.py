@@ -8,8 +8,8 @@ import pytest
 from blogspider.config import Config
 from blogspider.model.records import Link
 from rank_jobs import trust
-from rank_jobs.trust.originals import owner_of
-from rank_jobs.trust.signals import is_chopped
+from rank_jobs.mirrors.originals import owner_of
+from rank_jobs.spam.post_signals import is_chopped
 from search_ui.citations import citations
 from tests.trust.made import blog, document, index, post, prose, stamped_blog
 

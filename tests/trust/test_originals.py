@@ -5,7 +5,7 @@ import pytest
 from blogspider.config import Config
 from blogspider.model.records import Link
 from rank_jobs import trust
-from rank_jobs.trust.traces import is_backdated
+from rank_jobs.mirrors.provenance import is_backdated
 from tests.trust.made import blog, document, index, post
 
 YEAR = 300  # In the calendar of `post`.

@@ -2,22 +2,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogspider.text.fingerprints import sketch, unpack
-from rank_jobs.trust.evidence import content_of
-from rank_jobs.trust.overlaps import PARTNERS, compare, find_overlaps, propose
-from rank_jobs.trust.records import PostFacts
-from rank_jobs.trust.templates import template_of
+from rank_jobs.facts import PostFacts
+from rank_jobs.mirrors.fingerprints import fingerprints_of
+from rank_jobs.mirrors.overlaps import PARTNERS, compare, find_overlaps, propose
 from tests.trust.made import prose
 
 
 def content(texts, paths=None):
     posts = zip(texts, paths or texts, strict=True)
-    return content_of(
-        "b",
-        "",
-        [PostFacts(f"b/{p}", "", 0, "", [], *unpack(sketch(prose(t)))) for t, p in posts],
-        [],
-        lambda: template_of([]),
-    )
+    facts = [PostFacts(f"b/{p}", f"/{p}", "", 0, "", [], *unpack(sketch(prose(t)))) for t, p in posts]
+    return fingerprints_of(facts)[0]
 
 
 def test_paths_common_to_many_blogs_propose_nothing():

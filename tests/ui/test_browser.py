@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 from playwright.sync_api import expect
 
-from rank_jobs.trust.wording import SENTENCES
+from rank_jobs.reasons import SENTENCES
 from tests.support.relay import HANG_UP, Relay
 from tests.ui import corpus
 from tests.ui.corpus import COPY, CRUMB, EVIL, FARM, FILMS, HOSTILE, THIS_YEAR

@@ -1,4 +1,4 @@
-// The grounds for a judgement, by the kinds in rank_jobs/trust/wording.py. The API gives them in English.
+// The grounds for a judgement, by the kinds in rank_jobs/reasons.py. The API gives them in English.
 
 const ORIGINAL = "원본으로 판단한 근거: ";
 

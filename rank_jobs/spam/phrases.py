@@ -1,16 +1,6 @@
-"""How the trades that live on spam give themselves away. The patterns are matched against lower case."""
+"""What parked domains and doorway sites say. The patterns are matched against lower case."""
 
 import re
-
-# The redirectors of affiliate networks, and the parameters that name a partner.
-AFFILIATE = re.compile(
-    r"//(?:[\w-]+\.)*(?:amzn\.to|link\.coupang\.com|coupa\.ng|s\.click\.aliexpress\.com|linkprice\.com"
-    r"|hop\.clickbank\.net|shareasale\.com|awin1\.com|linksynergy\.com|anrdoezrs\.net|dpbolvw\.net"
-    r"|jdoqocy\.com|kqzyfj\.com|tkqlhce\.com|go\.skimresources\.com|rover\.ebay\.com|sjv\.io|pxf\.io)/"
-    r"|//(?:[\w-]+\.)?amazon\.[a-z.]+/[^#]*[?&]tag="
-    r"|[?&](?:aff|aff_?id|affiliate(?:_?id)?|a_aid|partner_?id)=",
-    re.IGNORECASE,
-)
 
 PARKED = re.compile(
     r"(?:this|the) (?:domain|website|web page)(?: name)?(?: \S+\.\w+)? (?:is|has been) (?:for sale|parked)"

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from blogspider.model.urls import site_of
-from rank_jobs.trust.hostmap import Mask
+from rank_jobs.link_farms.hostmap import Mask
 
 USER_FILE = "whitelist.txt"  # In the data folder.
 
 
 def shipped() -> set[str]:
-    lines = files("rank_jobs.trust").joinpath("whitelist.txt").read_text("utf-8").splitlines()
+    lines = files("rank_jobs.link_farms").joinpath("whitelist.txt").read_text("utf-8").splitlines()
     return {line for line in lines if not line.startswith("#")}
 
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from rank_jobs.trust.records import Signal, ramp
-from rank_jobs.trust.trades import PARKED, SOLICITING, URGING
-from rank_jobs.trust.wording import ground
+from rank_jobs.reasons import ground
+from rank_jobs.signals import Signal, ramp
+from rank_jobs.spam.phrases import PARKED, SOLICITING, URGING
 
 FEWEST_PHRASES = 3
 FEWEST_TITLES = 3
 
 
-def takeover_signals(home: str, titles: Sequence[str]) -> list[Signal]:
+def doorway_signals(home: str, titles: Sequence[str]) -> list[Signal]:
     """`home` is the blog's title, description and home page text."""
     found = [touting_titles(titles)]
     if not _shows_posts(home, titles):

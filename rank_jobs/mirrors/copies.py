@@ -8,11 +8,11 @@ from enum import Enum, auto
 import numpy as np
 
 from blogspider.model.grounds import Ground
-from rank_jobs.trust.originals import FEWEST_SHARED, MOST, Claimant, Ruling, rule
-from rank_jobs.trust.overlaps import Overlap
-from rank_jobs.trust.records import Signal, ramp
-from rank_jobs.trust.signals import FEWEST_POSTS
-from rank_jobs.trust.wording import ground
+from rank_jobs.mirrors.originals import FEWEST_SHARED, MOST, Candidate, Choice, choose_original
+from rank_jobs.mirrors.overlaps import Overlap
+from rank_jobs.reasons import ground
+from rank_jobs.signals import Signal, ramp
+from rank_jobs.spam.post_signals import FEWEST_POSTS
 
 OWN_WORDS = 0.15  # Of the text of matching posts. Themes alone make them differ by less.
 OWN_WORK = 0.3  # Two people who work through one course add more than this to its exercises.
@@ -42,32 +42,32 @@ def grade(overlap: Overlap) -> str:
 
 
 def find_copies(
-    overlaps: Sequence[Overlap], claimants: Mapping[int, Claimant]
+    overlaps: Sequence[Overlap], candidates: Mapping[int, Candidate]
 ) -> tuple[dict[int, Mirror], dict[int, Signal]]:
     """The mirrors, and a signal for each blog that is put together from others."""
-    overlaps = [overlap for overlap in overlaps if _likeness(overlap, claimants) is not _Likeness.QUOTE]
+    overlaps = [overlap for overlap in overlaps if _likeness(overlap, candidates) is not _Likeness.QUOTE]
     gatherers = _gatherers(overlaps)
     mirrors: dict[int, list[Mirror]] = defaultdict(list)
-    takings: dict[int, list[Ruling]] = defaultdict(list)
+    takings: dict[int, list[Choice]] = defaultdict(list)
     for overlap in overlaps:
-        ruling = rule(overlap, claimants, overlap.large.blog in gatherers)
-        original, copy = claimants[ruling.original.blog], claimants[ruling.copy.blog]
-        if original.disgraced:
+        choice = choose_original(overlap, candidates, overlap.large.blog in gatherers)
+        original, copy = candidates[choice.original.blog], candidates[choice.copy.blog]
+        if original.discredited:
             continue
         # The same addresses, or a canonical link, show that it is one site even where the crawls differ.
         # But only by its own word is a blog hidden behind one that has fewer posts.
-        same_addresses = overlap.same_paths and len(ruling.copy.matched) <= len(ruling.original.matched)
+        same_addresses = overlap.same_paths and len(choice.copy.matched) <= len(choice.original.matched)
         one_site = overlap.small.cover >= 0.5 and (same_addresses or copy.concedes(original))
-        if overlap.posts >= FEWEST_SHARED and (one_site or ruling.copy.cover >= 0.5):
-            copied = 1.0 if one_site else ruling.copy.cover
-            grounds = [_extent(overlap, ruling, original), ruling.why]
-            if not ruling.sure or _likeness(overlap, claimants) is _Likeness.UNCLEAR:
+        if overlap.posts >= FEWEST_SHARED and (one_site or choice.copy.cover >= 0.5):
+            copied = 1.0 if one_site else choice.copy.cover
+            grounds = [_extent(overlap, choice, original), choice.why]
+            if not choice.sure or _likeness(overlap, candidates) is _Likeness.UNCLEAR:
                 copied = min(copied, DISPUTED)
                 grounds.append(ground("disputed"))
-            mirrors[ruling.copy.blog].append(Mirror(ruling.original.blog, grade(overlap), copied, grounds))
+            mirrors[choice.copy.blog].append(Mirror(choice.original.blog, grade(overlap), copied, grounds))
         elif len(copy.citers) <= len(original.citers):
-            takings[ruling.copy.blog].append(ruling)
-    resolved = _resolved(mirrors, claimants)
+            takings[choice.copy.blog].append(choice)
+    resolved = _resolved(mirrors, candidates)
     signals = {
         blog: _copied([r for r in taken if r.original.blog not in resolved])
         for blog, taken in takings.items()
@@ -75,9 +75,9 @@ def find_copies(
     return resolved, {blog: signal for blog, signal in signals.items() if signal and blog not in resolved}
 
 
-def _likeness(overlap: Overlap, claimants: Mapping[int, Claimant]) -> _Likeness:
+def _likeness(overlap: Overlap, candidates: Mapping[int, Candidate]) -> _Likeness:
     """Where each adds words of its own to a shared text, it takes more than that text to make one a copy."""
-    small, large = claimants[overlap.small.blog], claimants[overlap.large.blog]
+    small, large = candidates[overlap.small.blog], candidates[overlap.large.blog]
     if overlap.own_words < OWN_WORDS or small.concedes(large) or large.concedes(small):
         return _Likeness.COPY
     if overlap.same_paths:
@@ -97,18 +97,18 @@ def _gatherers(overlaps: Sequence[Overlap]) -> set[int]:
     }
 
 
-def _extent(overlap: Overlap, ruling: Ruling, original: Claimant) -> Ground:
+def _extent(overlap: Overlap, choice: Choice, original: Candidate) -> Ground:
     return ground(
         "shared_posts",
-        count=int(ruling.copy.matched.sum()),
-        posts=len(ruling.copy.matched),
+        count=int(choice.copy.matched.sum()),
+        posts=len(choice.copy.matched),
         original=original.url,
         same_path=overlap.same_path,
         same_text=overlap.same_text,
     )
 
 
-def _resolved(mirrors: Mapping[int, list[Mirror]], claimants: Mapping[int, Claimant]) -> dict[int, Mirror]:
+def _resolved(mirrors: Mapping[int, list[Mirror]], candidates: Mapping[int, Candidate]) -> dict[int, Mirror]:
     """Give each mirror one original that is no mirror itself. In a circle of copies, the first is kept."""
     best = {
         blog: max(some, key=lambda mirror: (mirror.original not in mirrors, mirror.copied))
@@ -126,16 +126,16 @@ def _resolved(mirrors: Mapping[int, list[Mirror]], claimants: Mapping[int, Claim
         elif root == mirror.original:
             resolved[blog] = mirror
         else:
-            onward = ground("onward", original=claimants[root].url)
+            onward = ground("onward", original=candidates[root].url)
             resolved[blog] = Mirror(root, mirror.grade, mirror.copied, [*mirror.grounds, onward])
     return resolved
 
 
-def _copied(rulings: Sequence[Ruling]) -> Signal | None:
-    if not rulings:
+def _copied(choices: Sequence[Choice]) -> Signal | None:
+    if not choices:
         return None
-    taken = np.any([ruling.copy.matched for ruling in rulings], axis=0)
-    surely = np.any([ruling.copy.matched & ruling.proven for ruling in rulings], axis=0)
+    taken = np.any([choice.copy.matched for choice in choices], axis=0)
+    surely = np.any([choice.copy.matched & choice.proven for choice in choices], axis=0)
     strength = max(0.85 * ramp(surely.mean(), 0.3, 0.8), DISPUTED * ramp(taken.mean(), 0.3, 0.8))
-    why = ground("copied", count=int(taken.sum()), posts=len(taken), blogs=len(rulings))
+    why = ground("copied", count=int(taken.sum()), posts=len(taken), blogs=len(choices))
     return Signal("copied", strength, [why]) if strength and taken.sum() >= FEWEST_POSTS else None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rank_jobs.trust.hostmap import Ints, Mask
-from rank_jobs.trust.records import Content
+from rank_jobs.link_farms.hostmap import Ints, Mask
+from rank_jobs.mirrors.fingerprints import Fingerprints
 
 COMMON_PATH = 8  # A path that more blogs have, such as /1 or /hello-world, comes from their software.
 PARTNERS = 3  # A blog is paired with the largest few that share a feature, so pairs grow only as posts do.
@@ -50,19 +50,19 @@ class Overlap:
         return self.large if side is self.small else self.small
 
 
-def find_overlaps(contents: Sequence[Content]) -> Iterator[Overlap]:
-    for small, large in propose(contents):
-        if overlap := compare(small, large, contents):
+def find_overlaps(blogs: Sequence[Fingerprints]) -> Iterator[Overlap]:
+    for small, large in propose(blogs):
+        if overlap := compare(small, large, blogs):
             yield overlap
 
 
-def propose(contents: Sequence[Content]) -> list[tuple[int, int]]:
+def propose(blogs: Sequence[Fingerprints]) -> list[tuple[int, int]]:
     """Pairs (smaller, larger) that share half of the smaller one's uncommon paths, or some of its text."""
-    order = sorted(range(len(contents)), key=lambda blog: -len(contents[blog].paths))
+    order = sorted(range(len(blogs)), key=lambda blog: -len(blogs[blog].paths))
     pairs: set[tuple[int, int]] = set()
     for columns, common, enough in (
-        ([contents[blog].paths for blog in order], COMMON_PATH, np.inf),
-        ([contents[blog].hashes + contents[blog].texts for blog in order], np.inf, ENOUGH_HASHES),
+        ([blogs[blog].paths for blog in order], COMMON_PATH, np.inf),
+        ([blogs[blog].hashes + blogs[blog].texts for blog in order], np.inf, ENOUGH_HASHES),
     ):
         small, large, shared, features = _shared_features(columns, common)
         kept = np.flatnonzero(shared >= np.clip(features[small] / 2, 2, enough))
@@ -72,8 +72,8 @@ def propose(contents: Sequence[Content]) -> list[tuple[int, int]]:
     return sorted(pairs)
 
 
-def compare(small: int, large: int, contents: Sequence[Content]) -> Overlap | None:
-    ours, theirs = contents[small], contents[large]
+def compare(small: int, large: int, blogs: Sequence[Fingerprints]) -> Overlap | None:
+    ours, theirs = blogs[small], blogs[large]
     a, b = _join(_column(ours.hashes), _column(theirs.hashes))
     here, there = _matching_posts(ours, theirs, a, b)
     if not len(here):
@@ -97,13 +97,13 @@ def compare(small: int, large: int, contents: Sequence[Content]) -> Overlap | No
     )
 
 
-def _side(blog: int, content: Content, shared: Ints) -> Side:
-    days = _column(content.days)
+def _side(blog: int, prints: Fingerprints, shared: Ints) -> Side:
+    days = _column(prints.days)
     last = days[shared].max()
     return Side(blog, np.bincount(shared, minlength=len(days)) > 0, int((days > last).sum()) if last else 0)
 
 
-def _matching_posts(ours: Content, theirs: Content, a: Ints, b: Ints) -> tuple[Ints, Ints]:
+def _matching_posts(ours: Fingerprints, theirs: Fingerprints, a: Ints, b: Ints) -> tuple[Ints, Ints]:
     """Pairs of posts with the same sketch, or that share half of what sets one of them apart in its blog."""
     our_holders, their_holders = _column(ours.holders), _column(theirs.holders)
     codes, shared = np.unique(our_holders[a].astype(np.int64) << 32 | their_holders[b], return_counts=True)
@@ -114,18 +114,18 @@ def _matching_posts(ours: Content, theirs: Content, a: Ints, b: Ints) -> tuple[I
     return np.append(here[alike], same_here), np.append(there[alike], same_there)
 
 
-def _own_words(content: Content, shared: Ints, posts: Ints) -> float:
+def _own_words(prints: Fingerprints, shared: Ints, posts: Ints) -> float:
     """The share of the posts' hashes that are not at the positions `shared`.
 
     A sketch is in rising order, and a longer text's ends sooner. So only the hashes before a post's last
     shared one are known to have had their chance in both.
     """
-    holders = _column(content.holders)
-    last = np.full(len(_column(content.paths)), -1)
+    holders = _column(prints.holders)
+    last = np.full(len(_column(prints.paths)), -1)
     np.maximum.at(last, holders[shared], shared)
     compared = (np.arange(len(holders)) < last[holders]) & np.isin(holders, posts)
     # A hash that two posts of the blog hold is listed once in `shared`.
-    own = ~np.isin(_column(content.hashes), _column(content.hashes)[shared])
+    own = ~np.isin(_column(prints.hashes), _column(prints.hashes)[shared])
     return float(own[compared].mean()) if compared.any() else 0.0
 
 

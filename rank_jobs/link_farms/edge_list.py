@@ -8,7 +8,7 @@ from pathlib import Path
 from blogspider.errors import BadInput
 from blogspider.model.urls import site_of
 from blogspider.tables import read_rows
-from rank_jobs.trust.hostmap import HostMap, HostMapBuilder
+from rank_jobs.link_farms.hostmap import HostMap, HostMapBuilder
 
 Row = tuple[int, list[str]]
 OPENING_ROWS = 20

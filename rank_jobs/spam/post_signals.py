@@ -9,9 +9,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from rank_jobs.trust.records import LinkFacts, PostFacts, Signal, ramp
-from rank_jobs.trust.templates import FEW_WORDS, Template
-from rank_jobs.trust.wording import ground
+from rank_jobs.facts import LinkFacts, PostFacts
+from rank_jobs.reasons import ground
+from rank_jobs.signals import Signal, ramp
+from rank_jobs.spam.templates import FEW_WORDS, Template
 
 FEWEST_POSTS = 5  # A share of fewer says nothing.
 SHORT_BYTES = 2000  # About 400 English words, or 650 Korean syllables.
@@ -23,10 +24,10 @@ FORMULAIC = 0.15  # Below this share of repeated text, too few posts can be stam
 def post_signals(
     posts: Sequence[PostFacts],
     links: Sequence[LinkFacts],
-    formula: Sequence[float],
+    boilerplate: Sequence[float],
     read_template: Callable[[], Template],
 ) -> list[Signal]:
-    """`formula` is the share of each post's text that other posts of the blog repeat."""
+    """`boilerplate` is the share of each post's text that other posts of the blog repeat."""
     if len(posts) < FEWEST_POSTS:
         return []
     days = [post.day for post in posts]
@@ -35,13 +36,13 @@ def post_signals(
     routine = 1 - 0.5 * ramp(quiet_months(days), 6, 24)
     paid, snippets = affiliate(links, len(posts)), excerpts(posts, links)
     habits = [snippets, thin(posts)]
-    if fmean(formula) >= FORMULAIC:
+    if fmean(boilerplate) >= FORMULAIC:
         template = read_template()
         shop = single_target(links, len(posts), lambda link: link.target_site).scaled(routine)
         form, selling = filled_in(template), _strongest(paid, shop)
         if min(form.strength, selling.strength) > MARKED:
             return [form, selling]
-        habits.append(stamped(posts, formula, cites, template.own_words).scaled(routine))
+        habits.append(stamped(posts, boilerplate, cites, template.own_words).scaled(routine))
     selling = _strongest(paid, single_target(links, len(posts), lambda link: link.target)).scaled(routine)
     suspect = _strongest(selling, *habits).strength > MARKED
     bulk = flood(days, suspect)
@@ -60,8 +61,10 @@ def quiet_months(days: Sequence[int]) -> int:
     return len({day // 30 for day in days if day} - busy)
 
 
-def stamped(posts: Sequence[PostFacts], formula: Sequence[float], cites: bool, own_words: float) -> Signal:
-    days = Counter(p.day for p, share in zip(posts, formula, strict=True) if p.hashes and share >= 0.5)
+def stamped(
+    posts: Sequence[PostFacts], boilerplate: Sequence[float], cites: bool, own_words: float
+) -> Signal:
+    days = Counter(p.day for p, share in zip(posts, boilerplate, strict=True) if p.hashes and share >= 0.5)
     # A person may fill in the same form every day for years, but does not turn out copies in bulk.
     in_bulk = sum(count for day, count in days.items() if not day or count >= BUSY_DAY)
     unwritten = max(ramp(in_bulk / len(posts), 0.2, 0.5), 1 - ramp(own_words, 3 * FEW_WORDS, 20))

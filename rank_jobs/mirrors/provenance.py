@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+import msgspec
+
 from blogspider.model.urls import site_of
-from rank_jobs.trust.records import LinkFacts, PostFacts, Traces
+from rank_jobs.facts import LinkFacts, PostFacts
 
 SEVERAL = 3
 MOST_PROFILES = 20
@@ -13,16 +15,25 @@ _YEAR = re.compile(r"/((?:19|20)\d\d)/\d\d?/")
 _DAYS_A_YEAR = 365.25
 
 
-def traces_of(posts: Sequence[PostFacts], paths: Sequence[str], links: Sequence[LinkFacts]) -> Traces:
+class Provenance(msgspec.Struct, array_like=True, gc=False):
+    """What a copy tends to keep of the place that it came from."""
+
+    canonicals: dict[str, int]  # How many posts name an address on each other site as canonical.
+    unfollowed: dict[str, int]  # How many addresses on a site its posts link to with nofollow, if several.
+    profiles: list[str]  # The names in links on most of its pages, such as "ada" in github.com/ada.
+    backdated: int  # Posts dated before the year in their address.
+
+
+def provenance_of(posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Provenance:
     # A link in a comment is in no post's text, so nobody can plant one.
     unfollowed = Counter(link.target_site for link in links if link.post_count and not link.followed)
     everywhere = (link.target for link in links if 2 * link.pages >= len(posts))
     profiles = {plain_name(target.partition("/")[2]) for target in everywhere if target.count("/") == 1}
-    return Traces(
+    return Provenance(
         canonicals=Counter(site_of(post.canonical) for post in posts if post.canonical),
         unfollowed={site: count for site, count in unfollowed.items() if count >= SEVERAL},
         profiles=sorted(profiles - {""})[:MOST_PROFILES],
-        backdated=sum(is_backdated(path, post.day) for post, path in zip(posts, paths, strict=True)),
+        backdated=sum(is_backdated(post.path, post.day) for post in posts),
     )
 
 

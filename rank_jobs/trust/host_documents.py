@@ -8,7 +8,7 @@ import numpy as np
 from blogspider.index.bulk import Action, delete, doc_id, put
 from blogspider.index.store import Store
 from blogspider.model.records import Json
-from rank_jobs.trust.hostmap import Ints
+from rank_jobs.link_farms.hostmap import Ints
 from rank_jobs.trust.judge import Collection, Findings, rounded
 
 BLOGS = 1500

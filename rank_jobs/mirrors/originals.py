@@ -13,26 +13,26 @@ from publicsuffixlist import PublicSuffixList
 from blogspider.model.grounds import Ground
 from blogspider.model.platforms import platform_of
 from blogspider.model.urls import host_of, operator_of, site_of
-from rank_jobs.trust.overlaps import Overlap, Side
-from rank_jobs.trust.traces import plain_name
-from rank_jobs.trust.wording import ground
+from rank_jobs.mirrors.overlaps import Overlap, Side
+from rank_jobs.mirrors.provenance import plain_name
+from rank_jobs.reasons import ground
 
 FEWEST_SHARED = 3  # New blogs share the one or two sample posts of their software.
 MOST = 0.8
 
 
 @dataclass(frozen=True)
-class Claimant:
+class Candidate:
     """What is known of a blog, apart from its text."""
 
     url: str
     site: str
-    disgraced: bool  # Blocked, or spam.
+    discredited: bool  # Blocked, or spam.
     canonicals: Mapping[str, int]  # How many of its pages name each other site as canonical.
     citers: frozenset[str]  # Other owners in good standing who link to it, directly or through a redirect.
     links: Mapping[str, int]  # How many addresses it links to on each site.
     feed_site: str | None
-    profiles: Sequence[str]  # These two are as in `Traces`.
+    profiles: Sequence[str]  # These two are as in `Provenance`.
     backdated: int
 
     @property
@@ -41,12 +41,12 @@ class Claimant:
         host, _, tenant = owner_of(self.url).partition("/")
         return plain_name(tenant or host.partition(".")[0])
 
-    def concedes(self, to: "Claimant") -> bool:
+    def concedes(self, to: "Candidate") -> bool:
         return self.site != to.site and to.site in self.canonicals
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Choice:
     original: Side
     copy: Side
     why: Ground
@@ -57,7 +57,7 @@ class Ruling:
 class _Basis(Enum):
     SETTLED = auto()
     LINKS = auto()
-    TRACES = auto()
+    PROVENANCE = auto()
     NAME = auto()  # A copy could register a name that its source links to.
     SIZE = auto()
     DATES = auto()
@@ -72,15 +72,15 @@ class _Point:
     weight: int = 1
 
 
-_Way = tuple[Side, Claimant, Claimant]  # One of the two blogs, what is known of it, and of the other.
+_Way = tuple[Side, Candidate, Candidate]  # One of the two blogs, what is known of it, and of the other.
 
 
-def rule(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool) -> Ruling:
+def choose_original(overlap: Overlap, candidates: Mapping[int, Candidate], gatherer: bool) -> Choice:
     """`gatherer` says that the larger blog holds the posts of several others."""
-    points = list(_points(overlap, claimants, gatherer))
+    points = list(_points(overlap, candidates, gatherer))
     if not points:
-        original, why = _tie_break(overlap, claimants)
-        return Ruling(original, overlap.other(original), why, sure=True, proven=False)
+        original, why = _tie_break(overlap, candidates)
+        return Choice(original, overlap.other(original), why, sure=True, proven=False)
     first = points[0]
     copy = overlap.other(first.winner)
     against = [point for point in points if point.winner is copy]
@@ -95,7 +95,7 @@ def rule(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool) ->
     else:
         sure = first.weight > len(against)
     proven = sure and first.basis in (_Basis.SETTLED, _Basis.LINKS)
-    return Ruling(first.winner, copy, first.why, sure, proven)
+    return Choice(first.winner, copy, first.why, sure, proven)
 
 
 def owner_of(url: str) -> str:
@@ -104,15 +104,15 @@ def owner_of(url: str) -> str:
     return site if "/" in site or _is_tenant(url) else operator_of(url)
 
 
-def _points(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool) -> Iterator[_Point]:
+def _points(overlap: Overlap, candidates: Mapping[int, Candidate], gatherer: bool) -> Iterator[_Point]:
     """Each piece of evidence that tells the two apart, the hardest to forge first."""
     small, large = overlap.small, overlap.large
-    ways = [(a, claimants[a.blog], claimants[b.blog]) for a, b in ((large, small), (small, large))]
+    ways = [(a, candidates[a.blog], candidates[b.blog]) for a, b in ((large, small), (small, large))]
     yield from _concessions(ways)
     citers, credits = list(_citers(ways)), list(_credits(ways))
     mostly_other_posts = large.cover < 0.5 and not overlap.same_paths
     yield from credits + citers if mostly_other_posts else citers + credits
-    yield from _traces(ways, overlap)
+    yield from _provenance(ways, overlap)
 
     dates = [
         _Point(side, _Basis.DATES, ground("earlier", count=count))
@@ -134,7 +134,7 @@ def _points(overlap: Overlap, claimants: Mapping[int, Claimant], gatherer: bool)
 
 def _concessions(ways: Sequence[_Way]) -> Iterator[_Point]:
     for side, it, other in ways:
-        if other.disgraced and not it.disgraced:
+        if other.discredited and not it.discredited:
             yield _Point(side, _Basis.SETTLED, ground("disgraced"))
     for side, it, other in ways:
         if other.concedes(it) and not it.concedes(other):
@@ -155,10 +155,10 @@ def _credits(ways: Sequence[_Way]) -> Iterator[_Point]:
             yield _Point(side, _Basis.LINKS, ground("credited", links=links))
 
 
-def _traces(ways: Sequence[_Way], overlap: Overlap) -> Iterator[_Point]:
+def _provenance(ways: Sequence[_Way], overlap: Overlap) -> Iterator[_Point]:
     for side, it, other in ways:
         if other.feed_site == it.feed_site == it.site != other.site:
-            yield _Point(side, _Basis.TRACES, ground("feed"))
+            yield _Point(side, _Basis.PROVENANCE, ground("feed"))
     for side, it, other in ways:
         # A fork keeps its author's profile links. A domain of one's own need not bear one's name.
         nameless = _is_tenant(other.url) and other.name not in {*it.profiles, *other.profiles}
@@ -166,7 +166,7 @@ def _traces(ways: Sequence[_Way], overlap: Overlap) -> Iterator[_Point]:
             yield _Point(side, _Basis.NAME, ground("profile", name=it.name))
     for side, it, other in ways:
         if other.backdated >= FEWEST_SHARED * (it.backdated + 1) and overlap.same_day < overlap.posts / 2:
-            yield _Point(side, _Basis.TRACES, ground("backdated", count=other.backdated))
+            yield _Point(side, _Basis.PROVENANCE, ground("backdated", count=other.backdated))
 
 
 def _size(small: Side, large: Side) -> Iterator[_Point]:
@@ -180,8 +180,8 @@ def _size(small: Side, large: Side) -> Iterator[_Point]:
         yield _Point(large, _Basis.SIZE, ground("larger", posts=posts, fewer=fewer))
 
 
-def _tie_break(overlap: Overlap, claimants: Mapping[int, Claimant]) -> tuple[Side, Ground]:
-    urls = [(claimants[side.blog].url, side) for side in (overlap.large, overlap.small)]
+def _tie_break(overlap: Overlap, candidates: Mapping[int, Candidate]) -> tuple[Side, Ground]:
+    urls = [(candidates[side.blog].url, side) for side in (overlap.large, overlap.small)]
     independent = [side for url, side in urls if not _is_tenant(url)]
     if len(independent) == 1:
         return independent[0], ground("own_domain")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from rank_jobs.trust.hostmap import Ints, Mask
+from rank_jobs.link_farms.hostmap import Ints, Mask
 
 FEEDING_ROUNDS = 3
 SPOKES = 3  # Fewer hosts that each give a group one link are ordinary readers.

@@ -12,9 +12,9 @@ from math import exp2
 import numpy as np
 
 from blogspider.model.grounds import Ground
-from rank_jobs.trust.groups import Edges, Standing, group_labels
-from rank_jobs.trust.hostmap import Floats, HostMap, Ints, Mask, host_rank, shares, trust_ratio
-from rank_jobs.trust.wording import ground
+from rank_jobs.link_farms.groups import Edges, Standing, group_labels
+from rank_jobs.link_farms.hostmap import Floats, HostMap, Ints, Mask, host_rank, shares, trust_ratio
+from rank_jobs.reasons import ground
 
 STEPS = (np.inf, 1, 0.5, 0.25, 0.1, 0.02)  # Each keeps the hosts whose trust ratio is below it.
 FEW_VOUCHERS = 3

@@ -1,0 +1,1 @@
+"""Host rank and link farms, for any graph of hosts."""

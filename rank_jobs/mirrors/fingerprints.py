@@ -1,0 +1,58 @@
+"""A blog's posts as columns of hashes, which is all that it takes to compare it with other blogs."""
+
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import msgspec
+import numpy as np
+
+from rank_jobs.facts import PostFacts
+
+REPEATED = 3  # Words in this many of a blog's posts are its boilerplate, and tell no post from another.
+_DIGITS = re.compile(r"\d+")
+
+
+class Fingerprints(msgspec.Struct, array_like=True, gc=False):
+    """The columns are packed 32-bit numbers."""
+
+    paths: bytes  # A hash for each post, of its address within the blog.
+    texts: bytes  # A hash for each post, of its whole sketch.
+    days: bytes
+    hashes: bytes  # The posts' sketches, without what the blog repeats from post to post.
+    holders: bytes  # The post that each of those belongs to.
+
+
+def fingerprints_of(posts: Sequence[PostFacts]) -> tuple[Fingerprints, list[float]]:
+    """Also gives the share of each post's text that the blog's other posts repeat."""
+    sketches = list(_sketches(posts))
+    hashes = np.frombuffer(b"".join(sketches), "<u4")
+    holders = np.repeat(np.arange(len(posts), dtype="<u4"), [len(sketch) // 4 for sketch in sketches])
+    _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
+    repeated = repeats[which] >= REPEATED
+    boilerplate = np.bincount(holders, repeated, len(posts)) / np.bincount(holders, minlength=len(posts))
+    fingerprints = Fingerprints(
+        paths=b"".join(_hash(post.path.encode()) for post in posts),
+        texts=b"".join(_hash(b"%d%b" % (p.size, sketch)) for p, sketch in zip(posts, sketches, strict=True)),
+        days=np.array([post.day for post in posts], "<i4").tobytes(),
+        hashes=hashes[~repeated].tobytes(),
+        holders=holders[~repeated].tobytes(),
+    )
+    return fingerprints, boilerplate.tolist()
+
+
+def _sketches(posts: Sequence[PostFacts]) -> Iterator[bytes]:
+    """A post that is only a picture is known by its title, date and path.
+
+    Anyone may have a series such as "Day 1", "Day 2", so its whole address keeps such a post from matching.
+    """
+    wordings = [_DIGITS.sub("", post.title) for post in posts]
+    uses = Counter(wordings)
+    for post, wording in zip(posts, wordings, strict=True):
+        address = post.key if uses[wording] >= REPEATED else post.path
+        yield post.hashes or _hash(f"{post.title}\n{post.day}\n{address}".encode())
+
+
+def _hash(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4, "little")

@@ -1,0 +1,32 @@
+"""Reasons to suspect a blog, and how they add up."""
+
+from collections.abc import Iterable
+from math import prod
+
+import msgspec
+
+from blogspider.model.grounds import Ground
+
+
+class Signal(msgspec.Struct, frozen=True, array_like=True):
+    """One reason to suspect a blog."""
+
+    name: str
+    strength: float  # From 0 to 1: the spam score that it gives when it stands alone.
+    grounds: list[Ground]
+
+    def scaled(self, factor: float) -> "Signal":
+        return Signal(self.name, self.strength * factor, self.grounds)
+
+    def at_most(self, strength: float) -> "Signal":
+        return Signal(self.name, min(self.strength, strength), self.grounds)
+
+
+def ramp(value: float, start: float, end: float) -> float:
+    """0 up to `start`, 1 from `end` on, and a straight line between."""
+    return min(max((value - start) / (end - start), 0.0), 1.0)
+
+
+def spam_score(signals: Iterable[Signal]) -> float:
+    """Each signal takes its share of the doubt that the others leave."""
+    return 1 - prod(1 - signal.strength for signal in signals)
