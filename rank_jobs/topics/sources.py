@@ -14,7 +14,7 @@ from rank_jobs.trust import Citation
 
 BLOG_FIELDS = (
     *("key", "url", "title", "description", "feed_url", "language", "last_post"),
-    *("post_count", "revision", "cited_by", "weight", "hidden"),
+    *("post_count", "revision", "cited_by", "weight", "hidden", "partly_read"),
 )
 POSTS_A_BATCH = 500
 LONGEST_TEXT = 500
@@ -32,6 +32,7 @@ def blog_facts(document: Json) -> Json:
         "cited_by": facts["cited_by"] or 0,
         "weight": 1.0 if weight is None else round(weight, 2),
         "hidden": bool(facts["hidden"]),
+        "partly_read": bool(facts["partly_read"]),
     }
 
 
