@@ -83,7 +83,7 @@ def blogs_of_posts(store: Store, posts: Iterable[FoundPost]) -> list[Json]:
 
 
 def _history(store: Store, key: str) -> list[Month]:
-    months = {"field": "published", "calendar_interval": "month", "format": "yyyy-MM", "min_doc_count": 1}
+    months = {"field": "day", "calendar_interval": "month", "format": "yyyy-MM", "min_doc_count": 1}
     body = {"size": 0, "query": {"term": {"blog": key}}, "aggs": {"months": {"date_histogram": months}}}
     return [
         Month(int(bucket["key_as_string"][:4]), int(bucket["key_as_string"][5:]), bucket["doc_count"])

@@ -44,6 +44,7 @@ def post_document(blog: Blog, post: Post) -> Json:
         "canonical": post.canonical,
         "title": post.title,
         "published": post.published,
+        "day": post.published and post.published[:10],  # The author's, by which posts are shown.
         "author": post.author,
         "language": post.language,
         "tags": post.tags,

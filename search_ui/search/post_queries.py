@@ -38,7 +38,7 @@ def matching(meaning: Meaning) -> Json:
         "bool": {
             "must": [_mention(meaning, concept, ALL_FIELDS) for concept in meaning.concepts]
             or [{"match_all": {}}],
-            "filter": [{"range": {"published": limits}}] if limits else [],
+            "filter": [{"range": {"day": limits}}] if limits else [],
             "must_not": [_mention(meaning, concept, ALL_FIELDS) for concept in meaning.without],
         }
     }

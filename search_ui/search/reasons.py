@@ -21,7 +21,7 @@ RELATED_SHOWN = 3
 
 # The whole source, since the engine takes longer to pick fields from it than to send it.
 _BEST = {"top_hits": {"size": POSTS_A_BLOG, "sort": post_queries.BEST_FIRST}}
-_YEARS = {"date_histogram": {"field": "published", "calendar_interval": "year", "min_doc_count": 1}}
+_YEARS = {"date_histogram": {"field": "day", "calendar_interval": "year", "min_doc_count": 1}}
 
 
 def explain(store: Store, meaning: Meaning, blogs: Sequence[Found]) -> list[BlogHit]:
