@@ -18,7 +18,12 @@ class Summary(NamedTuple):
 
 
 def run_all(
-    store: Store, config: Config, *, full: bool = False, report: Callable[[str], None] = lambda line: None
+    store: Store,
+    config: Config,
+    *,
+    full: bool = False,
+    encode: bool = True,
+    report: Callable[[str], None] = lambda line: None,
 ) -> Summary:
     """Trust goes first, since spam and mirrors must not teach topics or pass anchor text."""
     settings = topics.Settings.from_env()

@@ -10,6 +10,7 @@ from blogspider.model.learned import Equivalent, Learned
 from blogspider.text.analysis import Token, joined, korean_words, squeezed, tokens
 from blogspider.text.english import STOP_WORDS
 from search_ui.search import wording
+from search_ui.search.results import Reading
 from search_ui.search.syntax import Query
 
 # The engine takes about 1,000 clauses, so a long query is searched only as it is spelled.
@@ -70,6 +71,18 @@ class Meaning:
         return not self.concepts and bool(query.words or query.phrases or (query.without and not query.sites))
 
     @property
+    def reading(self) -> Reading:
+        query = self.query
+        return Reading(
+            topic=query.name,
+            changes=[],
+            as_typed=None,
+            language=query.language,
+            since=query.since,
+            until=query.until,
+        )
+
+    @property
     def also(self) -> list[str]:
         leading = (
             each for concept in self.concepts for each in ([concept] if concept.learned else concept.walk())
@@ -78,7 +91,7 @@ class Meaning:
         return list(dict.fromkeys([*self.respelled, *labels]))
 
 
-def understand(store: Store, query: Query, *, expand: bool, for_blogs: bool) -> Meaning:
+def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
     loose = _query_tokens(query.words)
     quoted = [found for phrase in query.phrases if (found := _query_tokens(phrase.split()))]
     unwanted = [found for text in query.without if (found := _query_tokens(text.split()))]
@@ -97,7 +110,7 @@ def understand(store: Store, query: Query, *, expand: bool, for_blogs: bool) -> 
         unknown = (token for token in typed if token.term not in known)
         known |= read_learned(store, {term for token in unknown for term in wording.near(token)})
         asked = [word for token in typed for word in wording.as_bloggers_write(token, known, respell=expand)]
-    if expand and for_blogs:
+    if expand:
         asked = wording.topic_of(asked, query.words, known)
     if asked != typed:
         known |= read_learned(store, _terms_in([asked]) - known.keys())

@@ -12,6 +12,7 @@ from blogspider.terminal import counted
 from blogspider.text.analysis import squeezed
 from search_ui.search import post_queries, posts
 from search_ui.search.cards import Found
+from search_ui.search.fit import fit_of
 from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
 from search_ui.search.results import BlogHit, Period, Why
@@ -56,6 +57,7 @@ def explain(store: Store, meaning: Meaning, blogs: Sequence[Found]) -> list[Blog
         hits.append(
             BlogHit(
                 **msgspec.structs.asdict(card),
+                fit=fit_of(card.score),
                 why=why,
                 history=[Period(int(year["key_as_string"][:4]), year["doc_count"]) for year in years],
                 posts=[

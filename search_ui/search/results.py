@@ -5,9 +5,14 @@ from typing import Literal, get_args
 
 import msgspec
 
+from blogspider.model.progress import Progress
+
 Ranker = Literal["interest", "trank", "bm25"]
 RANKERS: tuple[Ranker, ...] = get_args(Ranker)
 DEFAULT_RANKER: Ranker = "interest"
+
+# The topic is the blog's main subject, a recurring interest of it, or only comes up in it.
+Fit = Literal["main", "recurring", "mention"]
 
 MAX_QUERY_LENGTH = 300
 MAX_SIZE = 200
@@ -25,6 +30,39 @@ class Search(msgspec.Struct, frozen=True):
     since: date | None = None
     until: date | None = None  # Inclusive.
     active: bool = False  # Only blogs with a post in the last year.
+    mentions: bool = True  # Whether to list the blogs that only mention the topic.
+    explain: bool = False  # Whether to give each score's parts.
+
+
+class Change(msgspec.Struct):
+    """One way in which the search differs from what was typed."""
+
+    # subject: `read` is what the sentence is about. spelling: it mends `typed`. meaning: it is a topic
+    # that says the same in other words or in the other language, and was searched as well.
+    kind: Literal["subject", "spelling", "meaning"]
+    typed: str
+    read: str
+
+
+class Reading(msgspec.Struct, kw_only=True):
+    """How the query was read. It is the same for blogs, posts and feeds."""
+
+    topic: str  # The words that were searched, without operators. They work as a query, or for `discover`.
+    changes: list[Change]
+    as_typed: str | None  # A `q` that searches the words as they were typed, if there are changes.
+    # The limits in force, whether they were typed or given as fields.
+    language: str | None
+    since: date | None
+    until: date | None
+    notice: str | None = None  # Why other words and the other language may not have been understood.
+
+
+class Topic(msgspec.Struct):
+    """A topic of the collection. Its label works as a query."""
+
+    label: str
+    blogs: int
+    posts: int
 
 
 class PostHit(msgspec.Struct, kw_only=True):
@@ -59,23 +97,45 @@ class BlogCard(msgspec.Struct, kw_only=True):
     language: str | None
     post_count: int
     last_post: str | None
+    partly_read: bool = False  # The crawl has not read all of its posts yet.
     score: float
 
 
-class BlogHit(BlogCard, kw_only=True):
+class FoundBlog(BlogCard, kw_only=True):
+    fit: Fit
+
+
+class Part(msgspec.Struct):
+    name: str
+    value: float
+
+
+class Explanation(msgspec.Struct):
+    """`formula` gives the score from the `parts`."""
+
+    formula: str
+    parts: list[Part]
+
+
+class BlogHit(FoundBlog, kw_only=True):
     why: Why
     history: list[Period]  # Matching posts by year, oldest first. Years without any are left out.
     posts: list[PostHit]
+    explanation: Explanation | None = None  # Given on request.
 
 
 class BlogResults(msgspec.Struct, kw_only=True):
     query: str
+    reading: Reading
     ranker: Ranker
     total: int
+    fits: int  # How many of the `total` are more than mentions.
     page: int
     size: int
     also: list[str]  # Words that were searched too, since they were learned to mean the same.
     blogs: list[BlogHit]
+    near: list[Topic] = []  # When no blog fits: topics to try instead.
+    progress: Progress | None = None  # When no blog fits, and a crawl is running.
 
 
 class FoundPost(PostHit, kw_only=True):
@@ -88,19 +148,13 @@ class FoundPost(PostHit, kw_only=True):
 
 class PostResults(msgspec.Struct, kw_only=True):
     query: str
+    reading: Reading
     total: int
     page: int
     size: int
     also: list[str]
     posts: list[FoundPost]
-
-
-class Topic(msgspec.Struct):
-    """A topic of the collection. Its label works as a query."""
-
-    label: str
-    blogs: int
-    posts: int
+    progress: Progress | None = None  # When no post matches, and a crawl is running.
 
 
 class BlogTopic(msgspec.Struct):

@@ -83,10 +83,8 @@ def test_praise_stays_where_it_is_part_of_the_topic(searcher):
     assert names(searcher.blogs(Search("추천 시스템 블로그")))[0] == "recsys"
 
 
-def test_a_search_for_posts_keeps_the_word_blog(searcher):
-    assert {hit.blog_url for hit in searcher.posts(Search("hiking blog")).posts} == {
-        "https://chatty.example/"
-    }
+def test_a_search_for_posts_reads_the_query_in_the_same_way(searcher):
+    assert searcher.posts(Search("hiking blog")).total == searcher.posts(Search("hiking")).total == 15
 
 
 def test_a_real_word_is_not_taken_for_a_misspelling(searcher):
