@@ -10,7 +10,7 @@ PIP := $(BIN)/python -m pip install --quiet --use-pep517 --disable-pip-version-c
 override SEEDS := $(value SEEDS)
 export SEEDS
 
-.PHONY: help demo run test test-elasticsearch-client lint check-wheel requirements
+.PHONY: help demo run test test-elasticsearch-client lint check-wheel plugin check-plugin requirements
 
 help:
 	@echo 'make demo              crawl, rank and search a sample blogosphere'
@@ -41,6 +41,13 @@ lint: .venv/installed-dev
 
 check-wheel: .venv/installed-dev
 	.ci/check-wheel
+
+# The local node's plugin. Needs Debian 12's ecj.
+plugin: .venv/installed
+	$(BIN)/python .ci/build-plugin
+
+check-plugin: .venv/installed
+	$(BIN)/python .ci/build-plugin --check
 
 # Pin anew after a change to the dependencies in pyproject.toml. Needs uv.
 COMPILE := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml

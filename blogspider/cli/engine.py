@@ -1,4 +1,4 @@
-"""`blogspider engine start|stop|status`"""
+"""`blogspider engine start|stop|status|url`"""
 
 import argparse
 
@@ -6,22 +6,28 @@ from blogspider.config import Config
 from blogspider.engine import attach
 from blogspider.engine.install import VERSION
 from blogspider.engine.node import LocalNode
+from blogspider.errors import BadInput
 from blogspider.index.clients import Address
 from blogspider.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", choices=["start", "stop", "status"])
+    parser.epilog = "url starts it too, and prints its address with the password, for other programs."
+    parser.add_argument("action", choices=["start", "stop", "status", "url"])
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
     node = LocalNode(config.home)
     if args.action == "stop":
         print("Stopped the local engine." if node.stop() else "The local engine is not running.")
+    elif args.action == "url":
+        if config.cluster.url:
+            raise BadInput("ELASTICSEARCH_URL names the engine, so there is no local one to sign in to.")
+        print(node.start())
     elif config.cluster.url:
         _show_cluster(config)
     else:
-        if args.action == "start":
+        if args.action == "start" or ((record := node.record()) and node.reason_to_restart(record)):
             node.start()
         _show_node(node)
 

@@ -1,6 +1,7 @@
 """The way to the engine: the cluster that the user named, or else this home's local node."""
 
 from blogspider.config import Cluster, Config
+from blogspider.engine import account
 from blogspider.engine.node import LocalNode
 from blogspider.errors import NothingIndexed
 from blogspider.index import schema
@@ -14,6 +15,8 @@ def open_store(config: Config, *, write: bool) -> Store:
         raise NothingIndexed
     store = attach(config)
     if write:
+        account.make_folder(config.home, account.passage_mode())
+        account.make_folder(config.home / "repository", 0o700)
         schema.prepare(store)
     else:
         schema.require(store)
@@ -22,6 +25,8 @@ def open_store(config: Config, *, write: bool) -> Store:
 
 def attach(config: Config) -> Store:
     """A store whose indices may be missing, or in another format."""
+    # The home itself may be a folder with other uses, so its mode is left as the user set it.
+    account.close_to_others(config.home / "repository")
     if config.cluster.url:
         return Store(connect(config.cluster), config.indexing)
     url = LocalNode(config.home).start()

@@ -15,8 +15,16 @@ from tqdm import tqdm
 from blogspider.engine.install import PACKAGE, PACKAGE_BYTES, PACKAGE_SHA256, VERSION
 
 
-def fetch(archive: Path) -> None:
-    url = f"{Channel('conda-forge').base_url.rstrip('/')}/noarch/{PACKAGE}"
+def obtain(folder: Path) -> Path:
+    """The package, from the file, the address or the mirror that the user named, or else from conda-forge."""
+    source = os.environ.get("BLOGSPIDER_ENGINE_SOURCE", "").strip() or Channel("conda-forge").base_url
+    if "://" not in source:
+        return Path(source).expanduser()
+    url = source if source.endswith(".conda") else f"{source.rstrip('/')}/noarch/{PACKAGE}"
+    return fetch(url, folder / PACKAGE)
+
+
+def fetch(url: str, archive: Path) -> Path:
     with (
         archive.open("wb") as file,
         tqdm.wrapattr(
@@ -31,6 +39,7 @@ def fetch(archive: Path) -> None:
         ) as counted,
     ):
         asyncio.run(package_streaming.download_to_writer(Client.default_client(timeout=3600), url, counted))
+    return archive
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -43,8 +52,7 @@ def unpack(archive: Path, folder: Path) -> None:
 if __name__ == "__main__":
     target = Path(sys.argv[1])
     try:
-        fetch(target / PACKAGE)
-        unpack(target / PACKAGE, target)
+        unpack(obtain(target), target)
     except BaseException as error:  # The client's errors share no base class. The parent reports this one.
         print(error, flush=True)
         os._exit(1)

@@ -70,8 +70,9 @@ def _build_opensearch(scratch: Path) -> Path:
     download = subprocess.run(command, stdout=subprocess.PIPE, text=True)
     if download.returncode:
         raise BlogspiderError(
-            f"Cannot download OpenSearch {VERSION} from conda-forge: {download.stdout.strip()}\n"
-            "Check the network and https_proxy, or name a cluster in ELASTICSEARCH_URL."
+            f"Cannot download OpenSearch {VERSION}: {download.stdout.strip()}\n"
+            f"Check the network and https_proxy, or name a mirror of conda-forge or a copy of {PACKAGE} "
+            "in BLOGSPIDER_ENGINE_SOURCE."
         )
     opensearch = scratch / "libexec" / "opensearch"
     for module in (opensearch / "modules").iterdir():

@@ -1,6 +1,7 @@
 """A home's local node: started on demand, kept up between commands, and never another home's."""
 
 import secrets
+import shutil
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,19 +23,27 @@ RECORD_VERSION = 1
 
 
 class Record(msgspec.Struct, kw_only=True):
-    """What a home remembers of its node."""
+    """What a home remembers of its node. Only the home's owner can read it."""
 
     version: int = RECORD_VERSION
     id: str = msgspec.field(default_factory=lambda: secrets.token_hex(8))
     outside: bool = False  # The node's files are in the system folder, as it cannot enter the home.
     pid: int = 0
     http_port: int = 0
-    transport_port: int = 0
+    password: str = ""
     ready: bool = False
 
     @property
     def url(self) -> str:
         return f"http://127.0.0.1:{self.http_port}"
+
+    @property
+    def login(self) -> str:
+        return f"blogspider:{self.password}"
+
+    @property
+    def url_with_login(self) -> str:
+        return self.url.replace("//", f"//{self.login}@")
 
     @property
     def cluster_name(self) -> str:
@@ -69,7 +78,24 @@ class LocalNode:
         )
 
     def running(self, record: Record) -> psutil.Process | None:
-        return None if self.original_home(record) else process.find(record.pid, self.folder(record))
+        """This home's node, even if the home has moved since it started."""
+        started_for = process.home_of(record.pid)
+        if started_for is None or (
+            started_for.resolve() != self.home and _still_owns(started_for, record.pid)
+        ):
+            return None
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(record.pid)
+        return None
+
+    def reason_to_restart(self, record: Record) -> str | None:
+        if not self.running(record):
+            return None
+        if process.home_of(record.pid) != self.home:
+            return "The home has moved since its engine started."
+        if not process.is_private(record.pid):
+            return "The local engine was started by an earlier version, and asks for no password."
+        return None
 
     def original_home(self, record: Record) -> Path | None:
         """If this home is a copy of one whose node's files are outside it, that home."""
@@ -80,14 +106,17 @@ class LocalNode:
         return home if theirs and theirs.id == record.id else None
 
     def start(self) -> str:
-        """Start the node unless it is running, and return its address."""
+        """Start the node unless it is running, and return its address, which holds its password."""
         with self._lock():
             record = self._claim()
+            if (reason := self.reason_to_restart(record)) and (node := self.running(record)):
+                tell(reason)
+                process.stop(node)
             if not self.running(record):
                 self._launch(record)
             elif not record.ready:  # The command that launched it was interrupted.
                 self._await(record, lambda: self.running(record) is not None)
-            return record.url
+            return record.url_with_login
 
     def stop(self) -> bool:
         """Stop the node. Return whether it was running."""
@@ -100,8 +129,11 @@ class LocalNode:
             return self._stop_strays()
 
     def _lock(self) -> FileLock:
-        self.home.mkdir(parents=True, exist_ok=True)
-        return FileLock(account.make_public(self._record_file.parent) / "lock")
+        folder = account.make_folder(self._record_file.parent, account.passage_mode())
+        account.close_to_others(folder, account.passage_mode())
+        for name in ("node.json", "lock", "engine.log", "engine.previous.log"):
+            account.close_to_others(folder / name)
+        return FileLock(folder / "lock", mode=0o600)
 
     def _claim(self) -> Record:
         """The record of a node whose files are this home's alone."""
@@ -112,34 +144,46 @@ class LocalNode:
         elif record and record.ready and not (self.folder(record) / "data").exists():
             tell(f"The index in {self.folder(record)} is gone. Rebuild it: blogspider reindex")
             record = None
-        record = record or Record(outside=not account.engine_can_enter(self._record_file.parent))
-        if record.outside and (self.folder(record) / "home").exists():
+        record = record or Record()
+        if record.outside:
             self._sign(record)  # The home may have moved.
         return record
 
     def _sign(self, record: Record) -> None:
-        _replace(account.make_public(self.folder(record)) / "home", str(self.home).encode())
+        _replace(account.make_folder(self.folder(record), account.passage_mode()) / "home", bytes(self.home))
+
+    def _move_outside(self, record: Record) -> None:
+        """A home that has moved to a private place brings its data along. A crash loses none."""
+        inside = self.folder(record)
+        record.outside = True
+        self._sign(record)
+        if (inside / "data").exists():
+            shutil.copytree(inside / "data", self.folder(record) / "data", dirs_exist_ok=True)
+        self._save(record)
+        shutil.rmtree(inside, ignore_errors=True)
 
     def _launch(self, record: Record) -> None:
         installation = install()
         self._stop_strays()
         tell("Starting the local engine...")
-        # The same ports as last time, so that a running crawl or server finds a restarted node.
-        record.http_port = process.free_port(record.http_port)
-        record.transport_port = process.free_port(record.transport_port)
+        if not (record.outside or account.engine_can_enter(self._record_file.parent)):
+            self._move_outside(record)
+        # The same port and password as last time, so that a running crawl or server finds a restarted node.
+        port = process.free_port(record.http_port)
+        if (
+            port != record.http_port or not record.password
+        ):  # Whatever has the old port may have been sent it.
+            record.http_port, record.password = port, secrets.token_urlsafe(32)
         settings = {
             "cluster.name": record.cluster_name,
             "node.name": "local",
             "discovery.type": "single-node",
             "http.port": record.http_port,
-            "transport.port": record.transport_port,
         }
         self._save(record)  # Before any files exist, so that a failed start leaves none unaccounted for.
-        if record.outside:
-            self._sign(record)
         with suppress(FileNotFoundError):
             self.log.replace(self.log.with_suffix(".previous.log"))
-        child = process.launch(installation, self.folder(record), settings, self.log, str(self.home))
+        child = process.launch(installation, self.folder(record), settings, self.log, self.home, record.login)
         record.pid, record.ready = child.pid, False
         self._save(record)
         self._await(record, lambda: child.poll() is None)
@@ -147,7 +191,7 @@ class LocalNode:
 
     def _await(self, record: Record, alive: Callable[[], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
-        client = OpenSearchClient(Address(Cluster(record.url)), PROBE_SECONDS)
+        client = OpenSearchClient(Address(Cluster(record.url_with_login)), PROBE_SECONDS)
         while not _is_ready(client, record.cluster_name):
             if not alive():
                 raise self._failure(process.failure(self.log))
@@ -163,13 +207,22 @@ class LocalNode:
 
     def _stop_strays(self) -> bool:
         """Stop nodes of this home that it has no record of, as when it was deleted while one ran."""
-        strays = process.labelled(str(self.home))
+        strays = process.started_for(self.home)
         for stray in strays:
             process.stop(stray)
         return bool(strays)
 
     def _save(self, record: Record) -> None:
         _replace(self._record_file, msgspec.json.encode(record))
+
+
+def _still_owns(home: Path, pid: int) -> bool:
+    """Whether that home is still in place with this node, unlike one that has moved."""
+    try:
+        record = LocalNode(home).record()
+    except (OSError, BlogspiderError):  # Another account's, or another version's.
+        return True
+    return record is not None and record.pid == pid
 
 
 def _is_ready(client: OpenSearchClient, cluster_name: str) -> bool:
@@ -186,5 +239,7 @@ def _is_ready(client: OpenSearchClient, cluster_name: str) -> bool:
 
 def _replace(path: Path, content: bytes) -> None:
     draft = path.with_suffix(".new")
-    draft.write_bytes(content)
+    draft.unlink(missing_ok=True)
+    with open(draft, "wb", opener=account.open_private) as file:
+        file.write(content)
     draft.replace(path)

@@ -1,5 +1,6 @@
 """The Java process of one OpenSearch node: its command line, its start and its end."""
 
+import hashlib
 import json
 import os
 import random
@@ -13,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from urllib3.util import make_headers
 
 from blogspider.engine import account
 from blogspider.engine.install import Installation
@@ -21,6 +23,9 @@ from blogspider.errors import BadInput
 # Below the ports that systems lend to outgoing connections, so a node can have its own again later.
 PORTS = range(20_000, 32_000)
 STOP_SECONDS = 60
+PLUGIN = Path(__file__).with_name("plugin")
+HOME_OPTION = "-Dblogspider.home="
+PRIVATE_OPTION = "-Dblogspider.private=true"
 
 SETTINGS = {
     "network.host": "127.0.0.1",
@@ -79,10 +84,18 @@ def free_port(preferred: int = 0) -> int:
 
 
 def launch(
-    installation: Installation, folder: Path, settings: Mapping[str, object], log: Path, label: str = ""
+    installation: Installation,
+    folder: Path,
+    settings: Mapping[str, object],
+    log: Path,
+    home: Path | None = None,
+    login: str = "",
 ) -> "subprocess.Popen[bytes]":
-    """Start a node that keeps its files in `folder` and outlives this process. `label` shows in `ps`."""
-    _lay_out(folder, {**SETTINGS, **settings})
+    """Start a node that keeps its files in `folder` and outlives this process. `home` shows in `ps`.
+
+    With a `login`, which is user:password, it answers no one else and cannot join a cluster.
+    """
+    _lay_out(installation, folder, {**SETTINGS, **settings}, login)
     command = [
         str(installation.java),
         *_heap_options(),
@@ -92,13 +105,14 @@ def launch(
         f"-javaagent:{installation.opensearch}/agent/opensearch-agent.jar",
         f"-Djava.io.tmpdir={folder}/tmp",
         f"-XX:ErrorFile={folder}/logs/crash-%p.log",
-        f"-Dopensearch.path.home={installation.opensearch}",
-        _label_option(label),
-        _folder_option(folder),
+        f"-Dopensearch.path.home={folder}/opensearch",
+        f"-Dopensearch.path.conf={folder}/config",
+        *([f"{HOME_OPTION}{home}"] if home else []),
+        *([PRIVATE_OPTION] if login else []),
         *("-cp", f"{installation.opensearch}/lib/*", "org.opensearch.bootstrap.OpenSearch"),
     ]
-    user, group = account.unprivileged() if account.is_root() else (None, None)
-    with log.open("wb") as output:
+    engine_id = account.ENGINE_ID if account.is_root() else None
+    with open(log, "wb", opener=account.open_private) as output:
         return subprocess.Popen(
             command,
             cwd=folder / "tmp",
@@ -107,23 +121,24 @@ def launch(
             stdout=output,
             stderr=output,
             start_new_session=True,
-            user=user,
-            group=group,
+            user=engine_id,
+            group=engine_id,
             extra_groups=[] if account.is_root() else None,
         )
 
 
-def find(pid: int, folder: Path) -> psutil.Process | None:
-    """The node of `folder`, unless it has ended. By then its process id may be another program's."""
-    with suppress(psutil.Error):
-        if pid and _folder_option(folder) in (process := psutil.Process(pid)).cmdline():
-            return process
-    return None
+def home_of(pid: int) -> Path | None:
+    """The home that this node was started for. None if it has ended: the id may be another program's now."""
+    homes = (option.removeprefix(HOME_OPTION) for option in _options(pid) if option.startswith(HOME_OPTION))
+    return next(map(Path, homes), None)
 
 
-def labelled(label: str) -> list[psutil.Process]:
-    option = _label_option(label)
-    return [p for p in psutil.process_iter(["cmdline"]) if option in (p.info["cmdline"] or ())]
+def is_private(pid: int) -> bool:
+    return PRIVATE_OPTION in _options(pid)
+
+
+def started_for(home: Path) -> list[psutil.Process]:
+    return [process for process in psutil.process_iter() if home_of(process.pid) == home]
 
 
 def stop(process: psutil.Process) -> None:
@@ -154,12 +169,10 @@ def _ends(process: psutil.Process) -> bool:
     return False
 
 
-def _label_option(label: str) -> str:
-    return f"-Dblogspider.home={label}"
-
-
-def _folder_option(folder: Path) -> str:
-    return f"-Dopensearch.path.conf={folder}/config"
+def _options(pid: int) -> list[str]:
+    with suppress(psutil.Error):
+        return list(psutil.Process(pid).cmdline())
+    return []
 
 
 def _heap_options() -> list[str]:
@@ -176,15 +189,26 @@ def _users_options() -> list[str]:
         raise BadInput(f"OPENSEARCH_JAVA_OPTS cannot be used: {error}.") from None
 
 
-def _lay_out(folder: Path, settings: Mapping[str, object]) -> None:
-    config, data, logs, tmp = (folder / name for name in ("config", "data", "logs", "tmp"))
-    for leftover in (config, tmp):
+def _lay_out(installation: Installation, folder: Path, settings: dict[str, object], login: str) -> None:
+    parts = [folder / name for name in ("opensearch", "config", "data", "logs", "tmp")]
+    opensearch, config, data, logs, tmp = parts
+    for leftover in (opensearch, config, tmp):
         shutil.rmtree(leftover, ignore_errors=True)
-    account.make_public(folder)
-    for private in (config, data, logs, tmp):
-        private.mkdir(mode=0o700, exist_ok=True)
-    paths = {"path.data": str(data), "path.logs": str(logs)}
+    account.close_to_others(account.make_folder(folder, account.passage_mode()), account.passage_mode())
+    for part in parts:
+        part.mkdir(exist_ok=True)
+        part.chmod(0o700)  # A copy or a restore may have opened it.
+    # The installation is shared, so the node has a view of its own that adds the plugin.
+    (opensearch / "modules").symlink_to(installation.opensearch / "modules")
+    (opensearch / "plugins").mkdir()
+    if login:
+        shutil.copytree(PLUGIN, opensearch / "plugins" / "private-node")
+        authorization = make_headers(basic_auth=login)["authorization"]
+        (config / "authorization.sha256").write_bytes(hashlib.sha256(authorization.encode()).digest())
+        settings["transport.type"] = "none"
+    settings |= {"path.data": str(data), "path.logs": str(logs)}
     # JSON is YAML, and quotes any path rightly.
-    (config / "opensearch.yml").write_text(json.dumps({**settings, **paths}, ensure_ascii=False), "utf-8")
+    (config / "opensearch.yml").write_text(json.dumps(settings, ensure_ascii=False), "utf-8")
     (config / "log4j2.properties").write_text(LOGGING, "utf-8")
-    account.hand_over(*config.iterdir(), config, data, logs, tmp)
+    for part in parts:
+        account.hand_over(part)

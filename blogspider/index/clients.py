@@ -76,6 +76,10 @@ class Address:
         return EngineError(f"{self} does not answer like a search engine.")
 
     def refusal(self, status: int, reply: object) -> EngineError:
+        if status == 401 and "blogspider engine url" in str(reply):
+            return EngineError(
+                f"{self} is a local node. Its address is given by: blogspider engine url", status
+            )
         if status == 401:
             return EngineError(
                 f"The engine at {self} rejected the credentials. Check ELASTICSEARCH_API_KEY, "

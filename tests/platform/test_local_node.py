@@ -1,16 +1,23 @@
 """Real nodes. A start takes seconds, so the tests share one, and each leaves it running."""
 
+import json
 import os
 import shutil
+import socket
 import stat
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
+import urllib3
 
-from blogspider.config import Config
-from blogspider.engine import download, install, open_store, process
+from blogspider.config import Cluster, Config
+from blogspider.engine import account, install, open_store, process
+from blogspider.engine.node import Record
 from blogspider.errors import BlogspiderError, NothingIndexed
 from blogspider.index.bulk import put
+from blogspider.index.clients import connect
 from tests.support.homes import disposable_node
 
 SECRET = "hunter2"
@@ -38,7 +45,7 @@ def test_two_commands_started_together_share_one_node(node):
     first, second = node.starts
     assert first.stdout == second.stdout
     assert (first.stderr + second.stderr).count("Starting") == 1
-    assert len(process.labelled(str(node.home))) == 1
+    assert len(process.started_for(node.home)) == 1
 
 
 def test_status_says_where_the_node_and_its_data_are(node, run_cli):
@@ -53,11 +60,94 @@ def test_the_node_is_unprivileged_on_loopback_and_holds_no_credentials(node):
     assert java.uids().effective != 0
     assert stat.S_IMODE(node.home.stat().st_mode) == 0o700
     assert SECRET not in str(java.cmdline()) + node.log.read_text()
+    assert node.record().password not in str(java.cmdline()) + node.log.read_text() + node.starts[0].stdout
     (info,) = node.store.request("GET", "/_nodes/http,transport")["nodes"].values()
-    bound = info["http"]["bound_address"] + info["transport"]["bound_address"]
-    assert [address.rpartition(":")[0] for address in bound] == ["127.0.0.1"] * 2
+    assert info["http"]["bound_address"] == [node.record().url.removeprefix("http://")]
+    host, _, transport_port = info["transport"]["publish_address"].rpartition(":")
+    with socket.socket() as listener:  # The port is free, so the node does not listen on it.
+        listener.bind((host, int(transport_port)))
     if os.geteuid():  # Root in a container may not read another user's environment.
         assert SECRET not in str(java.environ())
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {},
+        {"origin": "https://page.example"},
+        {"host": "rebound.example"},
+        urllib3.make_headers(basic_auth="blogspider:"),
+    ],
+    ids=str,
+)
+def test_a_caller_without_the_password_can_neither_read_nor_delete(node, headers):
+    node.store.refresh("blogs")
+    for method, path in [("GET", "_search"), ("POST", "_delete_by_query?q=*"), ("DELETE", "_doc/mine")]:
+        reply = urllib3.request(method, f"{node.record().url}/blogspider-blogs/{path}", headers=headers)
+        assert (reply.status, reply.headers.get("www-authenticate")) == (401, None)
+    assert node.store.get("blogs", "mine") == {"title": "kept"}
+
+
+def test_engine_url_lets_another_program_in(node, run_cli, tmp_path):
+    url = run_cli(environment(node.home), "engine", "url", check=True).stdout.strip()
+    elsewhere = environment(tmp_path)
+    assert "OpenSearch" in run_cli(elsewhere | {"ELASTICSEARCH_URL": url}, "engine", "status").stdout
+    refused = run_cli(elsewhere | {"ELASTICSEARCH_URL": node.record().url}, "engine", "status")
+    assert "blogspider engine url" in refused.stderr
+
+
+def readable_by_others(folder):
+    for path in folder.iterdir():
+        mode = path.lstat().st_mode
+        if mode & (stat.S_IRGRP | stat.S_IROTH):
+            yield path
+        if stat.S_ISDIR(mode) and mode & (stat.S_IXGRP | stat.S_IXOTH):
+            yield from readable_by_others(path)
+
+
+def start_as_version_0_1_did(home, installation):
+    """With no password, an open port between nodes, and files that anyone can read."""
+    folder = account.make_public(home / "engine" / "node")
+    (account.make_public(home / "repository") / "a.warc.gz").touch(0o644)
+    port, log = process.free_port(), home / "engine" / "engine.log"
+    settings = {"cluster.name": "blogspider-01", "discovery.type": "single-node", "http.port": port}
+    java = process.launch(installation, folder, settings | {"transport.port": process.free_port()}, log, home)
+    record = {
+        "version": 1,
+        "id": "01",
+        "pid": java.pid,
+        "http_port": port,
+        "transport_port": 1,
+        "ready": True,
+    }
+    (home / "engine" / "node.json").write_text(json.dumps(record))
+    log.chmod(0o644)
+    url = f"http://127.0.0.1:{port}"
+    waiting = urllib3.Retry(600, backoff_factor=0.1, backoff_max=0.2, status_forcelist=[503])
+    assert urllib3.request("PUT", f"{url}/old/_doc/1", json={}, retries=waiting, timeout=60).status == 201
+    return java, url
+
+
+def test_an_open_node_is_replaced_and_a_moved_home_keeps_its_node(installation, run_cli, monkeypatch):
+    monkeypatch.setenv("BLOGSPIDER_ENGINE_HEAP", "256m")
+    # Unlike in pytest's folders, the node can keep its files in this home even when the tests run as root.
+    with tempfile.TemporaryDirectory() as place:
+        Path(place).chmod(0o755)
+        home, moved = Path(place, "home").resolve(), Path(place, "private", "moved")
+        with disposable_node(home), disposable_node(moved):
+            java, url = start_as_version_0_1_did(home, installation)
+            assert "asks for no password" in run_cli(environment(home), "search", "bread").stderr
+            java.wait(10)
+            assert urllib3.request("GET", f"{url}/old/_doc/1").status == 401
+            assert not list(readable_by_others(home))
+
+            moved.parent.mkdir(0o700)
+            home.rename(moved)
+            assert "Stopped" in run_cli(environment(moved), "engine", "stop").stdout
+            assert not process.started_for(home)
+            assert not home.exists()
+            url = run_cli(environment(moved), "engine", "url", check=True).stdout.strip()
+            assert connect(Cluster(url)).request("GET", "/old/_doc/1", None, {})["found"]
 
 
 def test_a_killed_node_comes_back_at_its_address_with_its_data(node, run_cli):
@@ -72,7 +162,7 @@ def test_a_killed_node_comes_back_at_its_address_with_its_data(node, run_cli):
 
 
 def test_a_process_id_that_went_to_another_program_is_not_the_node(node):
-    assert process.find(os.getpid(), node.folder(node.record())) is None
+    assert node.running(Record(pid=os.getpid())) is None
 
 
 def test_a_copied_home_shares_no_data_and_a_deleted_one_leaves_no_node(node, tmp_path, run_cli):
@@ -135,7 +225,14 @@ def test_a_failed_download_says_why_and_leaves_nothing_half_done(tmp_path, web, 
     assert not [*tmp_path.glob("opensearch*"), *tmp_path.glob("scratch")]
 
 
-def test_a_package_with_another_hash_is_not_unpacked(tmp_path):
-    (tmp_path / "other.conda").write_bytes(b"something else")
-    with pytest.raises(ValueError, match="SHA-256"):
-        download.unpack(tmp_path / "other.conda", tmp_path)
+@pytest.mark.parametrize("source", ["{file}", "{mirror}", "{mirror}/noarch/{package}"])
+def test_a_file_or_a_mirror_can_supply_the_package_but_not_another(tmp_path, web, monkeypatch, source):
+    monkeypatch.setattr(install, "shared_folder", lambda: tmp_path)
+    monkeypatch.setattr(install, "_java_home", lambda: tmp_path)
+    file, mirror = tmp_path / "other.conda", f"{web.url}/channel"
+    file.write_text("something else")
+    web.pages[f"{mirror}/noarch/{install.PACKAGE}"] = "something else"
+    source = source.format(file=file, mirror=mirror, package=install.PACKAGE)
+    monkeypatch.setenv("BLOGSPIDER_ENGINE_SOURCE", source)
+    with pytest.raises(BlogspiderError, match="SHA-256"):
+        install.install()
