@@ -14,7 +14,7 @@ _LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/
 _SAFE = "/%:@!$&'()*+,;=~?"
 
 
-class Target(NamedTuple):
+class ResolvedUrl(NamedTuple):
     url: str
     key: str
     site: str
@@ -27,7 +27,7 @@ class Resolver:
     def __init__(self, url: str, base: str = "") -> None:
         self.site = site_of(url)
         self._origin = origin_of(url)
-        stated = _target(url, base) if base and len(base) <= MAX_URL_LENGTH else None
+        stated = _resolve(url, base) if base and len(base) <= MAX_URL_LENGTH else None
         self._base = stated.url if stated else url
         self._root = origin_of(self._base) + "/"
         self._folder = self._base.partition("?")[0].rpartition("/")[0] + "/"
@@ -36,31 +36,31 @@ class Resolver:
         self._is_local = bool(_LOCAL.match(self.site))
         self.saw_long_url = False
 
-    def resolve(self, href: str) -> Target | None:
+    def resolve(self, href: str) -> ResolvedUrl | None:
         """A public site that names localhost was built for a preview, and means itself."""
         href = href.partition("#")[0].strip()
         if len(href) > MAX_URL_LENGTH:
             self.saw_long_url = self.saw_long_url or not href.startswith(("data:", "javascript:"))
             return None
         if href.startswith(("/", "http://", "https://")):
-            target = _target(self._root, href)
+            target = _resolve(self._root, href)
         else:
-            target = _target(self._folder if href[:1] not in ("", "?") else self._base, href)
+            target = _resolve(self._folder if href[:1] not in ("", "?") else self._base, href)
         if target and target.site != self.site and not self._is_local and _LOCAL.match(target.site):
             return self.rebased(target)
         return target
 
-    def rebased(self, target: Target) -> Target | None:
+    def rebased(self, target: ResolvedUrl) -> ResolvedUrl | None:
         """The same path on this page's host."""
-        return _target(self._origin, "/" + target.url.split("/", 3)[3].lstrip("/"))
+        return _resolve(self._origin, "/" + target.url.split("/", 3)[3].lstrip("/"))
 
 
-def target_of(url: str) -> Target | None:
-    return _target("", url.partition("#")[0].strip()) if len(url) <= MAX_URL_LENGTH else None
+def resolve_absolute(url: str) -> ResolvedUrl | None:
+    return _resolve("", url.partition("#")[0].strip()) if len(url) <= MAX_URL_LENGTH else None
 
 
 @lru_cache(maxsize=16_384)
-def _target(base: str, href: str) -> Target | None:
+def _resolve(base: str, href: str) -> ResolvedUrl | None:
     try:
         parts = urlsplit(href if href.startswith(("http://", "https://")) else urljoin(base, href))
         scheme, host, port = parts.scheme, parts.hostname or "", parts.port
@@ -83,4 +83,4 @@ def _target(base: str, href: str) -> Target | None:
     if len(url) > MAX_URL_LENGTH:
         return None
     key = url_key(url)
-    return Target(url, key, site_of(key), not (is_asset(url) or is_feed(key) or is_trap(key)))
+    return ResolvedUrl(url, key, site_of(key), not (is_asset(url) or is_feed(key) or is_trap(key)))

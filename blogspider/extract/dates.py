@@ -21,11 +21,12 @@ class Source(IntEnum):
     MODIFIED = 4
 
 
-class Reading(NamedTuple):
+class ParsedDate(NamedTuple):
     value: str
     # For a date in figures with the year last. 03/04/2020 has the value March 4, and this is April 3.
     # 25/04/2020 has April 25 for both, which shows how its blog writes dates.
     day_first: str | None = None
+    is_relative: bool = False  # Counted back from the time of the fetch.
 
 
 _MONTH_NAMES = "jan feb mar apr may jun jul aug sep oct nov dec"
@@ -86,27 +87,28 @@ class Calendar:
         self._latest = (self._now + LATEST_AHEAD).date().isoformat()
         self._korean = korean
 
-    def read(self, text: str, *, expected: bool = True) -> Reading | None:
+    def read(self, text: str, *, expected: bool = True) -> ParsedDate | None:
         """The first date in the text. Short and relative forms count only where a date is `expected`."""
         text = text[:200]
         reading = _absolute(text, self._korean, expected)
         if reading is None:
             return self._relative(text) if expected else None
-        value, day_first = (x if x and x[:10] <= self._latest else None for x in reading)
+        value, day_first = (x if x and x[:10] <= self._latest else None for x in reading[:2])
         value = value or day_first
-        return Reading(value, day_first) if value else None
+        return ParsedDate(value, day_first) if value else None
 
     def value(self, text: object) -> str | None:
         reading = self.read(text.strip()) if isinstance(text, str) else None
         return reading.value if reading else None
 
-    def _relative(self, text: str) -> Reading | None:
+    def _relative(self, text: str) -> ParsedDate | None:
         found = _RELATIVE.search(text)
         if not found:
             return None
         count = int(found[1]) if (found[1] or "").isdigit() else 1
         moment = self._now - timedelta(seconds=count * _SECONDS.get((found[2] or found[3]).lower(), 0))
-        return Reading(moment.astimezone(KST if self._korean else UTC).isoformat(timespec="seconds"))
+        local = moment.astimezone(KST if self._korean else UTC)
+        return ParsedDate(local.isoformat(timespec="seconds"), is_relative=True)
 
 
 def date_in_path(path: str) -> str | None:
@@ -120,7 +122,7 @@ def date_in_path(path: str) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _absolute(text: str, korean: bool, expected: bool) -> Reading | None:
+def _absolute(text: str, korean: bool, expected: bool) -> ParsedDate | None:
     text = _COMPACT.sub(r"\1T\2:\3:\4", " ".join(text.split()))
     matches = [found for form in _FORMS if (found := form.search(text))]
     if not matches and expected:
@@ -138,7 +140,7 @@ def _absolute(text: str, korean: bool, expected: bool) -> Reading | None:
     if "either" in found.re.groupindex and month != day:
         day_first = _instant(_day(year, day, month), clock, zone)
         value = (day_first or value) if "." in found["either"] else (value or day_first)
-    return Reading(value, day_first) if value else None
+    return ParsedDate(value, day_first) if value else None
 
 
 def _day(year: int, month: int, day: int) -> date | None:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
-from blogspider.extract.addresses import target_of
+from blogspider.extract.addresses import resolve_absolute
 from blogspider.extract.page import Leads
 from blogspider.extract.paths import is_asset, listing_root, names_a_list
 from blogspider.model.platforms import platform_of
@@ -61,6 +61,8 @@ def home_of_page(url: str, leads: Leads, links: dict[str, str], teasers: Collect
 
 def home_of_feed(url: str, link: str | None, entry_keys: Iterable[str]) -> str:
     """The feed's own link to its site, widened until it holds the entries that are on that site."""
+    if (tenant := _tenant_of_feed(url)) or posts_roam(url):
+        return site_home(f"https://{tenant}" if tenant else url)
     home = link if link and not _FEED_FILE.search(link.rstrip("/")) else _folder_of_feed(link or url)
     home = (listing_root(home) or home).partition("?")[0]
     site = site_of(home)
@@ -83,18 +85,47 @@ def usual_feeds(home: str) -> list[str]:
         return []
     if "{tenant}" in platform.feed and not tenant:
         return [folder + "feed"]
-    return [platform.feed.format(home=folder, tenant=tenant)]
+    feed = platform.feed.format(home=folder, tenant=tenant)
+    return [feed] if is_feed_of(feed, home) else []
+
+
+def is_feed_of(feed_url: str, home: str) -> bool:
+    """Whether the feed is on the blog's own site, or is where its platform keeps that very tenant's."""
+    return (_tenant_of_feed(feed_url) or site_of(feed_url)) == site_of(home) != ""
+
+
+def may_hold(home: str, key: str) -> bool:
+    """Whether a page that the blog's feed lists can be one of its posts."""
+    if within(key, url_key(home)):
+        return True
+    return posts_roam(home) and platform_of(host_of(key)) is platform_of(host_of(home))
+
+
+def posts_roam(url: str) -> bool:
+    platform = platform_of(host_of(url))
+    return platform is not None and platform.posts_roam
 
 
 def may_discover(url: str) -> str | None:
     """The probable home of the blog behind a link to another site, or None where discovery must not go."""
-    target = target_of(url)
+    target = resolve_absolute(url)
     if target is None or is_asset(target.url) or _NOT_BLOGS.match(operator_of(target.key)):
         return None
     platform = platform_of(host_of(target.key))
     if platform and (not platform.discoverable or target.site in (*platform.domains, platform.shared_host)):
         return None
     return site_home(target.url)
+
+
+def _tenant_of_feed(url: str) -> str | None:
+    platform = platform_of(host_of(url))
+    if (
+        platform
+        and platform.feed_key
+        and (found := platform.feed_key.fullmatch(url_key(url).partition("?")[0]))
+    ):
+        return f"{platform.shared_host}/{platform.tenant_prefix}{found[1]}"
+    return None
 
 
 def _is_shared_host(key: str) -> bool:

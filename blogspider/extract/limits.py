@@ -7,6 +7,7 @@ MAX_XML_TAGS = 2_000_000  # too_many_elements
 MAX_XML_REPAIRS = 2_000_000  # unreadable; entities and bare ampersands
 MAX_LINKS = 10_000  # too_many_links
 MAX_FEED_ENTRIES = 5_000  # too_many_entries
+MAX_KEPT_ENTRIES = 50_000  # With those that have rolled off the feed
 MAX_SITEMAP_ENTRIES = 50_000  # too_many_entries
 MAX_URL_LENGTH = 2_000  # long_url
 MAX_PATH_SEGMENTS = 16

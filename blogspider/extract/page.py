@@ -22,6 +22,9 @@ class Leads(msgspec.Struct, omit_defaults=True):
     sitemaps: list[str] = []
     redirect: str | None = None  # May have this page's own key, as the post inside a Naver frame has.
     likely_post: bool = False
+    whole: list[str] = []  # The keys of a feed's entries whose whole text is in the feed.
+    older: list[str] = []  # Where to ask for a feed's next batch of older entries, the best first.
+    is_archive: bool = False  # Such a later batch, which is never a blog's own feed.
 
 
 class Box(msgspec.Struct, array_like=True, gc=False):
@@ -40,7 +43,8 @@ class Dated(msgspec.Struct, array_like=True, gc=False):
     source: int  # From `dates.Source`.
     slot: str
     line: int = -1  # Negative if declared in the metadata.
-    day_first: str | None = None  # As in `dates.Reading`.
+    day_first: str | None = None  # As in `dates.ParsedDate`.
+    is_relative: bool = False
 
 
 class Label(msgspec.Struct, array_like=True, gc=False):
@@ -101,13 +105,22 @@ class Metadata(msgspec.Struct, omit_defaults=True):
 class Entry(msgspec.Struct, omit_defaults=True):
     """One item of a feed."""
 
-    key: str
+    key: str  # Its page's key, plus "#..." where it is only a part of that page.
+    url: str
+    guid: str = ""
     title: str = ""
     published: str | None = None
     updated: str | None = None
     author: str = ""
-    labels: list[str] = []
-    html: str = ""  # Used only when the post's page shows no text without scripts.
+    labels: list[str] = []  # Feeds do not tell tags from categories.
+    categories: list[str] = []  # The WordPress API does.
+    lines: list[str] = []
+    anchors: list[Anchor] = []
+    is_whole: bool = False  # The lines are the whole post, and no summary.
+
+    @property
+    def page_key(self) -> str:
+        return self.key.partition("#")[0]
 
 
 class Page(msgspec.Struct, omit_defaults=True):

@@ -14,10 +14,13 @@ class Platform(NamedTuple):
     # Where tenants are paths: the host that they share, and the part of a path that names one.
     shared_host: str = ""
     tenant: re.Pattern[str] | None = None
+    tenant_prefix: str = ""  # What a tenant's name has in its home's address, and may lack in its feed's.
     respell: Callable[[str, str, str], Address] | None = None  # Any spelling of a page to the usual one.
     readable_host: str = ""  # Serves the posts themselves, where the usual host serves a frame around them.
     post_path: re.Pattern[str] | None = None  # Where the platform fixes it, no other page is a post.
     feed: str = ""  # Template with {home} and {tenant}.
+    feed_key: re.Pattern[str] | None = None  # Of a feed outside its tenant's site. The group is the tenant.
+    posts_roam: bool = False  # A tenant's feed may list its posts anywhere on the platform.
     brands: tuple[str, ...] = ()  # The platform's own name, which it adds to titles.
     discoverable: bool = True
     body_names: tuple[str, ...] = ()  # Classes and ids of the element that holds a post's text.
@@ -63,6 +66,8 @@ def _respell_medium(host: str, path: str, query: str) -> Address:
 
 
 def _respell_substack(host: str, path: str, query: str) -> Address:
+    if host == "open.substack.com" and (shared := re.fullmatch(r"/pub/([a-z0-9-]+)(/.*)?", path)):
+        host, path, query = f"{shared[1]}.substack.com", shared[2] or "", ""
     is_post = re.match(r"/p/[^/]+", path)
     return (host, is_post[0], "") if is_post else (host, path, query)
 
@@ -80,6 +85,7 @@ PLATFORMS = (
         readable_host="m.blog.naver.com",
         post_path=re.compile(r"/[\w-]+/\d+"),
         feed="https://rss.blog.naver.com/{tenant}.xml",
+        feed_key=re.compile(r"(?:rss\.blog|blog\.rss)\.naver\.com/([\w-]+)(?:\.xml)?"),
         brands=("네이버 블로그", "블로그"),
         discoverable=False,  # Its terms forbid collection without permission.
         body_names=("se-main-container", "se_component_wrap", "postviewarea", "post_ct"),
@@ -108,6 +114,8 @@ PLATFORMS = (
         respell=_respell_velog,
         post_path=re.compile(r"/@[^/]+/(?!(?:series|about|followers|followings)$)[^/]+"),
         feed="https://v2.velog.io/rss/{tenant}",
+        feed_key=re.compile(r"(?:v\d|api)\.velog\.io/rss/@?([^/?]+)"),
+        tenant_prefix="@",
         brands=("velog",),
         body_names=("atom-one",),
     ),
@@ -117,6 +125,9 @@ PLATFORMS = (
         shared_host="brunch.co.kr",
         tenant=_AT_NAME,
         post_path=re.compile(r"/@[^/]+/\d+"),
+        feed="https://brunch.co.kr/rss/{tenant}",
+        feed_key=re.compile(r"brunch\.co\.kr/rss/(@@\w+)"),  # Only by the internal id, not by @name.
+        posts_roam=True,  # The feed has /@@ID/78, which redirects to /@name/78.
         brands=("브런치", "브런치스토리"),
         body_names=("wrap_body",),
     ),
@@ -128,6 +139,8 @@ PLATFORMS = (
         respell=_respell_medium,
         post_path=re.compile(r"(/[^/]+)?/([^/]*-)?[0-9a-f]{8,12}"),
         feed="https://medium.com/feed/{tenant}",
+        feed_key=re.compile(r"medium\.com/feed/(@?[\w.-]+)"),
+        posts_roam=True,  # To a publication's path, or to NAME.medium.com.
         brands=("Medium",),
         body_names=("postarticle-content",),
         furniture_names=("speechify-ignore",),
@@ -148,7 +161,14 @@ PLATFORMS = (
         furniture_names=("sharedaddy", "jp-relatedposts", "jp-post-flair", "wpcnt", "wpadminbar"),
     ),
     Platform("Tumblr", ("tumblr.com",), post_path=re.compile(r"/post/\d+(/[^/]*)?"), feed="{home}rss"),
-    Platform("DEV", ("dev.to",), shared_host="dev.to", tenant=_NAME, feed="https://dev.to/feed/{tenant}"),
+    Platform(
+        "DEV",
+        ("dev.to",),
+        shared_host="dev.to",
+        tenant=_NAME,
+        feed="https://dev.to/feed/{tenant}",
+        feed_key=re.compile(r"dev\.to/feed/([\w-]+)"),
+    ),
     Platform("note", ("note.com",), shared_host="note.com", tenant=_NAME, feed="{home}rss"),
     Platform("Zenn", ("zenn.dev",), shared_host="zenn.dev", tenant=_NAME, feed="{home}feed"),
     Platform("Ameba", ("ameblo.jp",), shared_host="ameblo.jp", tenant=_NAME),

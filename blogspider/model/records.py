@@ -4,6 +4,8 @@ from typing import Any
 
 import msgspec
 
+from blogspider.model.urls import url_key
+
 Json = dict[str, Any]
 
 
@@ -18,7 +20,8 @@ class Fetched(msgspec.Struct, frozen=True):
 
 
 class Post(msgspec.Struct, kw_only=True):
-    url: str  # An address that really answered with this post.
+    url: str  # An address that really answered with this post, or else the one that its feed gives.
+    key: str = ""  # Unique in its blog: `url_key(url)`, plus "#..." for one of several posts on a page.
     title: str
     text: str  # Paragraphs, separated by line breaks.
     published: str | None = None  # ISO 8601.
@@ -28,6 +31,10 @@ class Post(msgspec.Struct, kw_only=True):
     categories: list[str] = []
     aliases: list[str] = []  # URL keys of the post's other addresses within its blog.
     canonical: str | None = None  # Set only when the page names an address outside its blog.
+    from_feed: bool = False  # No page of its own backs it.
+
+    def __post_init__(self) -> None:
+        self.key = self.key or url_key(self.url)
 
 
 class Link(msgspec.Struct, kw_only=True):

@@ -19,11 +19,11 @@ _STAYS_ENCODED = re.compile(r"[%?#\\\s\x00-\x1f\x7f\ud800-\udfff]")
 _INDEX_FILES = ("index.html", "index.htm", "index.php")
 _USER_FOLDER = re.compile(r"/~[^/?]+")
 
-# Parameters that never choose the content: tracking, sessions, replies, sharing and mobile views.
+# Parameters that never choose the content: tracking, sessions, caches, replies, sharing and mobile views.
 _NOISE = re.compile(
     r"(?:utm_\w*|mc_[ce]id|pk_\w+|mtm_\w+|_hs\w+|_g[al]|\w{1,3}clid|igshid|ref|ref_src|referr?er|source|fromrss"
-    r"|trackingcode|\w*sess(?:ion)?_?id|_wpnonce|replytocom|showcomment|commentid|share|shared|like_comment"
-    r"|nb|msg|amp|noamp|print\w*|doing_wp_cron|wpmp_\w+|relatedposts\w*|fb_\w+|spref)(?:=|$)|m=[01]$|sid=\w{16}",
+    r"|trackingcode|\w*sess(?:ion)?_?id|\w*nonce|replytocom|showcomment|commentid|share|shared|like_comment"
+    r"|_|nocache|cache_?bust\w*|nb|msg|amp|noamp|print\w*|doing_wp_cron|wpmp_\w+|relatedposts\w*|fb_\w+|spref)(?:=|$)|m=[01]$|sid=\w{16}",
     re.IGNORECASE,
 )
 _PATH_SESSION = re.compile(r";\w*sessionid=[^/]*", re.IGNORECASE)

@@ -127,12 +127,6 @@ def test_the_feed_supplies_the_text_of_a_page_that_needs_scripts():
     assert [(post.title, post.text) for post in blog.posts] == [("Wren", "One\nTwo")]
 
 
-def test_an_entry_alone_makes_no_post():
-    theirs = "https://other.example/wren/"
-    pages = [read(FEED, rss(item(WREN) + item(theirs))), read(theirs, article("Wren"))]
-    assert assemble(HOME, pages).posts == []
-
-
 def test_a_post_keeps_its_labels_after_it_rolls_off_the_feed():
     old = read(FEED, rss(item(WREN, extra="<category>song</category>")))
     feed = carry_over(old, read(FEED, rss(item(HOME + "robin/", "Robin"))))

@@ -1,68 +1,192 @@
 """A blog, assembled from all of its pages."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
+
+import msgspec
 
 from blogspider.extract.assembly.bodies import keep_text, locate_bodies, theme_lines
 from blogspider.extract.assembly.dating import settle_dates
 from blogspider.extract.assembly.draft import Draft
 from blogspider.extract.assembly.duplicates import merge
+from blogspider.extract.assembly.entries import (
+    blog_entries,
+    entry_drafts,
+    final_key,
+    is_standing_entry,
+    pair_with_pages,
+    script_shells,
+)
 from blogspider.extract.assembly.labels import Labels, author_of
 from blogspider.extract.assembly.outlinks import outside_links
-from blogspider.extract.assembly.selection import may_be_post, posts_among
+from blogspider.extract.assembly.selection import rejections, why_no_post
 from blogspider.extract.assembly.sites import why_not_a_blog
 from blogspider.extract.assembly.titles import Titles, blog_title
+from blogspider.extract.homes import may_hold
 from blogspider.extract.language import language_of
 from blogspider.extract.limits import MAX_TEXT_LENGTH
-from blogspider.extract.markup.webpage import text_of_html
-from blogspider.extract.page import Metadata, Page
+from blogspider.extract.page import Entry, Metadata, Page
 from blogspider.model.platforms import platform_of
 from blogspider.model.records import Blog, Post
 from blogspider.model.urls import host_of, url_key, within
 
 HOME_TEXT_LENGTH = 2000
 UNTITLED_LENGTH = 80
+_GONE = "It was deleted or taken down."
+NO_REDIRECTS: Mapping[str, str] = MappingProxyType({})
 
 
-def assemble(home: str, pages: Sequence[Page]) -> Blog:
-    """The result does not depend on the order of the pages, which are left unchanged."""
-    home_key = url_key(home)
-    pages = sorted(pages, key=lambda page: (len(page.url), page.url))
-    feeds = [page for page in pages if page.kind == "feed"]
-    by_key = {url_key(page.url): page for page in reversed(pages) if page.kind == "html"}
-    by_key = {key: by_key[key] for key in sorted(by_key) if within(key, home_key)}
-    front = by_key.get(home_key) or Page(home, "html")
-    feed = _main_feed(front, feeds)
-    entries = {entry.key: entry for page in (*feeds, feed) if page for entry in page.entries}
+class Explanation(msgspec.Struct, kw_only=True):
+    """What was read from one address."""
 
-    site_name = _commonest(page.meta.site_name for page in by_key.values())
-    brands = platform.brands if (platform := platform_of(host_of(home))) else ()
+    post: Post | None = None
+    why_not: str | None = None  # Why it is no post, in plain words.
+    sources: dict[str, str] = {}  # For each of the post's fields, the markup that it came from.
 
-    drafts = [Draft(page, key, entries.get(key)) for key, page in by_key.items()]
-    drafts = [draft for draft in drafts if may_be_post(draft, home_key)]
-    titles = Titles(drafts, {front.meta.title, site_name, *brands})
-    _fill_in(drafts, titles, by_key.values())
-    drafts = posts_among(drafts, home_key, has_feed=bool(feed or front.leads.feeds))
-    not_a_blog = why_not_a_blog(front, by_key, drafts)
-    groups = [] if not_a_blog else merge(drafts)
-    labels = Labels(drafts)
-    posts = [_post(group, labels, home_key) for group in groups]
 
-    about = feed.meta if feed else Metadata()
-    home_text = "\n".join(front.outline.lines)[:HOME_TEXT_LENGTH]
-    return Blog(
-        url=home,
-        title=blog_title((site_name, titles.site_name, about.title, front.meta.title), brands) or home_key,
-        description=front.meta.description or about.description,
-        language=_commonest(post.language for post in posts) or language_of(home_text, front.meta.language),
-        generator=_commonest(page.meta.generator for page in pages) or None,
-        feed_url=feed.url if feed else next(iter(front.leads.feeds), None),
-        canonical=_elsewhere(front, home_key),
-        home_text=home_text,
-        not_a_blog=not_a_blog,
-        posts=posts,
-        links=outside_links(list(by_key.values()), [group[0] for group in groups]),
+def assemble(
+    home: str,
+    pages: Sequence[Page],
+    gone: Collection[str] = frozenset(),
+    redirects: Mapping[str, str] = NO_REDIRECTS,
+) -> Blog:
+    """The result does not depend on the order of the pages, which are left unchanged.
+
+    `gone` has the keys of posts that were deleted or taken down. `redirects` maps key to key.
+    """
+    return _Assembly(home, pages, gone, redirects).blog
+
+
+def explain(
+    home: str,
+    pages: Sequence[Page],
+    key: str,
+    gone: Collection[str] = frozenset(),
+    redirects: Mapping[str, str] = NO_REDIRECTS,
+) -> Explanation:
+    """What `assemble` makes of one key."""
+    assembly = _Assembly(home, pages, gone, redirects)
+    keys = (key, final_key(key, assembly.redirects))
+    for post in assembly.blog.posts:
+        if any(x == post.key or x in post.aliases for x in keys):
+            return Explanation(post=post, sources=assembly.sources[post.key])
+    reason = next((assembly.rejected[x] for x in keys if x in assembly.rejected), assembly.blog.not_a_blog)
+    return Explanation(
+        why_not=reason or "No page was read at this address, and the blog's feed does not list it."
     )
+
+
+class _Assembly:
+    """The blog, and how each of its addresses was judged."""
+
+    def __init__(
+        self, home: str, pages: Sequence[Page], gone: Collection[str], redirects: Mapping[str, str]
+    ) -> None:
+        self.rejected: dict[str, str] = {}
+        self.sources: dict[str, dict[str, str]] = {}
+        self._home_key = home_key = url_key(home)
+        pages = sorted(pages, key=lambda page: (len(page.url), page.url))
+        html = {url_key(page.url): page for page in reversed(pages) if page.kind == "html"}
+        self.redirects = {
+            key: url_key(x.leads.redirect) for key, x in html.items() if x.leads.redirect
+        } | dict(redirects)
+        front = html.get(home_key) or Page(home, "html")
+        feeds = [page for page in pages if page.kind == "feed"]
+        feed = _main_feed(front, feeds)
+        about = feed.meta if feed else Metadata()
+        entries = blog_entries(
+            sorted(feeds, key=lambda page: (page is feed, not page.leads.is_archive)), home
+        )
+        listed = {x for key in entries for x in (key, final_key(key, self.redirects)) if may_hold(home, x)}
+        self._pages = {key: html[key] for key in sorted(html) if within(key, home_key) or key in listed}
+        gone = {*gone, *(final_key(key, self.redirects) for key in gone)} - {home_key}
+        entries = self._without_removed(entries, gone)
+
+        site_name = _commonest(page.meta.site_name for page in self._pages.values())
+        brands = platform.brands if (platform := platform_of(host_of(home))) else ()
+        drafts = self._candidates(entries)
+        titles = Titles(drafts, {front.meta.title, site_name, *brands})
+        _fill_in(drafts, titles, self._pages.values())
+        drafts = self._rejecting(
+            drafts, rejections(drafts, home_key, has_feed=bool(feed or front.leads.feeds))
+        )
+        drafts, unbacked = self._with_entries(drafts, entries, about.language)
+        not_a_blog = why_not_a_blog(front, self._pages, drafts + unbacked)
+        groups = [] if not_a_blog else merge(drafts) + [[draft] for draft in unbacked]
+        groups = [group for group in groups if not self._is_gone(group, gone)]
+        labels = Labels(drafts)
+        posts = [_post(group, labels, home_key) for group in groups]
+        self.sources = {group[0].key: group[0].sources for group in groups}
+
+        home_text = "\n".join(front.outline.lines)[:HOME_TEXT_LENGTH]
+        linking = [*self._pages.values(), *(group[0].page for group in groups if group[0].from_feed)]
+        self.blog = Blog(
+            url=home,
+            title=blog_title((site_name, titles.site_name, about.title, front.meta.title), brands)
+            or home_key,
+            description=front.meta.description or about.description,
+            language=_commonest(post.language for post in posts)
+            or language_of(
+                home_text or f"{about.title} {about.description}", front.meta.language or about.language
+            ),
+            generator=_commonest(page.meta.generator for page in pages) or None,
+            feed_url=feed.url if feed else next(iter(front.leads.feeds), None),
+            canonical=_elsewhere(front, home_key),
+            home_text=home_text,
+            not_a_blog=not_a_blog,
+            posts=posts,
+            links=outside_links(linking, [group[0] for group in groups]),
+        )
+
+    def _without_removed(self, entries: dict[str, Entry], gone: Collection[str]) -> dict[str, Entry]:
+        is_closed = self._home_key in self._pages and all(page.meta.noindex for page in self._pages.values())
+        has_dates = any(entry.published for entry in entries.values())
+        kept = {}
+        for key, entry in entries.items():
+            keys = (key, entry.page_key, final_key(entry.page_key, self.redirects))
+            declared = [
+                self._pages[x].meta for x in keys if x in self._pages and not (self._pages[x].leads.redirect)
+            ]
+            if any(x in gone for x in keys):
+                self.rejected[key] = _GONE
+            elif is_closed or any(meta.noindex for meta in declared):
+                self.rejected[key] = "Its site asks not to index it (noindex)."
+            elif any(meta.declares == "product" for meta in declared):
+                self.rejected[key] = "It is a product."
+            elif is_standing_entry(entry, self._home_key, feed_has_dates=has_dates):
+                self.rejected[key] = (
+                    "The feed lists it, but it is a standing page, such as About or Archives."
+                )
+            else:
+                kept[key] = entry
+        return kept
+
+    def _candidates(self, entries: dict[str, Entry]) -> list[Draft]:
+        shells = script_shells(self._pages, entries, self._home_key)
+        drafts = [Draft(page, key, entries.get(key)) for key, page in self._pages.items()]
+        reasons = {x: reason for x in drafts if (reason := why_no_post(x, self._home_key))}
+        shell = "It shows the same as the pages of other posts, as a page that scripts fill in does."
+        return self._rejecting(drafts, {x: shell for x in drafts if x.key in shells} | reasons)
+
+    def _with_entries(
+        self, drafts: list[Draft], entries: dict[str, Entry], language: str
+    ) -> tuple[list[Draft], list[Draft]]:
+        """The posts that have a page, and those that only the feed has."""
+        left = pair_with_pages(entries.values(), drafts, self.redirects)
+        shared = {entry.page_key for entry in left if entry.key != entry.page_key}
+        reason = "It holds several of the feed's entries, each of which is a post."
+        drafts = self._rejecting(drafts, {x: reason for x in drafts if x.key in shared and x.entry is None})
+        return drafts, entry_drafts(left, self.redirects, language)
+
+    def _rejecting(self, drafts: list[Draft], reasons: Mapping[Draft, str]) -> list[Draft]:
+        self.rejected |= {draft.key: reason for draft, reason in reasons.items()}
+        return [draft for draft in drafts if draft not in reasons]
+
+    def _is_gone(self, group: list[Draft], gone: Collection[str]) -> bool:
+        if group[0].key in gone:
+            self.rejected |= {draft.key: _GONE for draft in group}
+        return group[0].key in gone
 
 
 def _fill_in(drafts: list[Draft], titles: Titles, pages: Iterable[Page]) -> None:
@@ -78,10 +202,14 @@ def _fill_in(drafts: list[Draft], titles: Titles, pages: Iterable[Page]) -> None
 
 def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:
     draft = group[0]
-    text = (draft.text or (text_of_html(draft.entry.html) if draft.entry else ""))[:MAX_TEXT_LENGTH]
+    text, in_feed = draft.text, "\n".join(draft.entry.lines if draft.entry else ())
+    if 2 * len(text) < len(in_feed):  # The page shows only its opening, or needs scripts for the rest.
+        text, draft.sources["text"] = in_feed, "the feed"
+    text = text[:MAX_TEXT_LENGTH]
     tags, categories = labels.of(draft)
     return Post(
         url=draft.page.url,
+        key=draft.key,
         title=draft.title or text.partition("\n")[0][:UNTITLED_LENGTH],
         text=text,
         published=next((other.published for other in group if other.published), None),
@@ -89,12 +217,16 @@ def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:
         language=language_of(f"{draft.title}\n{text}", draft.page.meta.language),
         tags=tags,
         categories=categories,
-        aliases=sorted(other.key for other in group[1:]),
+        aliases=sorted({key for other in group for key in (other.key, *other.aliases)} - {draft.key}),
+        from_feed=draft.from_feed,
         canonical=_elsewhere(draft.page, home_key),
     )
 
 
 def _main_feed(front: Page, feeds: list[Page]) -> Page | None:
+    older = {url_key(url) for feed in feeds for url in feed.leads.older}
+    current = [feed for feed in feeds if not feed.leads.is_archive]
+    feeds = [feed for feed in current if url_key(feed.url) not in older] or current
     named = [url_key(url) for url in front.leads.feeds]
     return min(feeds, key=lambda feed: [*named, url_key(feed.url)].index(url_key(feed.url)), default=None)
 

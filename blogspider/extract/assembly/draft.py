@@ -25,6 +25,9 @@ class Draft:
     published: str | None = None
     shows_date: bool = False  # To its readers, and not only in its metadata.
     only_modified: bool = False  # Its date is that of the last edit, which a manual's pages have too.
+    from_feed: bool = False  # Its lines are its entry's, and it has no page of its own.
+    aliases: list[str] = field(default_factory=list)  # The keys of entries that lead to it.
+    sources: dict[str, str] = field(default_factory=dict)  # The markup that each field came from.
 
     @property
     def text(self) -> str:

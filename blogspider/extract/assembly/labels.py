@@ -44,6 +44,7 @@ class Labels:
         categories = _cleaned(label.text for label in labels if label.kind == "category")
         tags = _cleaned(label.text for label in labels if label.kind == "tag")
         if draft.entry:
+            categories = _cleaned([*categories, *draft.entry.categories])
             known = {text.casefold() for text in categories}
             tags = _cleaned([*tags, *(text for text in draft.entry.labels if text.casefold() not in known)])
         return tags, categories

@@ -25,14 +25,14 @@ _SHARE_BUTTON = re.compile(
 
 
 def outside_links(pages: Sequence[Page], posts: Sequence[Draft]) -> list[Link]:
-    post_at = {draft.page.url: draft for draft in posts}
+    post_at = {id(draft.page): draft for draft in posts}  # Entries may share an address.
     links: dict[str, Link] = {}
     anchors: dict[str, Counter[str]] = {}
     keys: dict[str, str] = {}
     for page in pages:
-        outline, draft = page.outline, post_at.get(page.url)
+        outline, draft = page.outline, post_at.get(id(page))
         in_text = set(draft.kept) if draft else set()
-        listed = _blogroll_lines(outline) if outline.anchors else set()
+        listed = _blogroll_lines(outline) if outline.anchors and not (draft and draft.from_feed) else set()
         on_page: set[str] = set()
         for anchor in outline.anchors:
             if (key := keys.get(anchor.url)) is None:

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from blogspider.extract.assembly.doubts import confirmed_lists
 from blogspider.extract.assembly.draft import Draft, is_usual
+from blogspider.extract.assembly.list_addresses import confirmed_lists
 from blogspider.extract.assembly.sites import is_manual
 from blogspider.extract.dates import date_in_path
-from blogspider.extract.markup.kinds import cannot_be_post
+from blogspider.extract.markup.kinds import A_LIST, THE_HOME, why_not_a_post
 from blogspider.extract.markup.lists import lists_posts
 from blogspider.extract.paths import is_standing_page
 
@@ -16,37 +16,57 @@ ENOUGH_DATED, ENOUGH_DATED_SHARE = 10, 1 / 3
 SHORTEST_UNDATED = 200
 MOST_MENU_PAGES = 0.2  # Where a greater share of the pages is at the top level, that is where the posts are.
 
+_STANDING = "It is a standing page, such as About or Contact."
 
-def may_be_post(draft: Draft, home_key: str) -> bool:
+
+def why_no_post(draft: Draft, home_key: str) -> str | None:
+    """What rules a page out before it is compared with the others. The feed's word outweighs its address."""
     page, key = draft.page, draft.key
-    if key == home_key or cannot_be_post(page, key):
-        return False
-    if page.meta.declares in ("post", "page", "product"):
-        return page.meta.declares == "post"
-    return not is_standing_page(key[len(home_key) :]) and not lists_posts(page.outline, key)
+    if reason := THE_HOME if key == home_key else why_not_a_post(page, key):
+        return reason
+    if page.meta.declares == "product":
+        return "It is a product."
+    if page.meta.declares == "post" or draft.entry:
+        return None
+    if page.meta.declares == "page" or is_standing_page(key[len(home_key) :]):
+        return _STANDING
+    return A_LIST if lists_posts(page.outline, key) else None
 
 
-def posts_among(drafts: Sequence[Draft], home_key: str, *, has_feed: bool) -> list[Draft]:
-    ruled_out = confirmed_lists(drafts) | _catalogue_entries(drafts, has_feed=has_feed)
-    drafts = [draft for draft in drafts if draft not in ruled_out]
-    others = _sections(drafts) | _menu_pages(drafts, home_key)
-    drafts = [
-        draft
-        for draft in drafts
-        if (draft.title or draft.kept)
-        and (draft.page.meta.declares == "post" or not (draft.key in others or _is_list(draft)))
-    ]
+def rejections(drafts: Sequence[Draft], home_key: str, *, has_feed: bool) -> dict[Draft, str]:
+    """The pages that the comparison shows to be no posts, each with the reason."""
+    reasons = dict.fromkeys(confirmed_lists(drafts), A_LIST)
+    reasons |= dict.fromkeys(_catalogue_entries(drafts, has_feed=has_feed), "It is an entry of a catalogue.")
+    drafts = [draft for draft in drafts if draft not in reasons]
+    sections, menu = _sections(drafts), _menu_pages(drafts, home_key)
+    for draft in drafts:
+        if not (draft.title or draft.kept):
+            reasons[draft] = "It shows neither a title nor text."
+        elif draft.page.meta.declares == "post" or draft.entry:
+            continue
+        elif draft.key in sections or _is_list(draft):
+            reasons[draft] = A_LIST
+        elif draft.key in menu:
+            reasons[draft] = _STANDING
+    return reasons | _undated([draft for draft in drafts if draft not in reasons], home_key)
+
+
+def _undated(drafts: Sequence[Draft], home_key: str) -> dict[Draft, str]:
     if is_manual(draft.page for draft in drafts):
-        return [draft for draft in drafts if draft.published and not draft.only_modified]
-    dated = {draft for draft in drafts if draft.published or draft.page.meta.declares == "post"}
+        reason = "It is a page of a manual, with no date of publication."
+        return {draft: reason for draft in drafts if not draft.published or draft.only_modified}
+    dated = {
+        draft for draft in drafts if draft.published or draft.entry or draft.page.meta.declares == "post"
+    }
     is_dated_blog = bool(dated) and len(dated) >= min(ENOUGH_DATED, ENOUGH_DATED_SHARE * len(drafts))
     folders = {_folder(draft.key) for draft in dated} - {home_key}
-    return [
-        draft
-        for draft in drafts
-        if draft in dated
-        or (len(draft.text) >= SHORTEST_UNDATED and (not is_dated_blog or _folder(draft.key) in folders))
-    ]
+    reasons = {}
+    for draft in drafts:
+        if draft not in dated and len(draft.text) < SHORTEST_UNDATED:
+            reasons[draft] = "It has no date, and next to no text."
+        elif draft not in dated and is_dated_blog and _folder(draft.key) not in folders:
+            reasons[draft] = "It has no date, and lies apart from the blog's dated posts."
+    return reasons
 
 
 def _catalogue_entries(drafts: Sequence[Draft], *, has_feed: bool) -> set[Draft]:

@@ -12,19 +12,22 @@ from blogspider.model.urls import site_of, split
 
 LONGEST_REDIRECT_NOTICE = 500  # A page with more text is a post that has also been given a new address.
 FEWEST_IN_A_SECTION = 3
+A_LIST = "It is a list of posts."
+THE_HOME = "It is the home page."
 _NOT_FOUND = re.compile(
     r"(?:404|(?:(?:error )?404\W+)?(?:page |file )?not found|페이지를 찾을 수 없습니다)\W*(?:$| [|–—·-] )",
     re.IGNORECASE,
 )
 
 
-def cannot_be_post(page: Page, key: str) -> bool:
-    if is_ruled_out(page, key):
-        return True
-    return is_doubtful(page, key) and not opens_with_prose(page.outline, key)
+def why_not_a_post(page: Page, key: str) -> str | None:
+    """The reason, in plain words."""
+    if reason := why_ruled_out(page, key):
+        return reason
+    return A_LIST if has_list_address(page, key) and not opens_with_prose(page.outline, key) else None
 
 
-def is_doubtful(page: Page, key: str) -> bool:
+def has_list_address(page: Page, key: str) -> bool:
     """Whether the address says "list", and neither the page nor its platform says "post"."""
     if page.meta.declares == "post" or not names_a_list(key):
         return False
@@ -32,32 +35,38 @@ def is_doubtful(page: Page, key: str) -> bool:
     return not (platform and platform.post_path)
 
 
-def is_ruled_out(page: Page, key: str) -> bool:
+def why_ruled_out(page: Page, key: str) -> str | None:
     """By its address and what it declares, whatever its text."""
     meta = page.meta
-    if meta.noindex or key == site_of(key) or is_attachment(key):
-        return True
+    if meta.noindex:
+        return "It asks not to be indexed (noindex)."
+    if key == site_of(key):
+        return THE_HOME
     if page.leads.redirect and sum(map(len, page.outline.lines)) < LONGEST_REDIRECT_NOTICE:
-        return True
-    if meta.declares in ("listing", "attachment", "error"):
-        return True
-    if _NOT_FOUND.match(meta.title) and not (meta.dates or page.outline.dates):  # Served with status 200.
-        return True
-    if is_doubtful(page, key) and plainly_names_a_list(key) and not _is_dated_article(page):
-        return True
+        return f"It only forwards to {page.leads.redirect}."
+    if meta.declares == "attachment" or (is_attachment(key) and meta.declares != "post"):
+        return "It is the page of an attached file."
+    if meta.declares == "error" or (_NOT_FOUND.match(meta.title) and not (meta.dates or page.outline.dates)):
+        return "It says that nothing was found."
+    if meta.declares == "listing":
+        return A_LIST
+    if has_list_address(page, key) and plainly_names_a_list(key) and not _is_dated_article(page):
+        return A_LIST
     host, path, _ = split(key)
     platform = platform_of(host)
-    return bool(platform and platform.post_path and not platform.post_path.fullmatch(path))
+    if platform and platform.post_path and not platform.post_path.fullmatch(path):
+        return f"{platform.name} puts no post at such an address."
+    return None
 
 
 def looks_like_post(page: Page, key: str) -> bool:
-    """For a page that `cannot_be_post` has let through."""
+    """For a page that `why_not_a_post` has let through."""
     outline, declares = page.outline, page.meta.declares
     if declares in ("post", "page", "product"):
         return declares == "post"
     if lists_posts(outline, key):
         return False
-    if is_doubtful(page, key):
+    if has_list_address(page, key):
         return _is_dated_article(page)
     if _is_dated_article(page) or len(date_in_path(key) or "") == len("2020-03-04"):
         return True

@@ -7,7 +7,7 @@ from blogspider.extract import roles
 from blogspider.extract.addresses import Resolver
 from blogspider.extract.dates import Calendar, Source
 from blogspider.extract.limits import MAX_LABELS, MAX_LINKS, MAX_NAME_LENGTH, MAX_URL_LENGTH
-from blogspider.extract.markup.outline import Sighting, Walk
+from blogspider.extract.markup.outline import FoundElement, WalkedPage
 from blogspider.extract.page import Anchor, Dated, Label, LabelKind
 from blogspider.extract.paths import is_listing, label_kind
 from blogspider.extract.text import tidy
@@ -30,7 +30,7 @@ class Links(NamedTuple):
     by_line: dict[int, str]  # The key of the first link on each line that could lead to a post.
 
 
-def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | None) -> Links:
+def read_links(walked: WalkedPage, resolver: Resolver, key: str, former_site: str | None) -> Links:
     outline, result = walked.outline, Links({}, [], {})
     lines, zones, site = outline.lines, outline.zones, resolver.site
     for link in walked.links[:MAX_LINKS]:
@@ -64,7 +64,7 @@ def read_links(walked: Walk, resolver: Resolver, key: str, former_site: str | No
     return result
 
 
-def _label_kind(link: Sighting, href: str, rels: list[str] | tuple[()]) -> LabelKind | None:
+def _label_kind(link: FoundElement, href: str, rels: list[str] | tuple[()]) -> LabelKind | None:
     if "category" in rels:
         return "category"
     if kind := label_kind(href):
@@ -74,17 +74,17 @@ def _label_kind(link: Sighting, href: str, rels: list[str] | tuple[()]) -> Label
     return None
 
 
-def _kind_by_role(mark: Sighting) -> LabelKind:
+def _kind_by_role(mark: FoundElement) -> LabelKind:
     return "tag" if mark.role & roles.TAGS else "category"
 
 
-def _without_count(link: Sighting) -> str:
+def _without_count(link: FoundElement) -> str:
     """Some themes end a tag's link with the number of its posts, in an element of its own."""
     count = (link.element[-1].text or "").strip() if len(link.element) else ""
     return (count.isdigit() and link.text.removesuffix(count).rstrip()) or link.text
 
 
-def read_marks(walked: Walk, calendar: Calendar) -> None:
+def read_marks(walked: WalkedPage, calendar: Calendar) -> None:
     outline = walked.outline
     lines, zones = outline.lines, outline.zones
     for mark in walked.marked:
@@ -115,12 +115,12 @@ def read_marks(walked: Walk, calendar: Calendar) -> None:
             )
 
 
-def _is_innermost(mark: Sighting) -> bool:
+def _is_innermost(mark: FoundElement) -> bool:
     """Whether the element holds one label, perhaps after an icon, and no list of them."""
     return len(mark.element) == 0 or (len(mark.element) == 1 and mark.element[0].tag in ("i", "svg"))
 
 
-def _labels_in_classes(entry: Sighting) -> list[Label]:
+def _labels_in_classes(entry: FoundElement) -> list[Label]:
     """WordPress names a post's tags in its classes, even under a theme that shows none."""
     found = _LABEL_CLASS.findall(entry.element.get("class") or "")[:MAX_LABELS]
     return [
@@ -130,7 +130,7 @@ def _labels_in_classes(entry: Sighting) -> list[Label]:
     ]
 
 
-def _marked_date(mark: Sighting, calendar: Calendar) -> Dated | None:
+def _marked_date(mark: FoundElement, calendar: Calendar) -> Dated | None:
     get = mark.element.get
     written = (get("datetime"), get("content"), get("title"), mark.text)
     reading = next((found for text in written if text and (found := calendar.read(tidy(text[:200])))), None)
@@ -142,4 +142,4 @@ def _marked_date(mark: Sighting, calendar: Calendar) -> Dated | None:
         source = Source.MODIFIED
     else:
         source = Source.ELEMENT
-    return Dated(reading.value, int(source), mark.slot, mark.line, reading.day_first)
+    return Dated(reading.value, int(source), mark.slot, mark.line, reading.day_first, reading.is_relative)

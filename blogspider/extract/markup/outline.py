@@ -28,7 +28,7 @@ LONGEST_MARK = 500
 MAX_CODE_ROWS = 50_000  # Past this many lines on a page, a block of code is kept as one.
 
 
-class Sighting(NamedTuple):
+class FoundElement(NamedTuple):
     """A link, or an element whose role asks for a closer look."""
 
     element: etree._Element
@@ -38,22 +38,22 @@ class Sighting(NamedTuple):
     text: str
 
 
-class Walk(NamedTuple):
+class WalkedPage(NamedTuple):
     outline: Outline
     slots: list[str]  # Of each line.
-    links: list[Sighting]
-    marked: list[Sighting]
+    links: list[FoundElement]
+    marked: list[FoundElement]
 
 
-def skim(root: etree._Element) -> Walk:
+def skim(root: etree._Element) -> WalkedPage:
     """Only the links, at a fraction of the cost of a walk."""
-    links = [Sighting(element, 0, "", 0, "") for element in islice(root.iter("a"), MAX_LINKS + 1)]
-    return Walk(Outline(), [], links, [])
+    links = [FoundElement(element, 0, "", 0, "") for element in islice(root.iter("a"), MAX_LINKS + 1)]
+    return WalkedPage(Outline(), [], links, [])
 
 
-def walk(root: etree._Element) -> Walk:
+def walk(root: etree._Element) -> WalkedPage:
     """Half of the time in extraction is spent in this loop, which is why it is one function."""
-    result = Walk(Outline(), [], [], [])
+    result = WalkedPage(Outline(), [], [], [])
     outline, slots, links, marked = result
     lines, linked, zones, boxes = outline.lines, outline.linked, outline.zones, outline.boxes
     pieces: list[str] = []  # All the text so far. The current line begins at `line_start`.
@@ -131,11 +131,11 @@ def walk(root: etree._Element) -> Walk:
             else:
                 in_links += len(text_from(line_start, ""))
             if len(links) <= MAX_LINKS:
-                links.append(Sighting(element, role | context & _LABEL_ROLES, slot, first_line, text))
+                links.append(FoundElement(element, role | context & _LABEL_ROLES, slot, first_line, text))
         if role & roles.ENTRY:
-            marked.append(Sighting(element, role, slot, first_line, ""))
+            marked.append(FoundElement(element, role, slot, first_line, ""))
         elif role & _MARKED and len(pieces) - first_piece < 50:
-            marked.append(Sighting(element, role, slot, first_line, text_from(first_piece, " ")))
+            marked.append(FoundElement(element, role, slot, first_line, text_from(first_piece, " ")))
         if tag in _BLOCKS:
             if len(pieces) > line_start:
                 end_line()

@@ -6,14 +6,14 @@ from itertools import islice
 from lxml import etree
 
 from blogspider.extract import limits
-from blogspider.extract.addresses import Resolver, Target
+from blogspider.extract.addresses import ResolvedUrl, Resolver
 from blogspider.extract.dates import Calendar
 from blogspider.extract.homes import home_of_page
-from blogspider.extract.markup.kinds import cannot_be_post, is_doubtful, is_ruled_out, looks_like_post
+from blogspider.extract.markup.kinds import has_list_address, looks_like_post, why_not_a_post, why_ruled_out
 from blogspider.extract.markup.lists import listed_dates
 from blogspider.extract.markup.marks import Links, read_links, read_marks
 from blogspider.extract.markup.metadata import Properties, read_metadata, read_properties
-from blogspider.extract.markup.outline import Walk, skim, walk
+from blogspider.extract.markup.outline import WalkedPage, skim, walk
 from blogspider.extract.page import Leads, Outline, Page
 from blogspider.extract.paths import is_listing, is_usual_feed, listing_root
 from blogspider.extract.roles import ENTRY
@@ -54,7 +54,7 @@ def read_html(fetched: Fetched, text: str) -> Page:
     meta.canonical = canonical.url if canonical else ""
     page = Page(url, "html", leads=leads, meta=meta)
 
-    only_links = is_listing(key) and is_ruled_out(page, key) and not _CHALLENGE_TITLE.fullmatch(meta.title)
+    only_links = is_listing(key) and why_ruled_out(page, key) and not _CHALLENGE_TITLE.fullmatch(meta.title)
     walked = skim(root) if only_links else walk(root)
     if _is_challenge(fetched, meta.title, walked.outline):
         raise limits.Refused("bot_challenge")
@@ -73,20 +73,22 @@ def read_html(fetched: Fetched, text: str) -> Page:
     return page
 
 
-def text_of_html(html: str) -> str:
-    """The text of a fragment, such as a feed entry's content."""
+def read_fragment(html: str, resolver: Resolver) -> Outline:
+    """The lines and outside links of a piece of HTML, such as a feed entry's content."""
     try:
-        return "\n".join(walk(_parse(html)).outline.lines)
+        walked = walk(_parse(html))
     except limits.Refused:
-        return ""
+        return Outline()
+    read_links(walked, resolver, "", None)
+    return walked.outline
 
 
-def _read_outline(page: Page, key: str, walked: Walk, links: Links, calendar: Calendar) -> None:
+def _read_outline(page: Page, key: str, walked: WalkedPage, links: Links, calendar: Calendar) -> None:
     page.outline = outline = walked.outline
     read_marks(walked, calendar)
-    is_no_post = cannot_be_post(page, key)
+    is_no_post = bool(why_not_a_post(page, key))
     page.leads.likely_post = not is_no_post and looks_like_post(page, key)
-    if not page.leads.likely_post or is_doubtful(page, key):
+    if not page.leads.likely_post or has_list_address(page, key):
         outline.listed_dates = listed_dates(outline, links.by_line)
     if is_no_post:
         page.outline = _abridged(outline, is_later_page=bool(listing_root(page.url)))
@@ -102,7 +104,7 @@ def _is_challenge(fetched: Fetched, title: str, outline: Outline) -> bool:
     return is_bare and bool(_CHALLENGE_TITLE.fullmatch(title))
 
 
-def _former_site(canonical: Target | None, key: str) -> str | None:
+def _former_site(canonical: ResolvedUrl | None, key: str) -> str | None:
     """A site that was built for another host names that one as canonical, and in all of its links."""
     return canonical.site if canonical and split(canonical.key)[1] == split(key)[1] else None
 
@@ -155,7 +157,7 @@ def _redirect(root: etree._Element, properties: Properties, resolver: Resolver, 
     return target.url if target and target.url != url else None
 
 
-def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads) -> Target | None:
+def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads) -> ResolvedUrl | None:
     """Fills in the feeds and sitemaps, and returns the canonical address."""
     canonical = None
     for link in islice(root.iter("link"), limits.MAX_HEAD_ELEMENTS):
@@ -184,7 +186,7 @@ def _is_main_feed(url: str, title: str = "") -> bool:
     return not (_COMMENTS.search(url) or _COMMENTS.search(title[:300]) or is_listing(url_key(url)))
 
 
-def _first(hrefs: list[str] | None, resolver: Resolver) -> Target | None:
+def _first(hrefs: list[str] | None, resolver: Resolver) -> ResolvedUrl | None:
     return resolver.resolve(hrefs[0]) if hrefs and hrefs[0] else None
 
 

@@ -1,188 +1,200 @@
-"""RSS, RDF, Atom and JSON Feed, read into one shape."""
+"""A feed's entries: their addresses, identity and text."""
 
 import re
 import zlib
-from collections.abc import Iterable
-from typing import Any, NamedTuple
-from urllib.parse import urljoin
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+from urllib.parse import quote, unquote
 
-from lxml import etree
+import msgspec
 from msgspec.structs import replace
 
 from blogspider.extract import limits
-from blogspider.extract.addresses import Resolver, Target
+from blogspider.extract.addresses import ResolvedUrl, Resolver
 from blogspider.extract.dates import Calendar
-from blogspider.extract.homes import home_of_feed
+from blogspider.extract.homes import home_of_feed, may_hold, posts_roam
 from blogspider.extract.language import language_of
-from blogspider.extract.page import Entry, Leads, Metadata, Page
+from blogspider.extract.markup.webpage import read_fragment
+from blogspider.extract.page import Anchor, Entry, Leads, Metadata, Page
 from blogspider.extract.paths import is_usual_feed
-from blogspider.extract.syndication.xml import name_of, text_of
-from blogspider.extract.text import plain, storable
+from blogspider.extract.syndication.items import Channel, Item
+from blogspider.extract.syndication.paging import is_archive, older_batches
+from blogspider.extract.text import plain, tidy
 from blogspider.model.platforms import platform_of
 from blogspider.model.records import Fetched
 from blogspider.model.urls import host_of, site_of
 
-_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
-_FOREIGN = ("search.yahoo.com/mrss", "itunes.com")  # Their titles and categories describe attached media.
+LONGEST_SUMMARY = 2000  # A feed with longer descriptions has its whole posts there.
+LONGEST_FRAGMENT = 200
+
+_FEED_SERVICE = re.compile(r"(?:feed|rss)\w*\.|.*\.rss\.")
+_NO_PART = re.compile(
+    r"(?:more(?:-\d+)?|top|main|content|(?:utm_|ref=|xtor=).*|(?:rss|atom|feed)(?:-\D*)?|[!/]*)"
+)
+_COMMENT = re.compile(r"#comment-\d|[?&]showComment=")
+_READ_MORE = re.compile(
+    r"(?:(?:Continue reading|Read (?:[Mm]ore|on|the (?:rest|full)))\b[^.!?]{0,150}"
+    r"|(?:더|계속) ?(?:보기|읽기))\W*$"
+)
+_CUT_SHORT = re.compile(r"(?:…|\.\.\.)[\])]?$")
+_FEED_FOOTER = re.compile(
+    r"The post .+ (?:appeared first|first appeared) on |.+ was originally published in .+ on Medium"
+)
 
 
-class Item(NamedTuple):
-    """A feed or one of its entries, with every field as written."""
-
-    link: str
-    title: str
-    published: str
-    updated: str
-    author: str
-    labels: list[str]
-    html: str
+class Located(NamedTuple):
+    item: Item
+    page: ResolvedUrl
+    fragment: str
+    subject: ResolvedUrl | None  # Someone else's article, which the entry is about.
 
 
-def read_xml_feed(fetched: Fetched, root: etree._Element) -> Page:
-    channel = next((child for child in root if name_of(child) == "channel"), root)
-    fields = _fields(channel)
-    elements = root.iter("{*}item", "{*}entry")
+def read_feed(fetched: Fetched, channel: Channel) -> Page:
+    url, head, items = fetched.url, channel.head, channel.items[: limits.MAX_FEED_ENTRIES]
+    resolver = Resolver(url)
     meta = Metadata(
-        language=_first(fields, "language")[:20], generator=plain(_first(fields, "generator"), 100)
+        title=tidy(head.title)[: limits.MAX_TITLE_LENGTH],
+        description=" ".join(read_fragment(head.summary, resolver).lines)[: limits.MAX_DESCRIPTION_LENGTH],
+        language=channel.language[:20],
+        generator=plain(channel.generator, limits.MAX_NAME_LENGTH),
     )
-    items = [_xml_item(element, _fields(element)) for element in _limited(elements)]
-    return _page(fetched, _xml_item(channel, fields), items, meta)
+    korean = language_of(" ".join(item.title for item in items[:20]), meta.language) == "ko"
+    calendar = Calendar(fetched.fetched_at, korean=korean)
+    link = next(filter(None, map(resolver.resolve, filter(None, head.links))), None)
+    own_sites = {resolver.site, link.site if link else ""}
+    former_site = _former_site(url, link)
 
-
-def read_json_feed(fetched: Fetched, feed: dict[str, Any]) -> Page:
-    listed = feed.get("items")
-    items = [_json_item(item) for item in _limited(listed if isinstance(listed, list) else [])]
-    head = _json_item(feed)._replace(link=_string(feed, "home_page_url"), html=_string(feed, "description"))
-    return _page(fetched, head, items, Metadata(language=_string(feed, "language")[:20]))
+    items.sort(key=lambda item: calendar.value(item.published or item.updated) or "", reverse=True)
+    located = [found for item in items if (found := _locate(item, resolver, own_sites, url))]
+    has_whole_summaries = any(len(item.summary) > LONGEST_SUMMARY for item in items)
+    leads, entries = Leads(is_archive=is_archive(url, channel)), []
+    for place, part in _with_parts(located, link.key if link else ""):
+        entry = _entry(place, part, calendar, head.author, has_whole_summaries=has_whole_summaries)
+        copies = [(entry, place.page)]
+        if place.page.site == former_site and (here := resolver.rebased(place.page)):
+            key, address = (
+                x.replace(old, new, 1)
+                for x, old, new in (
+                    (entry.key, place.page.key, here.key),
+                    (entry.url, place.page.url, here.url),
+                )
+            )
+            copies.append((replace(entry, key=key, url=address), here))
+        for copy, page in copies:
+            entries.append(copy)
+            leads.pages.setdefault(page.key, page.url)
+            leads.stamps.setdefault(
+                page.key, f"{zlib.crc32(msgspec.msgpack.encode(replace(copy, guid=''))):08x}"
+            )
+    partial = {entry.page_key for entry in entries if not entry.is_whole}
+    leads.whole = [key for key in leads.pages if key not in partial]
+    has_moved = former_site and is_usual_feed(url) and not platform_of(host_of(url))
+    leads.home = home_of_feed(url, link.url if link and not has_moved else None, leads.pages)
+    leads.older = older_batches(fetched, channel, leads.home)
+    problem = "too_many_entries" if len(channel.items) > limits.MAX_FEED_ENTRIES else None
+    problem = problem or ("long_url" if resolver.saw_long_url else None)
+    return Page(url, "feed", problem, leads, meta, entries=entries)
 
 
 def carry_over(old: Page, new: Page) -> Page:
     """A feed's new version, with what the old one said of the entries that have rolled off it."""
     if old.kind != "feed" or new.kind != "feed":
         return new
-    rolled_off = [entry for entry in old.entries if entry.key not in new.leads.pages]
-    return replace(new, entries=[*new.entries, *rolled_off][: limits.MAX_FEED_ENTRIES])
+    keys = {entry.key for entry in new.entries}
+    # An entry that is back under another address was renamed. Some feeds number their entries anew each time.
+    renamed = {(entry.guid, entry.published) for entry in new.entries if entry.guid and entry.published}
+    rolled_off = [x for x in old.entries if x.key not in keys and (x.guid, x.published) not in renamed]
+    return replace(new, entries=[*new.entries, *rolled_off][: limits.MAX_KEPT_ENTRIES])
 
 
-def _page(fetched: Fetched, head: Item, items: list[Item], meta: Metadata) -> Page:
-    meta.title = plain(head.title, limits.MAX_TITLE_LENGTH)
-    meta.description = plain(head.html, limits.MAX_DESCRIPTION_LENGTH)
-    korean = language_of(" ".join(item.title for item in items[:20]), meta.language) == "ko"
-    calendar, resolver = Calendar(fetched.fetched_at, korean=korean), Resolver(fetched.url)
-    leads, entries = Leads(), []
-    link = resolver.resolve(head.link) if head.link else None
-    former_host = _former_host(fetched.url, link)
-
-    def date_of(item: Item) -> str:
-        return calendar.value(item.published or item.updated) or ""
-
-    for item in sorted(items[: limits.MAX_FEED_ENTRIES], key=date_of, reverse=True):
-        target = resolver.resolve(item.link) if item.link else None
-        if target is None or target.key in leads.pages:
-            continue
-        stamp = zlib.crc32(repr(item[1:]).encode())
-        for place in (target, resolver.rebased(target) if target.site == former_host else None):
-            if place:
-                leads.pages[place.key], leads.stamps[place.key] = place.url, f"{stamp:08x}"
-                entries.append(_entry(place.key, item, calendar, head.author))
-    has_moved = former_host and is_usual_feed(fetched.url)
-    leads.home = home_of_feed(fetched.url, link.url if link and not has_moved else None, leads.pages)
-    problem = "too_many_entries" if len(items) > limits.MAX_FEED_ENTRIES else None
-    problem = problem or ("long_url" if resolver.saw_long_url else None)
-    return Page(fetched.url, "feed", problem, leads, meta, entries=entries)
-
-
-def _former_host(url: str, link: Target | None) -> str | None:
+def _former_site(url: str, link: ResolvedUrl | None) -> str | None:
     """A feed that names another site may have been moved with its blog, so its entries are tried on both."""
     host = host_of(url)
-    is_feed_service = platform_of(host) or re.match(r"(?:feed|rss)\w*\.|.*\.rss\.", host)
+    is_feed_service = platform.shared_host if (platform := platform_of(host)) else _FEED_SERVICE.match(host)
     return link.site if link and link.site != site_of(url) and not is_feed_service else None
 
 
-def _entry(key: str, item: Item, calendar: Calendar, feed_author: str) -> Entry:
+def _locate(item: Item, resolver: Resolver, own_sites: Collection[str], feed_url: str) -> Located | None:
+    """The first of the entry's addresses that is its blog's own."""
+    addresses = [(link, page) for link in item.links if link and (page := resolver.resolve(link))]
+    if not addresses or _COMMENT.search(addresses[0][0]):
+        return None
+    own = (
+        x
+        for x in addresses
+        if x[1].site in own_sites or (posts_roam(feed_url) and may_hold(feed_url, x[1].key))
+    )
+    link, page = next(own, addresses[0])
+    fragment = unquote(link.partition("#")[2].strip())[:LONGEST_FRAGMENT]
+    first = addresses[0][1]
+    subject = (
+        first
+        if first.site != page.site and not _FEED_SERVICE.match(first.site) and not posts_roam(feed_url)
+        else None
+    )
+    return Located(item, page, "" if _NO_PART.fullmatch(fragment) else quote(fragment, "/!?=&:@,"), subject)
+
+
+def _with_parts(located: list[Located], home_key: str) -> list[tuple[Located, str]]:
+    """Each distinct entry, with what tells it from the others on its page: nothing, for most."""
+    distinct = list(
+        {(x.page.key, x.fragment, x.item.title or x.item.published): x for x in reversed(located)}.values()
+    )[::-1]
+    on_page = Counter(place.page.key for place in distinct)
+    at_address = Counter((place.page.key, place.fragment) for place in distinct)
+    with_fragment = Counter(place.fragment for place in distinct)
+    # One that many pages have, each with a single entry, only says where the reader came from.
+    is_tracked = len(on_page) == len(distinct) > 1 and len(with_fragment) == 1
+    parts: dict[tuple[str, str], Located] = {}
+    for place in distinct:
+        if is_tracked:
+            place = place._replace(fragment="")
+        item, part = place.item, place.fragment
+        if at_address[place.page.key, part] > 1 or (place.page.key == home_key and not part):
+            guid = "" if item.guid in item.links else item.guid
+            part += f"~{zlib.crc32((guid or item.published + item.title).encode()):08x}"
+        parts.setdefault((place.page.key, part), place)
+    return [(place, part) for (_, part), place in parts.items()]
+
+
+def _entry(
+    place: Located, part: str, calendar: Calendar, feed_author: str, *, has_whole_summaries: bool
+) -> Entry:
+    item, page = place.item, place.page
+    outline = read_fragment(item.content or item.summary, Resolver(page.url))
+    lines, is_cut = _without_footer(outline.lines)
+    title = tidy(item.title)[: limits.MAX_TITLE_LENGTH]
     author = re.sub(r"^\S+@\S+(?: \((.*)\))?$", r"\1", plain(item.author or feed_author, 200))
-    labels = (plain(label, limits.MAX_NAME_LENGTH + 1) for label in item.labels[: limits.MAX_LABELS])
     return Entry(
-        key=key,
-        title=plain(item.title, limits.MAX_TITLE_LENGTH),
+        key=f"{page.key}#{part}" if part else page.key,
+        url=f"{page.url}#{place.fragment}" if place.fragment else page.url,
+        guid=item.guid[: limits.MAX_URL_LENGTH],
+        title=title,
         published=calendar.value(item.published),
         updated=calendar.value(item.updated),
         author=author[: limits.MAX_NAME_LENGTH],
-        labels=[label for label in labels if 0 < len(label) <= limits.MAX_NAME_LENGTH],
-        html=storable(item.html[: limits.MAX_TEXT_LENGTH]),
+        labels=_labels(item.labels),
+        categories=_labels(item.categories),
+        lines=lines,
+        anchors=outline.anchors
+        + ([Anchor(place.subject.url, title[: limits.MAX_NAME_LENGTH], 0)] if place.subject else []),
+        is_whole=bool(lines and not is_cut and (item.content or has_whole_summaries)),
     )
 
 
-def _limited(items: Iterable[Any]) -> list[Any]:
-    """One more than the limit, so that passing it shows."""
-    return [item for _, item in zip(range(limits.MAX_FEED_ENTRIES + 1), items, strict=False)]
+def _without_footer(lines: list[str]) -> tuple[list[str], bool]:
+    """Without what the feed adds after the text, and whether that text was cut short."""
+    if lines and _FEED_FOOTER.match(lines[-1][:1000]):
+        lines = lines[:-1]
+    if not lines:
+        return [], False
+    last = lines[-1]
+    if more := _READ_MORE.search(last, max(0, len(last) - 200)):
+        return [*lines[:-1], *filter(None, [last[: more.start()].rstrip()])], True
+    return lines, bool(_CUT_SHORT.search(last[-5:]))
 
 
-def _fields(parent: etree._Element) -> dict[str, list[etree._Element]]:
-    fields: dict[str, list[etree._Element]] = {}
-    for child in parent:
-        if not any(namespace in str(child.tag) for namespace in _FOREIGN):
-            fields.setdefault(name_of(child).lower(), []).append(child)
-    return fields
-
-
-def _first(fields: dict[str, list[etree._Element]], *names: str) -> str:
-    return next((text for name in names for child in fields.get(name, ()) if (text := text_of(child))), "")
-
-
-def _xml_item(element: etree._Element, fields: dict[str, list[etree._Element]]) -> Item:
-    categories = [*fields.get("category", ()), *fields.get("subject", ())]
-    labels = [
-        child.get("label") or child.get("term") or text_of(child)
-        for child in categories
-        if not (child.get("scheme") or "").endswith("#kind")  # Blogger's mark for "this is a post".
-    ]
-    labels += _first(fields, "tag").split(",")
-    author = _first(_fields(fields["author"][0]), "name") if "author" in fields else ""
-    return Item(
-        link=_xml_link(element, fields),
-        title=_first(fields, "title"),
-        published=_first(fields, "published", "pubdate", "issued", "date", "created"),
-        updated=_first(fields, "updated", "modified"),
-        author=author or _first(fields, "creator", "author"),
-        labels=labels,
-        html=_first(fields, "encoded", "content", "description", "summary", "subtitle"),
-    )
-
-
-def _xml_link(element: etree._Element, fields: dict[str, list[etree._Element]]) -> str:
-    alternates = [child for child in fields.get("link", ()) if child.get("rel", "alternate") == "alternate"]
-    written = [_first(fields, "origlink"), *(child.get("href") or text_of(child) for child in alternates)]
-    written += [
-        text
-        for child in (*fields.get("guid", ()), *fields.get("id", ()))
-        if child.get("isPermaLink") != "false" and (text := text_of(child)).startswith("http")
-    ]
-    link = next(filter(None, written), "")
-    try:
-        for holder in (element, *element.iterancestors()):
-            link = urljoin(holder.get(_XML_BASE) or "", link)
-    except ValueError:
-        return ""
-    return link
-
-
-def _json_item(item: Any) -> Item:
-    item = item if isinstance(item, dict) else {}
-    authors, tags = item.get("authors"), item.get("tags")
-    author = authors[0] if isinstance(authors, list) and authors else item.get("author")
-    identifier = _string(item, "id")
-    return Item(
-        link=_string(item, "url") or (identifier if identifier.startswith("http") else ""),
-        title=_string(item, "title"),
-        published=_string(item, "date_published"),
-        updated=_string(item, "date_modified"),
-        author=_string(author, "name") if isinstance(author, dict) else "",
-        labels=[tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else [],
-        html=_string(item, "content_html") or _string(item, "content_text") or _string(item, "summary"),
-    )
-
-
-def _string(item: dict[str, Any], name: str) -> str:
-    value = item.get(name)
-    return storable(value) if isinstance(value, str) else ""
+def _labels(written: list[str]) -> list[str]:
+    labels = (plain(label, limits.MAX_NAME_LENGTH + 1) for label in written[: limits.MAX_LABELS])
+    return [label for label in labels if 0 < len(label) <= limits.MAX_NAME_LENGTH]

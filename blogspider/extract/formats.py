@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from typing import Any
 
 from w3lib.encoding import html_to_unicode
 
@@ -10,7 +11,9 @@ from blogspider.extract.homes import site_home
 from blogspider.extract.limits import MAX_PAGE_BYTES, MAX_XML_BYTES, Refused
 from blogspider.extract.markup.webpage import read_html
 from blogspider.extract.page import Leads, Page
-from blogspider.extract.syndication.feeds import read_json_feed, read_xml_feed
+from blogspider.extract.syndication.feeds import read_feed
+from blogspider.extract.syndication.items import json_channel, wordpress_channel, xml_channel
+from blogspider.extract.syndication.paging import wordpress_api_home
 from blogspider.extract.syndication.sitemaps import read_sitemap
 from blogspider.extract.syndication.xml import ROOT, parse_xml
 from blogspider.model.records import Fetched
@@ -37,7 +40,7 @@ def _read(fetched: Fetched) -> Page:
     if root and not _HTML_ROOT.search(opening, 0, root.start()):
         tree = parse_xml(text[root.start() :])
         is_sitemap = root[1] in ("urlset", "sitemapindex")
-        page = read_sitemap(fetched.url, tree) if is_sitemap else read_xml_feed(fetched, tree)
+        page = read_sitemap(fetched.url, tree) if is_sitemap else read_feed(fetched, xml_channel(tree))
         if "<!ENTITY" in opening[: root.start()]:
             page.problem = "xml_entities"
         return page
@@ -46,10 +49,9 @@ def _read(fetched: Fetched) -> Page:
     if len(body) > MAX_PAGE_BYTES:
         raise Refused("too_large")
     if opening.lstrip().startswith("{") and "jsonfeed.org" in text:
-        try:
-            return read_json_feed(fetched, json.loads(text, strict=False))
-        except (ValueError, RecursionError):
-            raise Refused("unreadable") from None
+        return read_feed(fetched, json_channel(_json(text)))
+    if opening.lstrip().startswith("[") and (home := wordpress_api_home(fetched.url)):
+        return read_feed(fetched, wordpress_channel(_json(text), home))
     is_untyped = content_type.partition(";")[0] in (
         "",
         "application/octet-stream",
@@ -59,6 +61,13 @@ def _read(fetched: Fetched) -> Page:
     if "html" in content_type or (is_untyped and _HTML.search(opening)):
         return read_html(fetched, text)
     return Page(fetched.url, "other", leads=Leads(home=site_home(fetched.url)))
+
+
+def _json(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        raise Refused("unreadable") from None
 
 
 def _unpacked(body: bytes) -> bytes:

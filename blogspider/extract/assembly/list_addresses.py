@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from blogspider.extract.assembly.draft import LONGEST_BYLINE, Draft
 from blogspider.extract.dates import Source
-from blogspider.extract.markup.kinds import is_doubtful
+from blogspider.extract.markup.kinds import has_list_address
 
 OPENING_LINES, OPENING_LENGTH = 3, 30  # As much of a post as any excerpt of it has.
 COMMON_LAYOUT = 0.25  # The share of the posts that have their text in the same place.
@@ -15,7 +15,7 @@ SHORTEST_TEXT = 100  # Less is the caption of a list.
 
 def confirmed_lists(drafts: Sequence[Draft]) -> set[Draft]:
     """Those that are no posts. An entry in the feed settles the doubt."""
-    doubted = {draft for draft in drafts if draft.entry is None and is_doubtful(draft.page, draft.key)}
+    doubted = {draft for draft in drafts if draft.entry is None and has_list_address(draft.page, draft.key)}
     if not doubted:
         return set()
     dated = [draft for draft in drafts if draft.published and draft.kept]

@@ -1,0 +1,132 @@
+"""Feed entries as posts. An entry's page improves it where there is one, and never duplicates it."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from blogspider.extract.assembly.draft import Draft
+from blogspider.extract.homes import may_hold
+from blogspider.extract.page import Entry, Metadata, Outline, Page
+from blogspider.extract.paths import is_standing_page, names_a_list
+from blogspider.extract.text import folded
+from blogspider.model.platforms import platform_of
+from blogspider.model.urls import host_of, url_key, within
+
+MAX_REDIRECTS = 10
+
+
+def blog_entries(feeds: Sequence[Page], home: str) -> dict[str, Entry]:
+    """The entries at the blog's own addresses, by key. A later feed corrects an earlier one."""
+    entries: dict[str, Entry] = {}
+    home_key, platform = url_key(home), platform_of(host_of(home))
+    for feed in feeds:
+        is_platforms = platform is not None and platform_of(host_of(feed.url)) is platform
+        for entry in feed.entries:
+            if within(entry.page_key, home_key) or (is_platforms and may_hold(home, entry.page_key)):
+                entries[entry.key] = _completed(entry, entries[entry.key]) if entry.key in entries else entry
+    return dict(sorted(entries.items()))
+
+
+def final_key(key: str, redirects: Mapping[str, str]) -> str:
+    for _ in range(MAX_REDIRECTS):
+        key = redirects.get(key, key)
+    return key
+
+
+def is_standing_entry(entry: Entry, home_key: str, *, feed_has_dates: bool) -> bool:
+    """Hugo and others list About, Search and Archives too: undated, or titled with just that word."""
+    if entry.key != entry.page_key:
+        return False
+    is_named_so = is_standing_page(entry.key[len(home_key) :]) or names_a_list(entry.key)
+    if feed_has_dates and not (entry.published or entry.updated):
+        return is_named_so or not entry.lines
+    slug = "/" + "-".join(entry.title.split())
+    return is_named_so and (is_standing_page(slug) or (not entry.lines and names_a_list(slug)))
+
+
+def script_shells(pages: Mapping[str, Page], entries: Mapping[str, Entry], home_key: str) -> set[str]:
+    """The keys of pages that read the same as the home page, or as the page of another entry."""
+    texts = {key: tuple(page.outline.lines) for key, page in pages.items()}
+    titled = {(texts[key], entry.title) for key, entry in entries.items() if key in texts}
+    shared = {text for text, count in Counter(text for text, _ in titled).items() if count > 1}
+    return {
+        key
+        for key, text in texts.items()
+        if text in shared or (key in entries and text == texts.get(home_key))
+    }
+
+
+def pair_with_pages(
+    entries: Collection[Entry], drafts: Sequence[Draft], redirects: Mapping[str, str]
+) -> list[Entry]:
+    """Gives each entry to the post that has it at another address, and returns those that are left."""
+    by_key = {draft.key: draft for draft in drafts}
+    unlisted = [draft for draft in drafts if draft.entry is None]
+    by_title: dict[str, list[Draft]] = {}
+    for draft in unlisted:
+        by_title.setdefault(folded(draft.title), []).append(draft)
+    canonicals = Counter(url_key(draft.page.meta.canonical) for draft in drafts)
+    by_key |= {
+        key: x
+        for x in unlisted
+        if canonicals[key := url_key(x.page.meta.canonical)] == 1 and key not in by_key
+    }
+    left = []
+    for entry in entries:
+        found = by_key.get(final_key(entry.key, redirects))
+        if found is None and entry.title:
+            namesakes = by_title.get(folded(entry.title), ())
+            found = next((x for x in namesakes if x.entry is None and _is_same_post(entry, x)), None)
+        if found is None:
+            left.append(entry)
+        elif found.key != entry.key:
+            found.aliases.append(entry.key)
+            if found.entry is None:
+                found.entry, found.published = entry, found.published or entry.published
+    return left
+
+
+def entry_drafts(entries: Collection[Entry], redirects: Mapping[str, str], language: str) -> list[Draft]:
+    """A draft for each distinct entry. A feed that changed its addresses has some twice."""
+    keys = {entry.key for entry in entries}
+    drafts: dict[object, Draft] = {}
+    for entry in sorted(entries, key=lambda x: (x.key in redirects, "~" not in x.key.partition("#")[2])):
+        target = final_key(entry.key, redirects)
+        content = (entry.title, entry.published, *entry.lines) if entry.title or entry.lines else entry.key
+        if twin := drafts.get(content) or (drafts.get(target) if target in keys else None):
+            twin.aliases.append(entry.key)
+        elif entry.title or entry.lines:
+            drafts[content] = drafts[entry.key] = _draft(entry, language)
+    return list(dict.fromkeys(drafts.values()))
+
+
+def _draft(entry: Entry, language: str) -> Draft:
+    blank = [0] * len(entry.lines)
+    outline = Outline(entry.lines, blank, blank, anchors=entry.anchors)
+    return Draft(
+        Page(entry.url, "html", meta=Metadata(language=language), outline=outline),
+        entry.key,
+        entry,
+        end=len(blank),
+        kept=list(range(len(blank))),
+        title=entry.title,
+        published=entry.published or entry.updated,
+        from_feed=True,
+        sources=dict.fromkeys(("title", "published", "text"), "the feed"),
+    )
+
+
+def _completed(entry: Entry, earlier: Entry) -> Entry:
+    if earlier.is_whole and not entry.is_whole:
+        entry = replace(entry, lines=earlier.lines, anchors=earlier.anchors, is_whole=True)
+    return replace(
+        entry, labels=entry.labels or earlier.labels, categories=entry.categories or earlier.categories
+    )
+
+
+def _is_same_post(entry: Entry, draft: Draft) -> bool:
+    """For two with the same title."""
+    if entry.page_key == draft.key or (entry.published or "-")[:10] == (draft.published or "")[:10]:
+        return True
+    return bool(entry.lines) and folded(entry.lines[0])[:60] in folded(draft.text[:2000])

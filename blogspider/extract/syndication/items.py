@@ -1,0 +1,215 @@
+"""RSS, RDF, Atom, JSON Feed and the WordPress API, read into one shape with every field as written."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+from urllib.parse import urljoin
+
+from lxml import etree
+
+from blogspider.extract.limits import MAX_FEED_ENTRIES, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
+from blogspider.extract.syndication.xml import name_of, text_of
+from blogspider.extract.text import plain, storable
+
+_XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+_FOREIGN = ("search.yahoo.com/mrss", "itunes.com")  # Their titles and categories describe attached media.
+_PREFIX = re.compile(r"(?<=<)(/?)\w+:")
+_MARKUP = re.compile(r"</\w+>|<\w+ [^<>=]*=|<\w+ ?/>|(?<! )<(?:br|p)>|<(?:br|p)>(?! )", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+Fields = dict[str, list[etree._Element]]
+
+
+@dataclass(slots=True, kw_only=True)
+class Item:
+    links: list[str]  # The best first.
+    guid: str = ""
+    title: str = ""
+    published: str = ""
+    updated: str = ""
+    author: str = ""
+    labels: list[str] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)
+    content: str = ""  # HTML, as is the summary.
+    summary: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Channel:
+    head: Item
+    items: list[Item]  # Up to one more than the limit, so that passing it shows.
+    language: str = ""
+    generator: str = ""
+    relations: dict[str, str] = field(default_factory=dict)  # Links such as "next", by their rel.
+
+
+def xml_channel(root: etree._Element) -> Channel:
+    channel = next((child for child in root if name_of(child) == "channel"), root)
+    fields = _fields(channel)
+    return Channel(
+        head=_xml_item(channel),
+        items=[_xml_item(element) for element in _limited(root.iter("{*}item", "{*}entry"))],
+        language=_first(fields, "language") or root.get("{http://www.w3.org/XML/1998/namespace}lang", ""),
+        generator=_first(fields, "generator"),
+        relations={x.get("rel", ""): _based(x, x.get("href", "")) for x in fields.get("link", ())},
+    )
+
+
+def json_channel(feed: dict[str, Any]) -> Channel:
+    head = _json_item(feed)
+    head.links, head.summary = [_string(feed, "home_page_url")], _as_html(_string(feed, "description"))
+    return Channel(
+        head=head,
+        items=[_json_item(item) for item in _limited(_list(feed, "items"))],
+        language=_string(feed, "language"),
+        relations={"next": _string(feed, "next_url")},
+    )
+
+
+def wordpress_channel(posts: list[Any], home: str) -> Channel:
+    return Channel(head=Item(links=[home]), items=[_wordpress_item(post) for post in _limited(posts)])
+
+
+def _limited(items: Iterable[Any]) -> Iterable[Any]:
+    return islice(items, MAX_FEED_ENTRIES + 1)
+
+
+def _fields(parent: etree._Element) -> Fields:
+    fields: Fields = {}
+    for child in parent:
+        if not any(namespace in str(child.tag) for namespace in _FOREIGN):
+            fields.setdefault(name_of(child).lower(), []).append(child)
+    return fields
+
+
+def _named(fields: Fields, *names: str) -> list[etree._Element]:
+    return [child for name in names for child in fields.get(name, ())]
+
+
+def _first(fields: Fields, *names: str) -> str:
+    return next(filter(None, map(text_of, _named(fields, *names))), "")
+
+
+def _xml_item(element: etree._Element) -> Item:
+    fields = _fields(element)
+    labels = [
+        child.get("label") or child.get("term") or text_of(child)
+        for child in _named(fields, "category", "subject")
+        if not (child.get("scheme") or "").endswith("#kind")  # Blogger's mark for "this is a post".
+    ]
+    author = _first(_fields(fields["author"][0]), "name") if "author" in fields else ""
+    return Item(
+        links=[_based(element, link) for link in _xml_links(fields) if link],
+        guid=_first(fields, "guid", "id"),
+        title=next(filter(None, map(_xml_title, _named(fields, "title"))), ""),
+        published=_first(fields, "published", "pubdate", "issued", "date", "created"),
+        updated=_first(fields, "updated", "modified"),
+        author=author or _first(fields, "creator", "author"),
+        labels=labels + _first(fields, "tag").split(","),
+        content=next(filter(None, map(_xml_html, _named(fields, "encoded", "content"))), ""),
+        summary=next(filter(None, map(_xml_html, _named(fields, "description", "summary", "subtitle"))), ""),
+    )
+
+
+def _xml_links(fields: Fields) -> list[str]:
+    """A link blog's entry leads to someone else's article, and has its own address further down."""
+
+    def related(rel: str) -> list[str]:
+        links = (x for x in fields.get("link", ()) if x.get("rel", "alternate") == rel)
+        return [
+            x.get("href") or text_of(x)
+            for x in sorted(links, key=lambda x: "html" not in x.get("type", "html"))
+        ]
+
+    guids = [(x.get("isPermaLink") == "false", text_of(x)) for x in _named(fields, "guid", "id")]
+    permalinks = [text for is_opaque, text in guids if text.startswith("http") and not is_opaque]
+    opaque = [text for is_opaque, text in guids if text.startswith("http") and is_opaque]
+    return [_first(fields, "origlink"), *related("alternate"), *related("related"), *permalinks, *opaque]
+
+
+def _based(element: etree._Element, link: str) -> str:
+    try:
+        for holder in (element, *element.iterancestors()):
+            link = urljoin(holder.get(_XML_BASE) or "", link)
+    except ValueError:
+        return ""
+    return link
+
+
+def _xml_title(element: etree._Element) -> str:
+    kind, text = element.get("type"), text_of(element)
+    if kind == "html" and not len(element):
+        return _text_of_html(text)
+    return text if kind in ("text", "xhtml") else plain(text, MAX_TITLE_LENGTH)
+
+
+def _xml_html(element: etree._Element) -> str:
+    if len(element):  # XHTML, or HTML that was never escaped.
+        markup = "".join(etree.tostring(child, encoding="unicode") for child in element)
+        return html.escape(element.text or "") + _PREFIX.sub(r"\1", markup[:MAX_TEXT_LENGTH])
+    kind, text = element.get("type", ""), text_of(element)
+    if "html" in kind or (kind != "text" and _MARKUP.search(text)):
+        return text
+    return _as_html(text) if kind == "text" else text.replace("<", "&lt;").replace("\n\n", "<br>")
+
+
+def _as_html(text: str) -> str:
+    return html.escape(text, quote=False).replace("\n\n", "<br>")
+
+
+def _text_of_html(markup: str) -> str:
+    return html.unescape(_TAG.sub("", markup[: MAX_TITLE_LENGTH * 10]))
+
+
+def _json_item(item: Any) -> Item:
+    guid = _string(item, "id")
+    return Item(
+        links=[_string(item, "url"), guid if guid.startswith("http") else "", _string(item, "external_url")],
+        guid=guid,
+        title=_string(item, "title"),
+        published=_string(item, "date_published"),
+        updated=_string(item, "date_modified"),
+        author=_name_of_first(_list(item, "authors")) or _string(item, "author", "name"),
+        labels=[tag for tag in _list(item, "tags") if isinstance(tag, str)],
+        content=_string(item, "content_html") or _as_html(_string(item, "content_text")),
+        summary=_as_html(_string(item, "summary")),
+    )
+
+
+def _wordpress_item(post: Any) -> Item:
+    groups = _list(post, "_embedded", "wp:term")
+    terms = [(_string(term, "taxonomy"), _string(term, "name")) for x in groups for term in _list(x)]
+    return Item(
+        links=[_string(post, "link")],
+        guid=_string(post, "guid", "rendered"),
+        title=_text_of_html(_string(post, "title", "rendered")),
+        published=_string(post, "date_gmt") + "Z",
+        updated=_string(post, "modified_gmt") + "Z",
+        author=_name_of_first(_list(post, "_embedded", "author")),
+        labels=[name for taxonomy, name in terms if taxonomy == "post_tag"],
+        categories=[name for taxonomy, name in terms if taxonomy == "category"],
+        content=_string(post, "content", "rendered"),
+    )
+
+
+def _name_of_first(people: list[Any]) -> str:
+    return _string(people[0], "name") if people else ""
+
+
+def _at(value: Any, path: tuple[str, ...]) -> Any:
+    for name in path:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value
+
+
+def _string(value: Any, *path: str) -> str:
+    found = _at(value, path)
+    return storable(found[:MAX_TEXT_LENGTH]) if isinstance(found, str) else ""
+
+
+def _list(value: Any, *path: str) -> list[Any]:
+    found = _at(value, path)
+    return found if isinstance(found, list) else []
