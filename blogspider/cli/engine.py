@@ -7,7 +7,6 @@ from blogspider.engine import attach
 from blogspider.engine.install import VERSION
 from blogspider.engine.node import LocalNode
 from blogspider.errors import BadInput
-from blogspider.index.clients import Address
 from blogspider.terminal import printable
 
 
@@ -33,9 +32,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
 
 
 def _show_cluster(config: Config) -> None:
-    version = attach(config).request("GET", "/")["version"]
-    product = "OpenSearch" if version.get("distribution") == "opensearch" else "Elasticsearch"
-    print(printable(f"{product} {version['number']} answers at {Address(config.cluster)}."))
+    client = attach(config).client
+    print(printable(f"{client.product.name} {client.product.version} answers at {client.address}."))
     print("ELASTICSEARCH_URL names it, so the local engine is not used.")
 
 

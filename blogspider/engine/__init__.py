@@ -5,15 +5,15 @@ from blogspider.engine import account
 from blogspider.engine.node import LocalNode
 from blogspider.errors import NothingIndexed
 from blogspider.index import schema
-from blogspider.index.clients import Address, OpenSearchClient, connect
+from blogspider.index.clients import TIMEOUT_SECONDS, connect
 from blogspider.index.store import Store
 
 
-def open_store(config: Config, *, write: bool) -> Store:
+def open_store(config: Config, *, write: bool, timeout: float = TIMEOUT_SECONDS) -> Store:
     """A store whose indices exist in the current format. Only a writer installs or creates anything."""
     if not (write or config.cluster.url or LocalNode(config.home).has_been_started()):
         raise NothingIndexed
-    store = attach(config)
+    store = attach(config, timeout)
     if write:
         account.make_folder(config.home, account.passage_mode())
         account.make_folder(config.home / "repository", 0o700)
@@ -23,11 +23,9 @@ def open_store(config: Config, *, write: bool) -> Store:
     return store
 
 
-def attach(config: Config) -> Store:
-    """A store whose indices may be missing, or in another format."""
+def attach(config: Config, timeout: float = TIMEOUT_SECONDS) -> Store:
+    """A store whose indices may be missing, or in another format. `timeout` is for each request."""
     # The home itself may be a folder with other uses, so its mode is left as the user set it.
     account.close_to_others(config.home / "repository")
-    if config.cluster.url:
-        return Store(connect(config.cluster), config.indexing)
-    url = LocalNode(config.home).start()
-    return Store(OpenSearchClient(Address(Cluster(url))), config.indexing)
+    cluster = config.cluster if config.cluster.url else Cluster(LocalNode(config.home).start())
+    return Store(connect(cluster, timeout), config.indexing)

@@ -16,7 +16,7 @@ from blogspider.engine import account, process
 from blogspider.engine.install import install
 from blogspider.engine.notices import tell
 from blogspider.errors import BlogspiderError, EngineError, EngineUnavailable
-from blogspider.index.clients import PROBE_SECONDS, Address, OpenSearchClient
+from blogspider.index.clients import PROBE_SECONDS, connect
 
 START_SECONDS = 300
 RECORD_VERSION = 1
@@ -191,8 +191,7 @@ class LocalNode:
 
     def _await(self, record: Record, alive: Callable[[], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
-        client = OpenSearchClient(Address(Cluster(record.url_with_login)), PROBE_SECONDS)
-        while not _is_ready(client, record.cluster_name):
+        while not _is_ready(record):
             if not alive():
                 raise self._failure(process.failure(self.log))
             if time.monotonic() > deadline:
@@ -225,16 +224,17 @@ def _still_owns(home: Path, pid: int) -> bool:
     return record is not None and record.pid == pid
 
 
-def _is_ready(client: OpenSearchClient, cluster_name: str) -> bool:
+def _is_ready(record: Record) -> bool:
     """The node has opened every shard that it can. A damaged one must not keep `reindex` out."""
     try:
+        client = connect(Cluster(record.url_with_login), PROBE_SECONDS)
         # Unlike the health report, this fails until the node has read its list of indices.
         client.request("GET", "/_alias", None, {})
         health = client.request("GET", "/_cluster/health", None, {"wait_for_events": "languid"})
     except EngineError:
         return False
     busy = health["initializing_shards"] or health["number_of_in_flight_fetch"]
-    return health["cluster_name"] == cluster_name and not busy
+    return health["cluster_name"] == record.cluster_name and not busy
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -55,9 +55,8 @@ def batches(actions: Iterable[Action], limit: int) -> Iterator[list[Action]]:
         yield batch
 
 
-def encode(action: Action, index_name: str) -> bytes:
+def operation(action: Action, index_name: str) -> tuple[Json, bytes | None]:
     target: Json = {"_index": index_name, "_id": action.id}
     if action.verb == "update":
         target["retry_on_conflict"] = 10  # The crawler and the jobs patch the same blog documents.
-    head = msgspec.json.encode({action.verb: target})
-    return b"%b\n%b\n" % (head, action.body) if action.body else head + b"\n"
+    return {action.verb: target}, action.body or None

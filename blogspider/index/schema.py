@@ -1,6 +1,7 @@
 """The indices: creating them from `es_mappings/`, checking their version, and replacing them."""
 
 import json
+import re
 import secrets
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -66,13 +67,16 @@ def stage(store: Store) -> Store:
     token = secrets.token_hex(4)
     staged = {i: f"{store.name(i)}-v{version(i)}-{token}" for i in definitions() if i not in KEPT}
     _create_all(store, staged, aliased=False)
-    return Store(store.client, store.indexing, staged)
+    staging = Store(store.client, store.indexing, staged)
+    staging.fences = store.fences
+    return staging
 
 
 def switch(store: Store, staging: Store) -> None:
     """Point every alias at its staged index, and drop the old indices, in one atomic step."""
     old = [name for index, (name, _) in live_indices(store).items() if index in staging.staged]
     adds = [{"add": {"index": name, "alias": store.name(index)}} for index, name in staging.staged.items()]
+    store.confirm_leases()
     store.request(
         "POST", "/_aliases", {"actions": adds + [{"remove_index": {"index": name}} for name in old]}
     )
@@ -84,6 +88,7 @@ def drop_staged(store: Store) -> None:
     ours = {store.name(index) for index in definitions()}
     for name, about in store.request("GET", f"/{patterns}/_alias").items():
         if not about["aliases"] and name.rsplit("-", 2)[0] in ours:
+            store.confirm_leases()
             store.request("DELETE", f"/{name}")
 
 
@@ -116,20 +121,37 @@ def _create_all(store: Store, names: Mapping[str, str], *, aliased: bool) -> Non
             creation.result()
 
 
-def _create(store: Store, index: str, name: str, aliased: bool) -> None:
-    definition, layout = definitions()[index], store.indexing
-    settings: Json = {"number_of_shards": layout.shards if index in SHARDED else 1}
-    if layout.replicas is None:
-        settings["auto_expand_replicas"] = "0-1"
-    else:
-        settings["number_of_replicas"] = layout.replicas
-    body: Json = definition | {
-        "settings": definition.get("settings", {}) | settings,
-        "aliases": {store.name(index): {}} if aliased else {},
-    }
+def _body(store: Store, index: str, zones: int) -> Json:
+    """The index's definition, as far as this cluster takes it."""
+    definition, layout, product = definitions()[index], store.indexing, store.client.product.name
+    settings, mappings = dict(definition.get("settings", {})), dict(definition["mappings"])
+    if product != "Elasticsearch Serverless":  # That one lays out its indices by itself.
+        settings["number_of_shards"] = layout.shards if index in SHARDED else 1
+        if layout.replicas is None:
+            settings["auto_expand_replicas"] = f"0-{zones - 1}"
+        else:
+            settings["number_of_replicas"] = layout.replicas
+    # Leaving fields out of the source only saves disk. Serverless refuses it, and with it Elasticsearch
+    # before 8.16 drops empty lists.
+    if product != "OpenSearch":
+        mappings.pop("_source", None)
+    return {"settings": settings, "mappings": mappings}
+
+
+def _create(store: Store, index: str, name: str, aliased: bool, zones: int = 2) -> None:
+    body: Json = _body(store, index, zones) | {"aliases": {store.name(index): {}} if aliased else {}}
     try:
         started = store.request("PUT", f"/{name}", body)["shards_acknowledged"]
     except EngineError as error:
+        # A cluster that is balanced over zones, as on Amazon's service, wants a copy in each.
+        if (found := re.search(r"awareness attributes \[(\d+)]", str(error))) and int(found[1]) != zones:
+            _create(store, index, name, aliased, int(found[1]))
+            return
+        if found:
+            raise EngineError(
+                f"The cluster keeps a copy of each index in each of its {zones} zones. "
+                f"Unset BLOGSPIDER_INDEX_REPLICAS, or set it to {zones - 1}."
+            ) from None
         if error.kind != "resource_already_exists_exception":
             raise
         # Another command was faster, and may still be waiting for the shards.

@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
 
 from blogspider.config import Indexing
-from blogspider.errors import EngineError, EngineUnavailable, NothingIndexed
+from blogspider.errors import BlogspiderError, EngineError, EngineUnavailable, NothingIndexed
 from blogspider.index import bulk
 from blogspider.index.bulk import Action, Rejection
-from blogspider.index.clients import Client, engine_error
+from blogspider.index.clients import Client, engine_error, require_whole
 from blogspider.model.records import Json
 
 T = TypeVar("T")
@@ -25,17 +25,22 @@ class Store:
         self.client = client
         self.indexing = indexing
         self.staged = staged or {}
+        self.fences: list[Callable[[Store], None]] = []  # One a lease. It raises if that has been lost.
 
     def name(self, index: str) -> str:
         return self.staged.get(index) or f"{self.indexing.prefix}-{index}"
 
     def request(self, method: str, path: str, body: Json | bytes | None = None, **params: str) -> Any:
-        try:
+        with _indices_needed():
             return self.client.request(method, path, body, params)
-        except EngineError as error:
-            if error.kind == "index_not_found_exception":
-                raise NothingIndexed from None
-            raise
+
+    def confirm_leases(self) -> None:
+        for fence in list(self.fences):
+            try:
+                fence(self)
+            except BlogspiderError:
+                if fence in self.fences:  # Else another thread has just given that lease up.
+                    raise
 
     def patiently(self, attempt: Callable[[], T]) -> T:
         """Repeat `attempt` while the engine is down or busy, until the configured patience runs out."""
@@ -62,9 +67,9 @@ class Store:
         replies: list[Json] = self.request("POST", "/_msearch", _ENCODER.encode_lines(lines))["responses"]
         for reply in replies:
             if "error" in reply:
-                error = engine_error(reply["status"], reply["error"])
-                raise NothingIndexed if error.kind == "index_not_found_exception" else error
-            _require_whole(reply)
+                with _indices_needed():
+                    raise engine_error(reply["status"], reply["error"])
+            require_whole(reply)
         return replies
 
     def count(self, index: str, query: Json | None = None) -> int:
@@ -83,20 +88,9 @@ class Store:
     ) -> Iterator[Json]:
         """Every matching hit, as of one moment. `fields` picks from `_source`; `extra` joins the body."""
         source = True if fields is None else list(fields) or False
-        body = {"query": query or {"match_all": {}}, "_source": source, "sort": list(sort), "size": page}
-        reply = self.search(index, body | extra, scroll="10m")
-        try:
-            while True:
-                _require_whole(reply)
-                yield from reply["hits"]["hits"]
-                if len(reply["hits"]["hits"]) < page:
-                    return
-                reply = self.request(
-                    "POST", "/_search/scroll", {"scroll": "10m", "scroll_id": reply["_scroll_id"]}
-                )
-        finally:
-            with suppress(EngineError):  # It expires by itself.
-                self.request("DELETE", "/_search/scroll", {"scroll_id": [reply["_scroll_id"]]})
+        body = {"query": query or {"match_all": {}}, "_source": source, "sort": list(sort)}
+        with _indices_needed():
+            yield from self.client.scan(self.name(index), body | extra, page)
 
     def get(self, index: str, id: str, fields: Sequence[str] | None = None) -> Json | None:
         return self.get_many(index, [id], fields).get(id)
@@ -132,16 +126,10 @@ class Store:
 
     def _send(self, batch: list[Action], rejections: list[Rejection]) -> None:
         """Leave in `batch` what has to be sent again."""
-        body = b"".join(bulk.encode(action, self.name(action.target)) for action in batch)
+        self.confirm_leases()
+        operations = (bulk.operation(action, self.name(action.target)) for action in batch)
         # Without require_alias, writing to a deleted index would create one with guessed mappings.
-        params = {} if self.staged else {"require_alias": "true"}
-        reply = self.request(
-            "POST", "/_bulk", body, filter_path="errors,items.*.status,items.*.error", **params
-        )
-        if not reply["errors"]:
-            return
-        for position, item in enumerate(reply["items"]):
-            (outcome,) = item.values()
+        for position, outcome in enumerate(self.client.bulk(operations, require_alias=not self.staged)):
             if "error" not in outcome or outcome["error"]["type"] == "document_missing_exception":
                 continue
             error = engine_error(outcome["status"], outcome["error"])
@@ -158,10 +146,13 @@ class Store:
         """Delete the documents that match, also those just written. Return how many there were."""
         self.refresh(index)
         path = f"/{self.name(index)}/_delete_by_query"
-        reply = self.patiently(
-            lambda: self.request("POST", path, {"query": query}, conflicts="proceed", refresh="true")
-        )
-        return int(reply["deleted"])
+
+        def delete() -> int:
+            self.confirm_leases()
+            reply = self.request("POST", path, {"query": query}, conflicts="proceed", refresh="true")
+            return int(reply["deleted"])
+
+        return self.patiently(delete)
 
     def refresh(self, *indices: str) -> None:
         """Make what was written visible to searches."""
@@ -171,6 +162,9 @@ class Store:
 _ENCODER = msgspec.json.Encoder()
 
 
-def _require_whole(reply: Json) -> None:
-    if reply["_shards"]["failed"] or reply["timed_out"]:
-        raise EngineUnavailable("Part of the index did not answer. Check that every node is running.")
+@contextmanager
+def _indices_needed() -> Iterator[None]:
+    try:
+        yield
+    except EngineError as error:
+        raise NothingIndexed if error.kind == "index_not_found_exception" else error from None

@@ -1,18 +1,20 @@
 """The official Elasticsearch client, against the real engine behind a relay that passes for Elasticsearch."""
 
 import base64
+import json
 import ssl
 
 import pytest
 import trustme
 
-from blogspider.config import Cluster
+from blogspider.config import Cluster, Config
+from blogspider.engine import open_store
 from blogspider.errors import BadInput, EngineError, EngineUnavailable
 from blogspider.index import schema
 from blogspider.index.bulk import put
-from blogspider.index.clients import ElasticsearchClient, connect
+from blogspider.index.clients import Address, connect
 from blogspider.index.store import Store
-from tests.support.relay import AsElasticsearch
+from tests.support.relay import AsElasticsearch, Relay, refusal
 from tests.support.web import Web
 
 BASIC = "Basic " + base64.b64encode(b"me:p@ss/hunter2").decode()
@@ -27,13 +29,17 @@ def closed_url():
 def test_every_kind_of_request_works_through_the_official_client(engine, bare_store):
     with AsElasticsearch(engine, "ApiKey a2V5") as relay:
         store = Store(connect(Cluster(relay.url, api_key="a2V5")), bare_store.indexing)
-        assert isinstance(store.client, ElasticsearchClient)
+        assert store.client.product.name == "Elasticsearch"
         schema.prepare(store)
         store.write([put("blogs", "a", {"title": "빵"}), put("blogs", "b", {})])
         assert len(store.try_write([put("blogs", "c", {"unheard_of": 1})])) == 1
         store.refresh("blogs")
         assert store.get("blogs", "a") == {"title": "빵"}
         assert {hit["_id"] for hit in store.scan("blogs", page=1)} == {"a", "b"}
+        assert [
+            hit["_id"]
+            for hit in store.scan("blogs", {"term": {"title": "빵"}}, [], docvalue_fields=["title"])
+        ] == ["a"]
         assert store.search_many([("blogs", {})])[0]["hits"]["total"]["value"] == 2
         assert store.delete_matching("blogs", {"match_all": {}}) == 2
         with pytest.raises(EngineError, match="400"):
@@ -74,6 +80,61 @@ def test_a_node_that_is_down_is_passed_over(engine, closed_url, as_elasticsearch
 def test_version_7_is_refused(engine):
     with AsElasticsearch(engine, version="7.17.0") as relay, pytest.raises(EngineError, match="8 or 9"):
         connect(Cluster(relay.url))
+
+
+def creations(relay):
+    return [json.loads(call.body) for call in relay.calls if call.method == "PUT"]
+
+
+@pytest.mark.parametrize(
+    ("version", "flavor", "settings"),
+    [("8.11.0", "serverless", set()), ("8.15.0", "default", {"number_of_shards", "auto_expand_replicas"})],
+)
+def test_elasticsearch_gets_only_the_settings_that_it_handles(engine, env, version, flavor, settings):
+    with AsElasticsearch(engine, version=version, flavor=flavor) as relay:
+        open_store(Config.from_env(env | {"ELASTICSEARCH_URL": relay.url}), write=True)
+    assert {name for body in creations(relay) for name in body["settings"]} - {"refresh_interval"} == settings
+    assert not any("_source" in body["mappings"] for body in creations(relay))
+
+
+def test_amazons_compatibility_mode_is_known_for_opensearch(engine, env, cli):
+    with AsElasticsearch(engine, version="7.10.2", tagline="The OpenSearch Project") as relay:
+        env["ELASTICSEARCH_URL"] = relay.url
+        assert cli("engine", "status", check=True).stdout.startswith("OpenSearch")
+
+
+def test_a_cluster_over_three_zones_gets_a_copy_in_each(engine, env):
+    def want_three_copies(call):
+        if call.method == "PUT" and b'"0-2"' not in call.body:
+            reason = "expected max cap on auto expand to be a multiple of total awareness attributes [3];"
+            return refusal(400, "illegal_argument_exception", f"Validation Failed: 1: {reason}")
+        return None
+
+    with Relay(engine, want_three_copies) as relay:
+        env["ELASTICSEARCH_URL"] = relay.url
+        with pytest.raises(EngineError, match="BLOGSPIDER_INDEX_REPLICAS, or set it to 2"):
+            open_store(Config.from_env(env | {"BLOGSPIDER_INDEX_REPLICAS": "1"}), write=True)
+        assert open_store(Config.from_env(env), write=True).count("posts") == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ((403, {"Message": "User: anonymous is not authorized to perform: es:ESHttpGet"}), "SigV4"),
+        (
+            refusal(403, "security_exception", "no permissions for [cluster:monitor/main]"),
+            "cluster_composite_ops",
+        ),
+    ],
+)
+def test_a_secured_cluster_that_refuses_us_gets_a_remedy(engine, answer, cause):
+    with Relay(engine, lambda call: answer) as relay, pytest.raises(EngineError, match=cause):
+        connect(Cluster(relay.url))
+
+
+def test_amazons_serverless_product_is_refused_by_name():
+    with pytest.raises(BadInput, match="Serverless"):
+        Address(Cluster("https://abc.us-east-1.aoss.amazonaws.com"))
 
 
 @pytest.mark.parametrize("home_page", ["<html>", "{}", "{broken", None])

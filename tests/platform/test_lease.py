@@ -1,3 +1,5 @@
+import pickle
+import socket
 import subprocess
 import sys
 import threading
@@ -7,8 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from blogspider.index import lease as leases
-from blogspider.index.bulk import put
-from blogspider.index.lease import LeaseTaken, held, lease
+from blogspider.index import schema
+from blogspider.index.bulk import patch, put
+from blogspider.index.lease import LeaseLost, LeaseTaken, held, lease
 
 HOLDER = """
 import time
@@ -26,8 +29,8 @@ def store(make_store):
     return make_store()
 
 
-def hold_elsewhere(store, name, seconds):
-    holder = {"machine": "elsewhere", "pid": 7, "token": "t", "expires": int(time.time()) + seconds}
+def hold_elsewhere(store, name, seconds, machine="elsewhere", pid=7):
+    holder = {"machine": machine, "pid": pid, "token": "t", "expires": int(time.time()) + seconds}
     store.write([put("leases", name, holder)])
 
 
@@ -75,6 +78,38 @@ def test_a_holder_on_another_machine_keeps_it_for_its_term(store):
     hold_elsewhere(store, "far", -1)
     with lease(store, "far"):
         assert store.get("leases", "far")["machine"] != "elsewhere"
+
+
+def test_a_container_with_our_host_name_is_not_taken_for_dead(store):
+    hold_elsewhere(store, "twin", 60, socket.gethostname(), pid=2**22 + 1)  # No process here has that id.
+    assert "twin" in held(store)
+
+
+def test_a_lease_dated_by_a_wrong_clock_does_not_last_for_years(store):
+    hold_elsewhere(store, "future", 10**8)
+    assert "future" not in held(store)
+
+
+def test_a_write_first_renews_a_lease_that_has_lapsed_unnoticed(store):
+    with lease(store, "lapsed"):
+        store.write([patch("leases", "lapsed", {"expires": 0})])
+        store.write([put("blogs", "a", {})])
+        assert "lapsed" in held(store)
+
+
+def test_a_holder_that_has_lost_its_lease_writes_nothing(store):
+    with pytest.raises(LeaseLost), lease(store, "fenced"):
+        staging, workers_copy = schema.stage(store), pickle.loads(pickle.dumps(store))
+        workers_copy.write([put("blogs", "before", {})])
+        hold_elsewhere(store, "fenced", 60)
+        for writer in (store, staging, workers_copy):
+            with pytest.raises(LeaseLost):
+                writer.write([put("blogs", "after", {})])
+        with pytest.raises(LeaseLost):
+            store.delete_matching("blogs", {"match_all": {}})
+        with pytest.raises(LeaseLost):
+            schema.switch(store, staging)
+    assert set(store.get_many("blogs", ["before", "after"])) == {"before"}
 
 
 def test_a_live_holder_renews(store, monkeypatch):

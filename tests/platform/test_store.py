@@ -10,7 +10,7 @@ from blogspider.index import bulk
 from blogspider.index.bulk import delete, doc_id, patch, put
 from blogspider.index.clients import connect
 from blogspider.index.store import Store
-from tests.support.relay import HANG_UP, Relay, refusal
+from tests.support.relay import HANG_UP, AsElasticsearch, Relay, refusal
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +24,9 @@ def store(shared):
     return shared
 
 
-@pytest.fixture
-def relay(cluster):
-    with Relay(cluster) as relay:
+@pytest.fixture(params=[Relay, AsElasticsearch])
+def relay(request, engine):
+    with request.param(engine) as relay:
         yield relay
 
 
@@ -144,11 +144,21 @@ def test_an_answer_from_part_of_the_index_is_no_answer(relayed, relay):
         relayed.search_many([("blogs", {})])
 
 
+def test_a_scan_that_loses_a_shard_does_not_pass_for_complete(relayed, relay):
+    relayed.write(blogs(3))
+    relayed.refresh("blogs")
+    empty = {"_scroll_id": "x", "timed_out": False, "_shards": {"failed": 1}, "hits": {"hits": []}}
+    relay.intercept = lambda call: (200, empty) if call.path.startswith("/_search/scroll") else None
+    with pytest.raises(EngineUnavailable, match="Part of the index"):
+        list(relayed.scan("blogs", page=2))
+
+
 def test_missing_indices_are_reported_and_never_created_by_a_write(bare_store):
     with pytest.raises(EngineError, match="deleted while in use"):
         bare_store.write(blogs(1))
     for read in (
         lambda: bare_store.count("blogs"),
+        lambda: list(bare_store.scan("blogs")),
         lambda: bare_store.get("blogs", "a"),
         lambda: bare_store.search_many([("blogs", {})]),
     ):

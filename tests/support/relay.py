@@ -76,19 +76,16 @@ class Relay(Server):
 class AsElasticsearch(Relay):
     """Makes the real engine acceptable to the official client, and checks credentials if given some."""
 
-    def __init__(self, cluster, authorization=None, tls=None, version="8.19.0"):
+    def __init__(self, cluster, authorization=None, tls=None, version="8.19.0", flavor="default", tagline=""):
         self.authorization = authorization
-        self.version = version
+        self.greeting = {"version": {"number": version, "build_flavor": flavor}, "tagline": tagline}
         super().__init__(cluster, tls=tls)
 
     def forward(self, call):
         if self.authorization and call.headers.get("authorization") != self.authorization:
             return refusal(401, "security_exception", "unable to authenticate")
         if urlsplit(call.path).path == "/":
-            return 200, {
-                "cluster_name": "relay",
-                "version": {"number": self.version, "build_flavor": "default"},
-            }
+            return 200, self.greeting
         if call.body and _is_versioned(call, "accept") != _is_versioned(call, "content-type"):
             return refusal(400, "media_type_header_exception", "a compatible version is required on both")
         return super().forward(call)
