@@ -7,6 +7,7 @@ from blogspider.config import Config
 from blogspider.index.lease import lease
 from blogspider.index.store import Store
 from rank_jobs import topics, trust
+from rank_jobs.workers import open_workers
 
 
 class Summary(NamedTuple):
@@ -22,13 +23,19 @@ def run_all(
     config: Config,
     *,
     full: bool = False,
+    provisional: bool = False,
     encode: bool = True,
     report: Callable[[str], None] = lambda line: None,
 ) -> Summary:
     """Trust goes first, since spam and mirrors must not teach topics or pass anchor text."""
     settings = topics.Settings.from_env()
-    with lease(store, "rank", lambda holder: report(f"Waiting for another rank job ({holder})...")):
+    with (
+        open_workers() as workers,
+        lease(store, "rank", lambda holder: report(f"Waiting for another rank job ({holder})...")),
+    ):
         report("Looking for spam and mirrors...")
         judged = trust.run(store, config, full=full)
         report("Ranking topics...")
-        return Summary(judged, topics.run(store, settings, judged.citations, full=full))
+        return Summary(
+            judged, topics.run(store, settings, judged.citations, workers, full=full, provisional=provisional)
+        )

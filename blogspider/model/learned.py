@@ -6,6 +6,8 @@ import msgspec
 
 from blogspider.model.records import Json
 
+PAPER_ID = "paper"
+
 
 class Equivalent(msgspec.Struct, array_like=True):
     term: str
@@ -29,6 +31,15 @@ class MainTopic(msgspec.Struct, array_like=True):
 
 def profile_of(document: Json) -> list[MainTopic]:
     return msgspec.convert(document["profile"], list[MainTopic])
+
+
+class Paper(msgspec.Struct, kw_only=True):
+    """What a reader needs to recompute a TRank. It is the field `paper` of one document of `terms`."""
+
+    c: float
+    pivot: int
+    blogs: int  # The paper's N.
+    least_pidf: float | None  # From this on, a term is a topic word in bodies too. None if no term is.
 
 
 class Learned(msgspec.Struct, kw_only=True):

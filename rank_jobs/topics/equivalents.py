@@ -6,7 +6,7 @@ from itertools import islice
 
 from blogspider.text.analysis import is_korean, squeezed
 from blogspider.text.english import kin
-from rank_jobs.topics.sounds import shared_sounds
+from blogspider.text.transliteration import shared_sounds
 
 CANDIDATES = 5
 MOST_EQUIVALENTS = 2

@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from rank_jobs.topics.text import Field, Flags, Floats, Ints
+from rank_jobs.topics import parameters as p
+from rank_jobs.topics.arrays import Flags, Floats, Ints, sum_by
+from rank_jobs.topics.tokens import Field
 
-TYPICAL_BODY = 200  # Terms.
 
-
-def pivoted_idf(posts_with_term: Ints, blogs: int, pivot: int) -> Floats:
-    distance: Ints = np.abs(posts_with_term - pivot)
+def pivoted_idf(posts_with_term: Floats, blogs: int, pivot: int) -> Floats:
+    distance: Floats = np.abs(posts_with_term - pivot)
     return np.log(blogs / (distance + 1))
 
 
@@ -28,35 +28,43 @@ def trank(btopic: Floats, mean_post_score: Floats, c: float) -> Floats:
     return c * btopic + mean_post_score
 
 
-def is_one_word(unspaced: Ints, spaced: Ints, first_half: Ints) -> Flags:
+def is_one_word(unspaced: Floats, spaced: Ints, first_half: Floats) -> Flags:
     """By posts: it is mostly written as one word, or often so and its first half is seldom used alone."""
-    return (unspaced > spaced) | ((4 * unspaced > spaced) & (2 * spaced > first_half))
+    often = unspaced > p.UNSPACED_RATIO * spaced
+    return (unspaced > spaced) | (often & (spaced > p.BOUND_HALF_SHARE * first_half))
+
+
+def credit(votes: Floats, blogs: Floats) -> Floats:
+    """How far a compound counts for a piece: the mean vote of the blogs, starting from a guess."""
+    mean = (votes + p.PRIOR_CREDIT * p.PRIOR_BLOGS) / (blogs + p.PRIOR_BLOGS)
+    return np.where((mean < p.LEAST_CREDIT) & (blogs >= p.ENOUGH_BLOGS), 0, mean)
 
 
 def aboutness(times: Floats, body_length: Floats, label_worth: Floats) -> Floats:
     """How likely a post is to be about a term, from 0 to 1. Each field is a separate chance to show it."""
     present = np.minimum(times, 1)
     tf = times[:, Field.BODY]
-    in_body = (tf / (tf + 1 + body_length / TYPICAL_BODY)) ** 2
-    labelled = np.maximum(present[:, Field.TAG], present[:, Field.CATEGORY])
-    doubt: Floats = (1 - 0.6 * present[:, Field.TITLE]) * (1 - 0.75 * labelled * label_worth) * (1 - in_body)
+    by_title = p.TITLE_EVIDENCE * present[:, Field.TITLE]
+    by_label = p.LABEL_EVIDENCE * label_worth * np.maximum(present[:, Field.TAG], present[:, Field.CATEGORY])
+    by_body = (tf / (tf + 1 + body_length / p.TYPICAL_BODY)) ** 2
+    doubt: Floats = (1 - by_title) * (1 - by_label) * (1 - by_body)
     return 1 - doubt
 
 
 def label_worth(labels_on_post: Floats) -> Floats:
     """A post with very many tags is not about each of them."""
-    return np.minimum(1, np.sqrt(5 / np.maximum(labels_on_post, 1)))
+    return np.minimum(1, np.sqrt(p.FULL_WORTH_LABELS / np.maximum(labels_on_post, 1)))
 
 
-def habit_worth(labelled_posts: Ints, posts: int) -> Floats:
+def habit_worth(labelled_posts: Ints, blog: Ints, posts_of_blog: Ints) -> Floats:
     """Tags that are on nearly every post say nothing of any one post, so together they count as one."""
-    habits = labelled_posts >= max(0.9 * posts, 10)
-    return np.where(habits, 1 / max(habits.sum(), 1), 1)
+    habits = labelled_posts >= np.maximum(p.HABIT_SHARE * posts_of_blog[blog], p.HABIT_POSTS)
+    return np.where(habits, 1 / np.maximum(sum_by(blog, habits.astype(float))[blog], 1), 1)
 
 
 def sustained(total: Floats, largest: Floats) -> Floats:
     """A sum with its largest part all but left out, so that no one post or link makes an interest."""
-    return total - 0.9 * largest
+    return total - p.BEST_POST_DISCOUNT * largest
 
 
 def share(aboutness: Floats, posts: int, prior_posts: int) -> Floats:
@@ -69,18 +77,18 @@ def character(sustained: Floats, aboutness: Floats, idf: Floats, posts: int, pri
     return np.sqrt(sustained) * idf / length * math.sqrt((posts - 1) / (posts + prior_posts))
 
 
-def idf(posts_with_term: Ints, posts: int) -> Floats:
+def idf(posts_with_term: Floats, posts: int) -> Floats:
     return np.log((posts + 1) / (posts_with_term + 0.5))
 
 
 def relatedness(together: Floats, reach: Floats) -> Floats:
     """How well terms tell of a topic: how much they go with it, against how much they are used at all."""
-    return together / (reach + 5) ** 0.6
+    return together / (reach + p.REACH_PRIOR) ** p.REACH_DAMPING
 
 
 def telling_closeness(usual: float, blogs: int) -> float:
-    """Well above the mean of all blogs. Among few blogs ordinary words look related, so it takes more."""
-    return 3 * usual + max(0.02, 1.5 / max(blogs, 1))
+    """From this closeness to a topic's related terms on, a blog need not name the topic."""
+    return p.CLOSENESS_FACTOR * usual + max(p.CLOSENESS_MARGIN, p.CLOSENESS_BLOGS / max(blogs, 1))
 
 
 def unit(vector: Floats) -> Floats:

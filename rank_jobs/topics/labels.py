@@ -1,68 +1,71 @@
 """How bloggers name their topics: the words and phrases of titles, tags and categories."""
 
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import pairwise
+from typing import Self, TypeVar
 
-from blogspider.model.records import Json
+import msgspec
+
 from blogspider.text.analysis import is_korean, joined, word_tokens
+from rank_jobs.topics.parameters import TAG_PHRASE_USES
+from rank_jobs.topics.sources import PostTerms
 
-SOURCE_FIELDS = ("title", "tags", "categories")
+N = TypeVar("N", int, float)
 LONGEST_LABEL = 40
-TITLE_PHRASE_BLOGS = 3
+RARE_SPELLING = 1 / 8  # Of the commonest. Titles put capitals on any word, so lower case wins unless so rare.
 _OPERATORS = re.compile(r'["“”:]|(?<!\S)-')
 
 
-class Names:
-    def __init__(self) -> None:
-        self.whole_tags: dict[str, list[int]] = defaultdict(list)  # By term: its posts in each blog.
-        self._words: Counter[str] = Counter()
-        self._tags: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        self._title_pairs: Counter[tuple[str, str]] = Counter()
+class LabelCounts(msgspec.Struct):
+    words: dict[str, int] = {}  # As written: the blogs that have each in a title or a tag.
+    tagging_blogs: dict[str, int] = {}  # By term: the blogs that have it as a whole tag.
+    tagging: dict[str, float] = {}  # By term: the logarithm of its tagged posts, summed over those blogs.
+    two_word_tags: dict[str, dict[str, int]] = {}  # By their terms: the posts with each spelling.
 
-    def add_blog(self, posts: Iterable[Json]) -> None:
+    def add_blog(self, posts: Iterable[PostTerms]) -> None:
         words: set[str] = set()
-        pairs: set[tuple[str, str]] = set()
         tagged: Counter[str] = Counter()
         for post in posts:
-            tags = post["tags"] + post["categories"]
-            words.update(post["title"].split(), *map(str.split, tags))
-            pairs.update(pairwise(post["title_terms"].split()))
-            tag_terms = post["tag_terms"] + post["category_terms"]
-            tagged.update(set(tag_terms))
+            tags, tag_terms = post.tags + post.categories, post.tag_terms + post.category_terms
+            words.update(post.title.split(), *map(str.split, tags))
+            tagged.update(list(dict.fromkeys(joined(terms.split()) for terms in tag_terms if terms)))
             for tag, terms in zip(tags, tag_terms, strict=True):
                 if terms.count(" ") == 1 and _is_plain(tag):
-                    first, second = terms.split()
-                    self._tags[first, second][tag] += 1
-        for terms, count in tagged.items():
-            self.whole_tags[joined(terms.split())].append(count)
-        self._words.update(words)
-        self._title_pairs.update(pairs)
+                    _add(self.two_word_tags.setdefault(terms, {}), [(tag, 1)])
+        _add(self.words, ((word, 1) for word in words if not is_korean(word)))
+        _add(self.tagging_blogs, ((term, 1) for term in tagged))
+        _add(self.tagging, ((term, math.log(count)) for term, count in tagged.items()))
 
-    def tagged_phrases(self) -> list[tuple[str, str]]:
-        """Tags of two words that were used more than once."""
-        return sorted(words for words, written in self._tags.items() if written.total() > 1)
+    def add(self, other: Self) -> None:
+        _add(self.words, other.words.items())
+        _add(self.tagging_blogs, other.tagging_blogs.items())
+        _add(self.tagging, other.tagging.items())
+        for terms, spellings in other.two_word_tags.items():
+            _add(self.two_word_tags.setdefault(terms, {}), spellings.items())
 
-    def phrases(self) -> set[tuple[str, str]]:
-        """Those tags, and pairs that several blogs have in titles."""
-        tagged = set(self.tagged_phrases())
-        titled = {words for words, blogs in self._title_pairs.items() if blogs >= TITLE_PHRASE_BLOGS}
-        return {words for words in tagged | titled if not any(word[0].isdigit() for word in words)}
+    def tagged_phrases(self) -> list[str]:
+        """As two terms with a space between them."""
+        return [terms for terms, tags in self.two_word_tags.items() if sum(tags.values()) >= TAG_PHRASE_USES]
 
-    def labels(self) -> dict[str, str]:
+    def labels(self, phrases: Iterable[str]) -> dict[str, str]:
         """The commonest spelling of each term that was stemmed, folded or run together."""
-        written: dict[str, Counter[str]] = defaultdict(Counter)
-        for word, blogs in self._words.items():
-            if not is_korean(word):
-                for token in word_tokens(word):
-                    written[token.term][token.surface] += blogs
+        written: dict[str, dict[str, int]] = defaultdict(dict)
+        for word, blogs in self.words.items():
+            for token in word_tokens(word):
+                _add(written[token.term], [(token.surface, blogs)])
         labels = {term: _commonest(spellings) for term, spellings in written.items()}
-        for first, second in sorted(self.phrases()):
-            tag = self._tags.get((first, second))
-            spaced = _commonest(tag) if tag else f"{labels.get(first, first)} {labels.get(second, second)}"
-            labels.setdefault(joined((first, second)), spaced)
+        for phrase in sorted(phrases):
+            tags, words = self.two_word_tags.get(phrase), phrase.split()
+            spaced = _commonest(tags) if tags else " ".join(labels.get(word, word) for word in words)
+            labels.setdefault(joined(words), spaced)
         return labels
+
+
+def _add(sums: dict[str, N], values: Iterable[tuple[str, N]]) -> None:
+    for key, value in values:
+        sums[key] = sums.get(key, 0) + value
 
 
 def _is_plain(tag: str) -> bool:
@@ -70,7 +73,7 @@ def _is_plain(tag: str) -> bool:
     return len(tag) <= LONGEST_LABEL and not _OPERATORS.search(tag)
 
 
-def _commonest(spellings: Counter[str]) -> str:
-    """In lower case unless that is rare, since titles put capitals on any word."""
+def _commonest(spellings: dict[str, int]) -> str:
     best = max(spellings, key=lambda spelling: (spellings[spelling], spelling))
-    return best.lower() if best.istitle() and 8 * spellings[best.lower()] >= spellings[best] else best
+    in_lower_case = spellings.get(best.lower(), 0) >= RARE_SPELLING * spellings[best]
+    return best.lower() if best.istitle() and in_lower_case else best

@@ -1,84 +1,107 @@
 """What the topic job reads from the indices."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
+import msgspec
+
+from blogspider.index.bulk import doc_id
 from blogspider.index.lookup import HAS_POSTS
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 from blogspider.text.analysis import terms
 from rank_jobs.trust import Citation
 
-BLOG_FIELDS = (
-    *("key", "url", "title", "description", "feed_url", "language", "last_post"),
-    *("post_count", "revision", "cited_by", "weight", "hidden", "partly_read"),
-)
-POSTS_A_BATCH = 500
 LONGEST_TEXT = 500
 
-Anchors = Counter[str]  # For each term in the links to one blog, how many sites use it.
+Anchors = dict[str, int]  # For each term in the links to one blog, how many sites use it.
 
 
-def blog_facts(document: Json) -> Json:
-    """A blog document with every field present, as it may not be before the first job has run."""
-    facts: Json = {field: document.get(field) for field in BLOG_FIELDS}
-    weight = facts["weight"]
-    return facts | {
-        "title": (facts["title"] or facts["key"])[:LONGEST_TEXT],
-        "description": (facts["description"] or "")[:LONGEST_TEXT],
-        "cited_by": facts["cited_by"] or 0,
-        "weight": 1.0 if weight is None else round(weight, 2),
-        "hidden": bool(facts["hidden"]),
-        "partly_read": bool(facts["partly_read"]),
-    }
+class BlogFacts(msgspec.Struct, kw_only=True, gc=False):
+    """All that a blog's scores are made from, but for the posts, which `revision` stands for."""
+
+    key: str
+    url: str
+    title: str = ""
+    description: str = ""
+    feed_url: str | None = None
+    language: str | None = None
+    last_post: str | None = None
+    post_count: int
+    partly_read: bool = False
+    cited_by: int = 0
+    weight: float = 1.0
+    hidden: bool = False
+    revision: str | None = None
+    anchors: Anchors = {}
+
+    def digest(self, edition: str) -> str:
+        return doc_id(edition, msgspec.json.encode(self, order="sorted").decode())
 
 
-def read_blogs(store: Store) -> dict[str, Json]:
+class PostTerms(msgspec.Struct, kw_only=True, gc=False):
+    blog: str = ""
+    title: str = ""
+    tags: list[str] = []
+    categories: list[str] = []
+    title_terms: str
+    tag_terms: list[str] = []
+    category_terms: list[str] = []
+    body_terms: str
+
+
+_BLOG_FIELDS = [field for field in BlogFacts.__struct_fields__ if field != "anchors"]
+
+
+def read_blogs(
+    store: Store, anchors: Mapping[str, Anchors], keys: Sequence[str] | None = None
+) -> list[BlogFacts]:
+    """The blogs that have posts, in order of key: all, or those of `keys`."""
     store.refresh("blogs")
-    hits = store.scan("blogs", HAS_POSTS, BLOG_FIELDS)
-    return {hit["_source"]["key"]: blog_facts(hit["_source"]) for hit in hits}
+    wanted = [HAS_POSTS] if keys is None else [HAS_POSTS, {"terms": {"key": list(keys)}}]
+    hits = store.scan("blogs", {"bool": {"filter": wanted}}, _BLOG_FIELDS)
+    return sorted((_facts(hit["_source"], anchors) for hit in hits), key=lambda blog: blog.key)
 
 
-def read_posts(
-    store: Store, blogs: Mapping[str, Json], fields: Sequence[str]
-) -> Iterator[tuple[str, list[Json]]]:
-    """Each blog's posts, in a fixed order. The engine reads the next batch while this one is worked on."""
+def read_posts(store: Store, keys: Sequence[str]) -> dict[str, list[PostTerms]]:
+    """Each blog's posts, in a fixed order."""
+    posts = defaultdict(list)
+    hits = store.scan("posts", {"terms": {"blog": list(keys)}}, PostTerms.__struct_fields__)
+    for hit in sorted(hits, key=lambda hit: hit["_id"]):
+        posts[hit["_source"]["blog"]].append(msgspec.convert(hit["_source"], PostTerms))
+    return posts
 
-    def fetch(keys: list[str]) -> list[tuple[str, list[Json]]]:
-        posts = defaultdict(list)
-        hits = store.scan("posts", {"terms": {"blog": keys}}, ["blog", *fields])
-        for hit in sorted(hits, key=lambda hit: hit["_id"]):
-            posts[hit["_source"]["blog"]].append(hit["_source"])
-        return sorted(posts.items())
 
-    store.refresh("posts")  # After the blogs were read, so the posts are at least as new as the revisions.
-    with ThreadPoolExecutor(1) as pool:
-        previous = None
-        for keys in _batches(blogs):
-            upcoming = pool.submit(store.patiently, partial(fetch, keys))
-            yield from previous.result() if previous else ()
-            previous = upcoming
-        yield from previous.result() if previous else ()
+def read_digests(store: Store) -> dict[str, str]:
+    """For each blog that is ranked, what it was ranked from."""
+    hits = store.scan(
+        "topics", fields=[], page=5000, docvalue_fields=["key", "inputs"], stored_fields="_none_"
+    )
+    return {hit["fields"]["key"][0]: hit["fields"]["inputs"][0] for hit in hits}
 
 
 def anchors_by_blog(citations: Iterable[Citation]) -> dict[str, Anchors]:
     """A site counts once for a term, however it repeats or spells it."""
-    found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    cited = defaultdict(list)
     for citation in citations:
-        found[citation.target][citation.source_site].update(terms(" ".join(citation.anchors)).split())
-    return {key: Counter(chain.from_iterable(sites.values())) for key, sites in found.items()}
+        cited[citation.target].append(citation)
+    return {key: _anchors(some) for key, some in cited.items()}
 
 
-def _batches(blogs: Mapping[str, Json]) -> Iterator[list[str]]:
-    keys, posts = [], 0
-    for key in sorted(blogs):
-        keys.append(key)
-        posts += blogs[key]["post_count"]
-        if posts >= POSTS_A_BATCH:
-            yield keys
-            keys, posts = [], 0
-    if keys:
-        yield keys
+def _anchors(citations: Iterable[Citation]) -> Anchors:
+    by_site = defaultdict(set)
+    for citation in citations:
+        by_site[citation.source_site].update(terms(" ".join(citation.anchors)).split())
+    return dict(sorted(Counter(chain.from_iterable(by_site.values())).items()))
+
+
+def _facts(document: Json, anchors: Mapping[str, Anchors]) -> BlogFacts:
+    blog = msgspec.convert(
+        {field: value for field, value in document.items() if value is not None}, BlogFacts
+    )
+    blog.title = (blog.title or blog.key)[:LONGEST_TEXT]
+    blog.description = blog.description[:LONGEST_TEXT]
+    blog.weight = round(blog.weight, 2)  # A slight change is not worth scoring the blog again.
+    blog.anchors = anchors.get(blog.key, {})
+    return blog

@@ -1,62 +1,106 @@
 """How the collection uses each term, and so which terms are topics."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from rank_jobs.topics.reading import Totals
-from rank_jobs.topics.text import Floats, Ints
+from rank_jobs.topics import parameters as p
+from rank_jobs.topics.aboutness import BlogTotals, measure
+from rank_jobs.topics.arrays import Floats, Ints, add_at, sum_by
+from rank_jobs.topics.partition import Partition
+from rank_jobs.topics.related_terms import PostSample, sample_posts
+from rank_jobs.topics.statistics import Statistics
+from rank_jobs.topics.tokens import Vocabulary
+from rank_jobs.workers import Held, Workers
 
-LEAST_POSTS = 2
-LEAST_ABOUTNESS = 1.5
-MOST_TOPICS = 50_000
-LANGUAGE_SHARE = 0.3
-NAMING_WORTH = 0.03  # Of a word in a title or a longer tag, against a tag of its own.
+
+class Usage(NamedTuple):
+    """Sums over blogs, one entry a term."""
+
+    posts: Floats  # That mention it.
+    blogs: Floats
+    aboutness: Floats
+    reach: Floats  # Aboutness, with diminishing returns within each blog.
+    naming: Floats  # Blogs that have it in a title or a tag.
+    tagging: Floats  # Blogs that have it in a tag.
+    confirmed: Floats  # For each of those, the share of its tagged posts that also say it.
 
 
-class Usage:
-    def __init__(self, size: int) -> None:
-        self.post_count = 0
-        self.posts = np.zeros(size, np.int64)
-        self.blogs = np.zeros(size, np.int64)
-        self.reach = np.zeros(size)  # Aboutness, with diminishing returns within each blog.
-        self._aboutness = np.zeros(size)
-        self._naming = np.zeros(size)  # Blogs that tag or title with it.
-        self._confirmed = np.zeros(size)
-        self._tagging = np.zeros(size)
-        self._by_language: dict[str, Floats] = defaultdict(lambda: np.zeros(size, np.float32))
+class Topics(NamedTuple):
+    """The terms that enough posts are about to learn from."""
 
-    def add_blog(self, totals: Totals, language: str | None) -> None:
-        terms, tagged = totals.term, totals.tagged > 0
-        naming = tagged | (totals.titled > 0)
-        self.post_count += totals.post_count
-        self.posts[terms] += totals.posts
-        self.blogs[terms] += 1
-        self.reach[terms] += np.sqrt(totals.aboutness)
-        self._aboutness[terms] += totals.aboutness
-        self._naming[terms] += naming
-        self._tagging[terms] += tagged
-        self._confirmed[terms] += totals.confirmed / np.maximum(totals.tagged, 1)
-        if language:
-            self._by_language[language][terms] += naming
+    terms: list[str]
+    usage: Usage
+    naming_by_language: dict[str, Floats]
+    sample: PostSample  # By places in `terms`.
 
-    def topics(self) -> Ints:
-        """The terms that enough posts are about to learn from."""
-        enough = np.flatnonzero((self.posts >= LEAST_POSTS) & (self._aboutness >= LEAST_ABOUTNESS))
-        return np.sort(enough[np.argsort(-self.reach[enough], kind="stable")[:MOST_TOPICS]])
 
-    def worth(self, tagging_blogs: Floats) -> Floats:
-        """How well a term names a topic, from 0 to 1. `tagging_blogs` use it as a whole tag.
+class _PartitionUsage(NamedTuple):
+    terms: str
+    usage: Usage
+    naming_by_language: dict[str, Floats]
+    sample: PostSample
 
-        Blogs that use a good name tag with it, unlike "day". The tagged posts say it too, unlike "misc".
-        """
-        naming = tagging_blogs + NAMING_WORTH * self._naming
-        return np.sqrt(naming / (self.blogs + 2)) * (self._confirmed + 0.5) / (self._tagging + 1)
 
-    def languages(self, topics: Ints) -> list[list[str]]:
-        """For each topic, the languages of the blogs that name it."""
-        found: list[list[str]] = [[] for _ in topics]
-        for language, naming in sorted(self._by_language.items()):
-            for place in np.flatnonzero(naming[topics] > LANGUAGE_SHARE * self._naming[topics]):
-                found[place].append(language)
-        return found
+def find_topics(
+    workers: Workers, partitions: Sequence[Held[Partition]], statistics: Statistics, sampled_share: float
+) -> Topics:
+    vocabulary = Vocabulary()
+    usage = Usage._make(np.zeros(1) for _ in Usage._fields)
+    by_language: dict[str, Floats] = defaultdict(partial(np.zeros, 1))
+    samples = []
+    for part in workers.map(partial(_usage_in, statistics, sampled_share), partitions):
+        number = vocabulary.numbers(part.terms.split())
+        usage = Usage._make(add_at(sums, number, more) for sums, more in zip(usage, part.usage, strict=True))
+        for language, naming in part.naming_by_language.items():
+            by_language[language] = add_at(by_language[language], number, naming)
+        samples.append(part.sample._replace(term=number[part.sample.term].astype(np.int32)))
+    terms = vocabulary.terms()
+    chosen = _chosen(terms, usage)
+    return Topics(
+        [terms[number] for number in chosen],
+        Usage._make(column[chosen] for column in usage),
+        {language: _at(naming, chosen) for language, naming in sorted(by_language.items())},
+        PostSample.merged(samples, chosen),
+    )
+
+
+def _chosen(terms: Sequence[str], usage: Usage) -> Ints:
+    """The most widespread first."""
+    enough = np.flatnonzero((usage.posts >= p.TOPIC_POSTS) & (usage.aboutness >= p.TOPIC_ABOUTNESS))
+    words = enough[np.array([not terms[number].isdigit() for number in enough.tolist()], np.bool_)]
+    return words[np.argsort(-usage.reach[words], kind="stable")[: p.MOST_TOPICS]]
+
+
+def _at(sums: Floats, places: Ints) -> Floats:
+    return np.where(places < len(sums), sums.take(places, mode="clip"), 0)
+
+
+def _usage_in(statistics: Statistics, sampled_share: float, partition: Partition) -> _PartitionUsage:
+    vocabulary, posts, totals = measure(partition, statistics)
+    size, names_it = len(vocabulary), np.sign(totals.tagged + totals.titled)
+    languages = np.array([blog.language or "" for blog in partition.blogs], str)
+    return _PartitionUsage(
+        " ".join(vocabulary.terms()),
+        Usage._make(sum_by(totals.term, column, size) for column in _by_blog(totals)),
+        {
+            language: sum_by(totals.term, names_it * (languages == language)[totals.blog], size)
+            for language in set(languages.tolist()) - {""}
+        },
+        sample_posts(partition, posts, sampled_share),
+    )
+
+
+def _by_blog(totals: BlogTotals) -> Usage:
+    return Usage(
+        posts=totals.posts.astype(float),
+        blogs=np.ones(len(totals.term)),
+        aboutness=totals.aboutness,
+        reach=np.sqrt(totals.aboutness),
+        naming=np.sign(totals.tagged + totals.titled),
+        tagging=np.sign(totals.tagged),
+        confirmed=totals.confirmed / np.maximum(totals.tagged, 1),
+    )

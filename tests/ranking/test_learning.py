@@ -1,5 +1,6 @@
 """What is learned from the posts: equivalents, related terms, compounds and the names of topics."""
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,11 +8,13 @@ from hypothesis import strategies as st
 
 from blogspider.index.bulk import doc_id, patch
 from blogspider.text.analysis import post_terms
+from blogspider.text.transliteration import shared_sounds
 from rank_jobs.topics import formulas
-from rank_jobs.topics.reading import Reader
-from rank_jobs.topics.sounds import shared_sounds
+from rank_jobs.topics.aboutness import measure
+from rank_jobs.topics.partition import Partition
+from rank_jobs.topics.phrases import Phrase
+from rank_jobs.topics.sources import BlogFacts, PostTerms
 from rank_jobs.topics.statistics import Statistics
-from rank_jobs.topics.text import Vocabulary, read_text
 from search_ui.search import Search, Searcher
 from tests.ranking.collection import blog, filler, load, names, others, post, rank
 
@@ -148,19 +151,44 @@ def test_one_word_worked_example():
 
 
 def test_tags_on_every_post_share_one_worth():
-    assert formulas.habit_worth(np.array([20, 19, 5]), posts=20).tolist() == [0.5, 0.5, 1]
+    assert formulas.habit_worth(
+        np.array([20, 19, 5, 12]), np.array([0, 0, 0, 1]), np.array([20, 12])
+    ).tolist() == [0.5, 0.5, 1, 1]
 
 
 WORDS = st.lists(st.sampled_from(["tea", "cup", "green", "프로야구", "야구"]), max_size=8).map(" ".join)
 
 
-@given(st.lists(st.builds(post, WORDS, WORDS, tags=st.lists(WORDS, max_size=2)), min_size=1, max_size=6))
+POSTS = st.lists(st.builds(post, WORDS, WORDS, tags=st.lists(WORDS, max_size=2)), min_size=1, max_size=6)
+
+
+def measured(*blogs):
+    """The vocabulary of a partition of these blogs, and the totals of the last."""
+    facts = [BlogFacts(key=str(n), url="", post_count=len(posts)) for n, posts in enumerate(blogs)]
+    analysed = {
+        str(n): [msgspec.convert(post_terms(each) | {"tags": each.tags}, PostTerms) for each in posts]
+        for n, posts in enumerate(blogs)
+    }
+    statistics = Statistics(pivotal=["tea"], phrases=[Phrase("green", "tea", is_tag=True)])
+    vocabulary, _, totals = measure(Partition.of(facts, analysed), statistics)
+    return vocabulary, list(totals.by_blog(len(blogs)))[-1]
+
+
+@given(POSTS, POSTS)
+def test_a_blogs_totals_do_not_depend_on_its_partition(neighbour, posts):
+    def by_term(vocabulary, totals):
+        return {vocabulary.terms()[term]: row for term, _, *row in zip(*totals, strict=True)}
+
+    assert by_term(*measured(neighbour, posts)) == by_term(*measured(posts))
+
+
+@given(POSTS)
 def test_a_blogs_totals_agree_with_counting_by_hand(posts):
-    documents, vocabulary = [post_terms(each) for each in posts], Vocabulary()
-    text = read_text("key", documents, vocabulary)
-    _, totals = Reader(Statistics(pivotal=["tea"]), vocabulary).read(text)
+    vocabulary, totals = measured(posts)
     assert (totals.sustained > 0).all() and (totals.aboutness <= totals.posts).all()
     for place, term in enumerate(vocabulary.terms()[number] for number in totals.term):
+        if term == "greentea":
+            continue
         named = [" ".join([each.title, *each.tags]).split().count(term) for each in posts]
         body = [each.text.split().count(term) for each in posts]
         scores = [1 + np.log(tf) for tf in np.add(named, body) if tf]

@@ -1,0 +1,54 @@
+"""Every weight and threshold of the topic job. Those that users set are in `settings.py`.
+
+Where no other reason is given, a value was chosen by nDCG on the reference collection.
+"""
+
+# How far a post is about a term. Each of these is a chance, from 0 to 1, that the post is about it.
+TITLE_EVIDENCE = 0.6  # Titles also hold words that are no subject.
+LABEL_EVIDENCE = 0.75  # A tag or a category is the author's own word on the subject.
+TYPICAL_BODY = 200  # Terms. Each so many call for one more mention to show as much.
+FULL_WORTH_LABELS = 5  # A post with more tags is not about each of them.
+HABIT_SHARE = 0.9  # A tag on so many of a blog's posts says nothing of any one,
+HABIT_POSTS = 10  # if they are at least this many.
+
+# How far a blog is about a term.
+BEST_POST_DISCOUNT = 0.9  # So that one stuffed post or one link makes no interest, yet is still found.
+PASSING_MENTION = 0.2  # With less aboutness in a whole blog, a term gets a TRank and no more: it saves room.
+ANCHOR_POSTS = 0.5  # What one site's links are worth, in posts about their words.
+
+# A blog's main topics.
+PROFILE_TOPICS = 50
+MAIN_TOPICS = 10  # For Kibana's charts.
+MAIN_ABOUTNESS = 0.5  # Less than a title gives is no topic of the blog.
+PROFILE_DAMPING = 0.75  # An exponent on the count of posts, which lets a rarer but telling topic in.
+
+# Phrases and compounds.
+TITLE_PHRASE_BLOGS = 3  # Fewer may put two words side by side by chance.
+TAG_PHRASE_USES = 2  # A tag that was used once is often a remark.
+UNSPACED_RATIO = 0.25  # Of a phrase's spaced uses. With more unspaced ones, it is one word,
+BOUND_HALF_SHARE = 0.5  # if this share of the posts with its first half have the phrase.
+PRIOR_CREDIT = 0.2  # What a compound counts for one of its pieces when nothing is known,
+PRIOR_BLOGS = 2  # and how many blogs that guess is worth.
+LEAST_CREDIT = 0.15  # Below this the compound means something else, as 자바스크립트 is no 자바,
+ENOUGH_BLOGS = 5  # on the word of this many blogs.
+
+# Which terms are topics.
+TOPIC_POSTS = 2  # Nothing can be learned from one post.
+TOPIC_ABOUTNESS = 1.5  # About two posts that are tagged with it.
+MOST_TOPICS = 50_000  # Bounds the `terms` index, and the statistics that every worker holds.
+NAMING_WORTH = 0.03  # Of a word in a title or a longer tag, against a tag of its own.
+LANGUAGE_SHARE = 0.3  # Of the blogs that name a topic, for it to be listed under their language.
+
+# Related terms.
+RELATED_TERMS = 40  # From 15 to 1,000 rank alike, and each is a clause of the query.
+RELATED_ABOUTNESS = 0.15  # Leaves out a post's passing words, which are most of its pairs.
+SAMPLED_POSTS = 200_000  # Bounds memory. A larger collection is sampled by blog.
+REACH_PRIOR = 5  # Keeps a rare term from looking related on the word of one post.
+REACH_DAMPING = 0.6  # At 0 the commonest words would be related to everything, and at 1 only the rarest.
+CLOSENESS_FACTOR = 3  # A blog that never names a topic must be this many times as close as the mean blog,
+CLOSENESS_MARGIN = 0.02  # plus this,
+CLOSENESS_BLOGS = 1.5  # or plus this over the number of blogs: among few, ordinary words look related.
+
+# When everything is learned again, as a share of the posts that have come or gone since the last time.
+TOLERATED_CHANGE = 0.1
+PROVISIONAL_CHANGE = 1.0  # During a crawl. All of its full runs then cost about twice the last.

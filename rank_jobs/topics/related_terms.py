@@ -1,0 +1,121 @@
+"""Related terms: what the posts about a topic are also about."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from rank_jobs.topics import formulas
+from rank_jobs.topics.aboutness import PostTopics
+from rank_jobs.topics.arrays import Floats, Ints, look_up, pair, unpair
+from rank_jobs.topics.parameters import RELATED_ABOUTNESS, RELATED_TERMS
+from rank_jobs.topics.partition import Partition
+from rank_jobs.workers import Workers
+
+PAIRS_A_TASK = 3_000_000  # Bounds a worker's memory.
+
+
+class PostSample(NamedTuple):
+    """The main terms of some blogs' posts. The first three columns have an entry for each."""
+
+    aboutness: NDArray[np.float32]
+    post: NDArray[np.int32]
+    term: NDArray[np.int32]
+    sizes: Ints  # Each blog's number of posts.
+
+    @classmethod
+    def merged(cls, samples: Sequence["PostSample"], topics: Ints) -> "PostSample":
+        """With only the terms in `topics`, numbered by their places there."""
+        order, posts = np.argsort(topics), 0
+        parts = [cls(np.zeros(0, "f4"), np.zeros(0, "i4"), np.zeros(0, "i4"), np.zeros(0, np.int64))]
+        for sample in samples:
+            kept, places = look_up(topics[order], sample.term.astype(np.int64))
+            parts.append(
+                cls(
+                    sample.aboutness[kept],
+                    sample.post[kept] + posts,
+                    order[places].astype("i4"),
+                    sample.sizes,
+                )
+            )
+            posts += int(sample.sizes.sum())
+        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+
+class Relation(NamedTuple):
+    """A topic's related topics, the most related first."""
+
+    topics: Ints
+    weights: Floats
+    overlap: Floats  # How much each goes with the topic, if the topic's own figure is 1.
+
+
+def sample_posts(partition: Partition, posts: PostTopics, share: float) -> PostSample:
+    """Blogs are drawn by their keys, so every run draws the same."""
+    drawn = np.array([zlib.crc32(blog.key.encode()) < share * 2**32 for blog in partition.blogs], bool)
+    is_drawn = drawn[partition.blog_of_post()]
+    main = (posts.aboutness >= RELATED_ABOUTNESS) & is_drawn[posts.post]
+    post = (np.cumsum(is_drawn) - 1)[posts.post[main]]
+    return PostSample(
+        posts.aboutness[main].astype("f4"),
+        post.astype("i4"),
+        posts.term[main].astype("i4"),
+        partition.sizes[drawn],
+    )
+
+
+def relate(workers: Workers, sample: PostSample, reach: Floats) -> Iterator[Relation]:
+    """One for each topic. `reach` is each topic's, within the sample."""
+    terms_of_post = np.bincount(sample.post)
+    work = np.cumsum(np.bincount(sample.term, terms_of_post[sample.post], len(reach))) // PAIRS_A_TASK
+    cuts = [0, *(np.flatnonzero(np.diff(work)) + 1).tolist(), len(reach)]
+    ranges = [range(start, end) for start, end in pairwise(cuts) if start < end]
+    return chain.from_iterable(workers.map(_Cooccurrence(sample, reach).relations, ranges))
+
+
+class _Cooccurrence:
+    def __init__(self, sample: PostSample, reach: Floats) -> None:
+        self._sample, self._reach = sample, reach
+
+    def relations(self, topics: range) -> list[Relation]:
+        sums, relations = self._together(topics), []
+        for topic, (start, end) in zip(topics, pairwise(sums.indptr), strict=True):
+            others, together = sums.indices[start:end].astype(np.int64), sums.data[start:end].astype(float)
+            own = others == topic
+            weights = formulas.relatedness(together, self._reach[others]) * ~own
+            best = _best(weights)
+            relations.append(
+                Relation(others[best], formulas.unit(weights[best]), together[best] / together[own].sum())
+            )
+        return relations
+
+    @cached_property
+    def _by_post(self) -> sparse.csr_array:
+        aboutness, post, term, sizes = self._sample
+        return sparse.csr_array((aboutness, (post, term)), (sizes.sum(), len(self._reach)))
+
+    def _together(self, topics: range) -> sparse.csr_array:
+        """For each topic, how much each other goes with it: the sum over blogs of the root of the sum over
+        their posts. The root keeps one large blog's habits from defining a topic."""
+        aboutness, post, term, sizes = self._sample
+        own = np.flatnonzero((term >= topics.start) & (term < topics.stop))
+        blog = np.searchsorted(np.cumsum(sizes), post[own], side="right")
+        groups, group = np.unique(pair(term[own].astype(np.int64) - topics.start, blog), return_inverse=True)
+        count = len(groups)
+        in_blogs = (
+            sparse.csr_array((aboutness[own], (group, post[own])), (count, sizes.sum())) @ self._by_post
+        )
+        np.sqrt(in_blogs.data, out=in_blogs.data)
+        adding = (np.ones(count, "f4"), (unpair(groups)[0], np.arange(count)))
+        return sparse.csr_array(adding, (len(topics), count)) @ in_blogs
+
+
+def _best(weights: Floats) -> Ints:
+    many = len(weights) > RELATED_TERMS
+    best = np.argpartition(-weights, RELATED_TERMS)[:RELATED_TERMS] if many else np.flatnonzero(weights)
+    return best[np.argsort(-weights[best], kind="stable")]

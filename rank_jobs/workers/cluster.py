@@ -1,0 +1,68 @@
+"""Tasks on a Dask cluster. Dask makes again whatever a lost worker held or was working on."""
+
+import pickle
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from typing import Any
+
+from distributed import Client, KilledWorker
+
+from blogspider.errors import BlogspiderError
+from rank_jobs.workers.base import A, B, Held, Workers
+
+CONNECT_SECONDS = 10
+FIRST_WORKER_SECONDS = 60  # A cluster that scales on demand may have none yet.
+
+
+class DaskWorkers(Workers):
+    def __init__(self, address: str) -> None:
+        try:
+            self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        except (OSError, ValueError):
+            raise BlogspiderError(
+                f"No Dask scheduler answers at {address}. Start it, or unset DASK_SCHEDULER_ADDRESS."
+            ) from None
+        try:
+            self._client.wait_for_workers(1, FIRST_WORKER_SECONDS)
+        except TimeoutError:
+            self.close()
+            raise BlogspiderError(f"The Dask scheduler has no workers. Run: dask worker {address}") from None
+
+    def map(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> Iterator[B]:
+        futures = deque(self._submit(task, items))
+        try:
+            while futures:
+                yield futures.popleft().result()
+        except KilledWorker:
+            raise BlogspiderError("The Dask workers keep being killed, perhaps for lack of memory.") from None
+        except CancelledError:
+            raise BlogspiderError("The Dask scheduler was lost, or cancelled the job. Rank again.") from None
+        except ImportError as error:
+            raise BlogspiderError(f"The Dask workers need this version of blogspider: {error}.") from None
+
+    def hold(self, task: Callable[[A], B], items: Sequence[A]) -> list[Held[B]]:
+        return [Held(future) for future in self._submit(task, items)]
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _submit(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> list[Any]:
+        shared = self._future_of(task)
+        return [
+            self._client.submit(_run, shared, self._future_of(item), pure=False, priority=-place)
+            for place, item in enumerate(items)
+        ]
+
+    def _future_of(self, value: object) -> Any:
+        """Unlike scattered data, a task's arguments stay with the scheduler, and so outlast any worker."""
+        if isinstance(value, Held):
+            return value.handle
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self._client.submit(pickle.loads, pickle.dumps(value), pure=False)
+
+
+def _run(task: Callable[[A], B], item: A) -> B:
+    return task(item)

@@ -1,0 +1,123 @@
+"""Tasks on this machine's cores.
+
+Tasks, inputs and results travel as temporary files. So results can wait without taking memory, and a
+killed worker leaves no half message in a pipe.
+"""
+
+import multiprocessing
+import os
+import pickle
+import shutil
+import signal
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import lru_cache
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from blogspider.errors import BlogspiderError
+from rank_jobs.workers.base import A, B, Held, Workers
+
+FEW_TASKS = 4  # Starting processes takes a second, which so few would not win back.
+MOST_DEATHS = 3  # In a row, with no task finished. It is then the task that kills its worker.
+
+
+class LocalWorkers(Workers):
+    """No process starts until there are enough tasks for it."""
+
+    def __init__(self, processes: int) -> None:
+        self._processes = processes
+        self._pool: ProcessPoolExecutor | None = None
+        self._folder: Path | None = None
+        self._numbers = count()
+
+    def map(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> Iterator[B]:
+        if self._runs_here(items):
+            yield from super().map(task, items)
+            return
+        for file in self._result_files(task, items):
+            yield _load(file)
+            file.unlink()
+
+    def hold(self, task: Callable[[A], B], items: Sequence[A]) -> list[Held[B]]:
+        if self._runs_here(items):
+            return super().hold(task, items)
+        return [Held(file) for file in self._result_files(task, items)]
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _runs_here(self, items: Sequence[object]) -> bool:
+        return len(items) <= FEW_TASKS and not self._pool
+
+    def _result_files(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> Iterator[Path]:
+        task_file = self._file_of(task)
+        left = [(self._file_of(item), self._new_file()) for item in items]
+        deaths = 0
+        while left:
+            pool = self._pool = self._pool or self._start()
+            try:
+                for future in [pool.submit(_run, task_file, *files) for files in left]:
+                    future.result()
+                    deaths = 0
+                    yield left.pop(0)[1]
+            except BrokenProcessPool:
+                pool.shutdown()
+                self._pool, deaths = None, deaths + 1
+                if deaths == MOST_DEATHS:
+                    raise BlogspiderError(
+                        "The rank workers keep being killed, perhaps for lack of memory. "
+                        "Set BLOGSPIDER_RANK_PROCESSES=1 and try again."
+                    ) from None
+
+    def _start(self) -> ProcessPoolExecutor:
+        context = multiprocessing.get_context("spawn")  # The caller has threads, which a fork would break.
+        return ProcessPoolExecutor(self._processes, context, _follow_parent, (self._folder,))
+
+    def _file_of(self, value: object) -> Path:
+        if isinstance(value, Held):
+            return value.handle if isinstance(value.handle, Path) else self._file_of(value.handle)
+        _save(value, file := self._new_file())
+        return file
+
+    def _new_file(self) -> Path:
+        self._folder = self._folder or Path(tempfile.mkdtemp(prefix="blogspider-rank-"))
+        return self._folder / str(next(self._numbers))
+
+
+def _follow_parent(folder: Path | None) -> None:
+    """A worker leaves Ctrl-C to its parent, and must not go on writing after that is killed."""
+
+    def exit_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+        if folder:
+            shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _run(task: Path, item: Path, result: Path) -> None:
+    _save(_load_task(task)(_load(item)), result)
+
+
+def _save(value: object, file: Path) -> None:
+    with file.open("wb") as stream:
+        pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)
+
+
+def _load(file: Path) -> Any:
+    with file.open("rb") as stream:
+        return pickle.load(stream)
+
+
+_load_task = lru_cache(1)(_load)
