@@ -12,17 +12,16 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
-import charset_normalizer
+import chardet
 
 from blogspider.errors import BadInput
 
-ENCODINGS = ["utf_8", "utf_16", "cp949", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949", "cp1252"]
 SAMPLE_BYTES = 1 << 20
 SAMPLE_LINES = 200
 LINE_LIMIT = 1_000_000
 _NOT_DATA = ("#", "```")  # Comments, and the fences of text pasted from a chat.
 _END = "\ufffe"  # No text holds it. If it does not come out as a row of its own, a quote was left open.
-_NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF")
 
 
 @contextmanager
@@ -30,13 +29,17 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
     """The file as text, whatever its encoding and line ends. Failures to read it become BadInput."""
     try:
         with Path(path).expanduser().open("rb", buffering=SAMPLE_BYTES) as file:
-            yield io.TextIOWrapper(file, _encoding(file.peek(), path))  # type: ignore[attr-defined]
+            sample = file.peek()  # type: ignore[attr-defined]
+            found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
+            yield io.TextIOWrapper(file, found["encoding"] or "utf-8")
     except FileNotFoundError:
         raise BadInput(f"There is no file {path}.") from None
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
     except UnicodeError:
-        raise BadInput(f"{path} mixes text encodings. Save it as UTF-8.") from None
+        raise BadInput(
+            f"{path} is not a text file, or mixes text encodings. Save it as CSV or plain text, in UTF-8."
+        ) from None
 
 
 def read_rows(path: str | Path) -> Iterator[tuple[int, list[str]]]:
@@ -72,15 +75,6 @@ def split_rows(lines: Iterable[str], path: str | Path) -> Iterator[tuple[int, li
             number = reader.line_num + 1
     except csv.Error:
         raise BadInput(f"{path}, line {number}: a cell is too long. Is a quotation mark open?") from None
-
-
-def _encoding(sample: bytes, path: str | Path) -> str:
-    if len(sample) == SAMPLE_BYTES:
-        sample = sample.rpartition(b"\n")[0] or sample  # Not in the middle of a character.
-    match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=10).best()
-    if match is None or sample.startswith(_NOT_TEXT):
-        raise BadInput(f"{path} is not a text file. Save it as CSV or plain text, in UTF-8.")
-    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
 def _clean(lines: Iterable[str], path: str | Path) -> Iterator[str]:

@@ -3,11 +3,11 @@ import io
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from blogspider.errors import BadInput
-from blogspider.tables import LINE_LIMIT, read_rows, split_rows
+from blogspider.tables import LINE_LIMIT, open_text, read_rows, split_rows
 
 TABLE = "영화 리뷰,films.example,2\nbread,bread.example,1\n"
 ROWS = [["영화 리뷰", "films.example", "2"], ["bread", "bread.example", "1"]]
@@ -48,10 +48,20 @@ def test_a_table_reads_the_same_however_it_was_saved(read, content):
     assert [cells for _, cells in read(content)] == ROWS
 
 
-@pytest.mark.parametrize("word", ["시", "야구", "파이썬", "똠방각하", "여행 사진", "café", "Größe"])
+@pytest.mark.parametrize("word", ["시", "야구", "파이썬", "똠방각하", "여행 사진", "café", "Größe", "it’s"])
 def test_one_short_word_is_enough_to_tell_the_encoding(read, word):
     for encoding in ("utf-8", "cp1252" if word[0].isascii() else "cp949"):
         assert read(f"{word}\ta.example\t2\n".encode(encoding)) == [(1, [word, "a.example", "2"])]
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")))
+@example("Soë Gönä\nSoë Gönä\n")
+@example("MZ,a.example\n")
+def test_valid_utf_8_is_never_misread(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "any.txt"
+    path.write_bytes(text.encode())
+    with open_text(path) as file:
+        assert file.read() == text
 
 
 def test_rows_carry_the_line_they_start_on(read):
@@ -71,7 +81,7 @@ def test_a_large_file_is_not_misjudged_by_where_its_sample_ends(read):
     ("content", "message"),
     [
         ('a,b\n"c,d\ne,f\n', "line 2: a quotation mark is never closed"),
-        (b"PK\x03\x04 a spreadsheet", "not a text file"),
+        (b"PK\x03\x04\x14\x00\xa1\xff a spreadsheet", "not a text file"),
         ("a\n" + "x" * LINE_LIMIT, "line 2: a line may hold"),
         (b"a,b\n" * 300_000 + "가".encode("cp949"), "mixes text encodings"),
     ],
