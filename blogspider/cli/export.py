@@ -4,12 +4,14 @@ import argparse
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.index.documents import POST_FIELDS
 from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.store import Store
+from blogspider.model.clock import parse_iso
 from blogspider.model.records import Json
 from search_ui.opml import opml
 
@@ -18,31 +20,61 @@ BLOG_FIELDS: Json = {
     **dict.fromkeys(["url", "title", "description", "language", "feed_url", "post_count", "last_post"]),
     **{"spam_score": 0.0, "is_spam": False, "spam_reasons": []},
     **dict.fromkeys(["mirror_of", "mirror_grade", "verdict"]),
+    "hidden": False,
 }
+LINK_FIELDS = (
+    *("site", "url", "target_site", "anchors", "pages", "post_count", "posts"),
+    *("followed", "sponsored", "blogroll"),
+)
 # JSON allows these unescaped, but terminals obey the first and line readers split on the rest.
 _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("what", choices=["posts", "blogs", "opml"])
+    parser.add_argument("what", choices=[*_ROWS, "opml"])
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
     store = open_store(config, write=False)
-    store.refresh("posts", "blogs")
-    if args.what == "posts":
-        hits = store.scan("posts", fields=POST_FIELDS, sort=["blog", "key"], page=500)
-        _write_lines({name: hit["_source"].get(name) for name in POST_FIELDS} for hit in hits)
-    elif args.what == "blogs":
-        listed = {"bool": {"should": [HAS_POSTS, {"term": {"is_spam": True}}]}}
-        blogs = (hit["_source"] for hit in store.scan("blogs", listed, list(BLOG_FIELDS), sort=["key"]))
-        _write_lines(
-            {name: blog.get(name, default) for name, default in BLOG_FIELDS.items()} for blog in blogs
-        )
+    store.refresh("posts", "blogs", "links")
+    if args.what in _ROWS:
+        _write_lines(_ROWS[args.what](store))
     else:
         shown = {"bool": {"filter": HAS_POSTS, "must_not": {"term": {"hidden": True}}}}
         hits = store.scan("blogs", shown, ["url", "title", "feed_url"], sort=["key"])
         sys.stdout.buffer.write(opml("blogspider", (hit["_source"] for hit in hits)))
+
+
+def _posts(store: Store) -> Iterator[Json]:
+    hidden = {hit["_source"]["key"] for hit in store.scan("blogs", {"term": {"hidden": True}}, ["key"])}
+    for hit in store.scan("posts", fields=["blog", *POST_FIELDS], sort=["blog", "key"], page=500):
+        post = {name: hit["_source"].get(name) for name in POST_FIELDS}
+        yield post | {"published": _instant(post["published"]), "hidden": hit["_source"]["blog"] in hidden}
+
+
+def _blogs(store: Store) -> Iterator[Json]:
+    listed = {"bool": {"should": [HAS_POSTS, {"term": {"is_spam": True}}]}}
+    for hit in store.scan("blogs", listed, list(BLOG_FIELDS), sort=["key"]):
+        blog = {name: hit["_source"].get(name, default) for name, default in BLOG_FIELDS.items()}
+        yield blog | {"last_post": _instant(blog["last_post"])}
+
+
+def _links(store: Store) -> Iterator[Json]:
+    hits = store.scan("blogs", fields=["key", "url", "hidden"])
+    blogs = {hit["_source"].get("key"): hit["_source"] for hit in hits}
+    for hit in store.scan("links", fields=["blog", *LINK_FIELDS], sort=["blog", "target"]):
+        link, blog = hit["_source"], blogs.get(hit["_source"]["blog"])
+        if blog:  # Else it is being crawled for the first time, or deleted.
+            fields = {name: link.get(name) for name in LINK_FIELDS}
+            yield {"blog_url": blog.get("url"), **fields, "hidden": blog.get("hidden", False)}
+
+
+_ROWS = {"posts": _posts, "blogs": _blogs, "links": _links}
+
+
+def _instant(stored: str | None) -> str | None:
+    """One format for all, with the author's offset. A bare day becomes its midnight in UTC."""
+    return stored and parse_iso(stored).isoformat(timespec="seconds")
 
 
 def _write_lines(rows: Iterable[Json]) -> None:

@@ -58,6 +58,11 @@ def test_every_field_is_mapped_and_aggregatable(panel):
         assert mapped[field].get("index", True) and mapped[field].get("doc_values", True)
 
 
+def test_every_pie_asks_for_its_legend():
+    charts = [panel["attributes"]["visState"] for panel in PANELS]
+    assert {chart["params"].get("addLegend") for chart in charts if chart["type"] == "pie"} == {True}
+
+
 @each_panel
 def test_every_panel_gets_data_from_the_engine(ranked_corpus, panel):
     index, query, aggs = parts(panel)

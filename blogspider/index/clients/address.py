@@ -75,7 +75,7 @@ class Address:
         if status == 403 and "not authorized to perform: es:" in str(reply):
             return EngineError(
                 f"The access policy of {self} wants requests signed with AWS SigV4, which blogspider does "
-                "not do. Sign in as a user of its fine-grained access control, or go through a signing proxy.",
+                "not do. Sign in as a user of its fine-grained access control, or use a signing proxy.",
                 status,
             )
         return engine_error(status, reply.get("error") if isinstance(reply, dict) else None)
