@@ -6,14 +6,20 @@ PYTHON ?= $(shell for p in python3 python3.14 python3.13 python3.12 python3.11; 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --use-pep517 --disable-pip-version-check
 
-# Through the environment, so that the shell obeys nothing in an address or a file name.
+# Through the environment, so that the shell obeys nothing in an address, a file name or a topic.
 override SEEDS := $(value SEEDS)
-export SEEDS
+override TOPIC := $(value TOPIC)
+override ARGS := $(value ARGS)
+export SEEDS TOPIC ARGS
+# Runs a command with ARGS after its first word. Quotation marks group words there, and nothing else is special.
+WITH_ARGS := $(BIN)/python -c 'import os, shlex, sys; sys.tracebacklimit = 0; \
+	os.execv(sys.argv[1], [*sys.argv[1:3], *shlex.split(os.environ["ARGS"]), *sys.argv[3:]])'
 
-.PHONY: help demo run test test-elasticsearch-client lint check-wheel plugin check-plugin requirements
+.PHONY: help demo run test test-specification test-elasticsearch-client lint check-wheel plugin check-plugin requirements
 
 help:
 	@echo 'make demo              crawl, rank and search a sample blogosphere'
+	@echo 'make run TOPIC=...     find blogs on a topic in public directories; on any, without TOPIC'
 	@echo 'make run SEEDS=...     crawl and rank your blogs: addresses, or a file (ARGS="--depth 0")'
 	@echo 'make test              run the tests (ARGS="-k seeds")'
 	@echo 'make lint              check style, types and import directions'
@@ -22,13 +28,25 @@ demo: .venv/installed
 	@$(BIN)/blogspider demo
 
 run:
-	@[ -n "$$SEEDS" ] || { echo 'Name the blogs: make run SEEDS=blogs.opml, or SEEDS="ADDRESS ADDRESS"' >&2; exit 2; }
+	@[ -z "$$SEEDS" ] || [ -z "$$TOPIC" ] || { echo 'Give SEEDS or TOPIC, not both.' >&2; exit 2; }
 	@$(MAKE) --silent .venv/installed
-	@set -f; if [ -e "$$SEEDS" ] || [ -e "$$HOME$${SEEDS#\~}" ]; then set -- "$$SEEDS"; else set -- $$SEEDS; fi; \
-	exec $(BIN)/blogspider run $(ARGS) -- "$$@"
+	@set -f; if [ -z "$$SEEDS" ]; then set -- discover $${TOPIC:+-- "$$TOPIC"}; \
+	elif [ -e "$$SEEDS" ] || [ -e "$$HOME$${SEEDS#\~}" ]; then set -- run -- "$$SEEDS"; \
+	else set -- run -- $$SEEDS; fi; \
+	exec $(WITH_ARGS) $(BIN)/blogspider "$$@"
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest $(ARGS)
+
+# The same tests, with each request checked against Elastic's specification for 8 and 9. Needs npm.
+SPECIFICATIONS := .venv/specifications
+test-specification: .venv/installed-dev $(SPECIFICATIONS)/8.19.1.json $(SPECIFICATIONS)/9.5.0.json
+	BLOGSPIDER_TEST_SPECIFICATIONS=$(SPECIFICATIONS) $(BIN)/python -m pytest $(ARGS)
+
+$(SPECIFICATIONS)/%.json: | .venv/bin/pip
+	@mkdir -p $(@D)
+	cd $(@D) && archive=$$(npm pack --silent @elastic/request-converter@$*) && \
+	tar -xzOf "$$archive" package/dist/schema.json > draft && rm "$$archive" && mv draft $(@F)
 
 test-elasticsearch-client: .venv/installed-dev
 	BLOGSPIDER_TEST_CLIENT=elasticsearch $(BIN)/python -m pytest $(ARGS)

@@ -5,6 +5,7 @@ import secrets
 import subprocess
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
 
@@ -19,6 +20,7 @@ from blogspider.index.store import Store
 from blogspider.sample.crawl import crawl_sample
 from tests.support.homes import disposable_node
 from tests.support.relay import AsElasticsearch
+from tests.support.specification import Checker
 from tests.support.web import Web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -44,7 +46,7 @@ def installation():
 
 
 @pytest.fixture(scope="session")
-def engine(request, tmp_path_factory):
+def _server(request, tmp_path_factory):
     """The cluster that BLOGSPIDER_TEST_CLUSTER names, or else a node that lasts for the session."""
     if url := os.environ.get("BLOGSPIDER_TEST_CLUSTER"):
         api_key, ca_file = (os.environ.get(f"BLOGSPIDER_TEST_{name}", "") for name in ("API_KEY", "CA_FILE"))
@@ -53,6 +55,19 @@ def engine(request, tmp_path_factory):
     request.getfixturevalue("installation")
     with disposable_node(tmp_path_factory.mktemp("engine-home")) as node:
         yield Cluster(node.start())
+
+
+@pytest.fixture(scope="session")
+def engine(_server):
+    """That server. With BLOGSPIDER_TEST_SPECIFICATIONS, each request is checked on its way there."""
+    if not (folder := os.environ.get("BLOGSPIDER_TEST_SPECIFICATIONS")):
+        yield _server
+        return
+    with Checker(_server, Path(folder)) as checker:
+        yield Cluster(checker.url)
+    if problems := [f"{problem}\n    first sent in {test}" for problem, test in checker.problems.items()]:
+        heading = f"Among the {checker.checked:,} requests of the whole run, Elastic's specification rejects:"
+        pytest.fail("\n".join([heading, *problems]), pytrace=False)
 
 
 @pytest.fixture(scope="session")
