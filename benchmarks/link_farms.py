@@ -13,7 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
-from rank_jobs.link_farms.detection import rank_hosts
+from rank_jobs.link_farms.closed_groups import rank_hosts
+from rank_jobs.link_farms.detection import find_farms
 from rank_jobs.link_farms.edge_list import read_hostmap
 from rank_jobs.link_farms.hostmap import HostMapBuilder
 
@@ -31,7 +32,6 @@ SHAPES: dict[str, Callable[[int, random.Random], Pairs]] = {
     "clique": lambda size, _: list(permutations(range(size), 2)),
     "ring": lambda size, _: [(a, (a + 1) % size) for a in range(size)],
     "star": lambda size, _: [pair for a in range(1, size) for pair in ((a, 0), (0, a))],
-    "one-way star": lambda size, _: [(a, 0) for a in range(1, size)],
     "mesh": mesh,
 }
 
@@ -79,7 +79,7 @@ def trial(
                 builder.add(member, target)
     hostmap = builder.build()
     ranking = rank_hosts(hostmap, np.isin(hostmap.hosts, hosts[: scenario.whitelisted]))
-    accused = {hostmap.hosts[m] for group in ranking.groups if group.is_farm for m in group.members}
+    accused = {hostmap.hosts[m] for farm in find_farms(hostmap, ranking) for m in farm.members}
     caught = {farm: len(accused.intersection(members)) / len(members) for farm, members in farms.items()}
     return caught, len(accused.intersection(hosts)) / len(hosts)
 

@@ -33,6 +33,7 @@ class LinkFacts(msgspec.Struct, kw_only=True, gc=False):
     posts: list[str] = []
     followed: bool = True
     sponsored: bool = False
+    blogroll: bool = False
 
     @property
     def paid(self) -> bool:

@@ -9,25 +9,26 @@ _ORIGINAL = "The original was chosen because "
 
 SENTENCES = {
     "stamped": "{count} of its {posts:post} are mostly wording that its other posts repeat.",
-    "excerpts": "{count} of its {posts:post} are short excerpts that break off with an ellipsis.",
+    "excerpts": "{count} of its {posts:post} are short excerpts that break off and link to a source.",
     "thin": "{count} of its {posts:post} have no date and only a few lines of text.",
     "affiliate": "{count} of its {posts:post} carry affiliate or sponsored links.",
     "single_target": "{count} of its {posts:post} link to one address, {target}.",
     "flood": "{count} of its {posts:post} came out on {days:day}, {busy} or more a day.",
     "filled_in": "{count} of {posts:post} examined are one text with words of the title put in.",
     "machine_tags": "{count} of its {posts:post} have their titles, cut into words, for tags.",
-    "copied": "{count} of its {posts:post} are taken from {blogs:other blog}.",
+    "dump": "{count} of its {posts:post} came out within {days:day}, and then it fell silent.",
     "parked": "Its home page names none of its posts, and says {phrases}.",
     "touting_home": "Its home page names none of its posts, and touts {phrases}.",
     "touting_titles": "{count} of its {posts:post title} use words like {phrases}.",
     "link_farm": "It is one of {hosts:host} that get {inner} of their {links:incoming link} from each other.",
     "suspects": "The suspicion falls on {count} of them.",
+    "unproven": "An honest blog can look the same, so it is only demoted.",
     "blocked": "You blocked it.",
     "shared_posts": (
         "{count} of its {posts:post} are also on {original} "
         "({same_path} at the same path, {same_text} with the same fingerprint)."
     ),
-    "disgraced": _ORIGINAL + "the copy is blocked or spam.",
+    "spam_copy": _ORIGINAL + "the copy is spam.",
     "canonical": _ORIGINAL + "the copy names it as canonical on {pages:page}.",
     "cited": _ORIGINAL + "it is linked from {sites:site}, and the copy from {fewer}.",
     "credited": _ORIGINAL + "the copy links to {links} of its addresses.",
@@ -41,6 +42,10 @@ SENTENCES = {
     "own_domain": _ORIGINAL + "it has a domain of its own, and the copy is on a shared host.",
     "shorter": _ORIGINAL + "nothing tells the two apart, and its address is the shorter or sorts first.",
     "disputed": "The evidence does not settle that, so the copy is only demoted.",
+    "aggregator": (
+        "It is an aggregator: {count} of its {posts:post} come from {blogs:other blog}. "
+        "It is demoted, so that they come first."
+    ),
     "onward": "That original is in turn a copy of {original}.",
 }
 

@@ -1,4 +1,4 @@
-"""Showing a verdict, or its withdrawal, in the results at once. The next rank run works out the rest."""
+"""Showing verdicts, or their withdrawal, in the results at once. The next rank run works out the rest."""
 
 from collections.abc import Sequence
 
@@ -13,9 +13,13 @@ from rank_jobs.trust.verdicts import overruled
 
 
 def apply_verdicts(store: Store, blog_keys: Sequence[str]) -> None:
-    for key in blog_keys:
-        standing = store.get("blogs", doc_id(key), ("host_rank", "cited_by")) or {}
-        judgement = overruled(Judgement(**standing, weight=1.0), verdict_on(store, key))
-        store.write([patch("blogs", doc_id(key), msgspec.to_builtins(judgement))])
+    """Only these blogs change, so their hidden copies stay hidden. One with no verdict starts unsuspected."""
+    documents = store.get_many("blogs", map(doc_id, blog_keys), ("key", "host_rank", "cited_by"))
+    actions = []
+    for id, document in documents.items():
+        verdict = verdict_on(store, document.pop("key"))
+        judgement = overruled(Judgement(**document, weight=1.0), verdict)
+        actions.append(patch("blogs", id, msgspec.to_builtins(judgement)))
+    store.write(actions)
     store.refresh("blogs")
     topics.rerank(store, blog_keys)

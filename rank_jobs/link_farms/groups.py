@@ -8,10 +8,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from rank_jobs.link_farms.hostmap import Ints, Mask
-
-FEEDING_ROUNDS = 3
-SPOKES = 3  # Fewer hosts that each give a group one link are ordinary readers.
-DEVOTION = 1 / 4  # At least this share of a member's links, in and out, are with its group.
+from rank_jobs.link_farms.parameters import GROUPING
 
 
 @dataclass(frozen=True)
@@ -61,7 +58,7 @@ def group_labels(edges: Edges, standing: Standing) -> Ints:
     loose = (edges.tally(labels)[labels] == 1) & standing.unvouched
     labels = _with_chains(labels, edges, standing)
     feeding = edges.where(loose[edges.sources])
-    for _ in range(FEEDING_ROUNDS):
+    for _ in range(GROUPING.feeding_rounds):
         labels = _with_feeders(labels, feeding, standing)
     labels = _with_beneficiaries(labels, edges.where(loose[edges.targets]), standing)
     return _without_bystanders(labels, edges.inside(labels), standing)
@@ -69,7 +66,7 @@ def group_labels(edges: Edges, standing: Standing) -> Ints:
 
 def _with_chains(labels: Ints, edges: Edges, standing: Standing) -> Ints:
     """Join hosts that hand one link on from each to the next. A ring with a host taken away is a chain."""
-    narrow = (standing.hosts_out > 0) & (DEVOTION * standing.hosts_out <= 1)
+    narrow = (standing.hosts_out > 0) & (GROUPING.devotion * standing.hosts_out <= 1)
     chained = edges.where(narrow[edges.sources] & (narrow & (standing.hosts_in == 1))[edges.targets])
     chained = chained.where(chained.tally(chained.sources)[chained.sources] == 1)
     return _merged(labels, labels[chained.sources], labels[chained.targets])
@@ -78,11 +75,11 @@ def _with_chains(labels: Ints, edges: Edges, standing: Standing) -> Ints:
 def _with_feeders(labels: Ints, edges: Edges, standing: Standing) -> Ints:
     """Merge each source into the group that gets most of its links, or else depends most on such hosts."""
     hosts, groups, gifts = _pairs(edges.sources, labels[edges.targets], edges.size)
-    devoted = gifts >= DEVOTION * standing.hosts_out[hosts]
+    devoted = gifts >= GROUPING.devotion * standing.hosts_out[hosts]
     # One link proves little, as honest blogs get tricked into those. But somebody links to honest blogs.
     spoke = devoted & (standing.hosts_in[hosts] == 0)
     spokes = edges.tally(groups[spoke])[groups]
-    sure = devoted & ((gifts > 1) | (spoke & (spokes >= SPOKES)))
+    sure = devoted & ((gifts > 1) | (spoke & (spokes >= GROUPING.spokes)))
     dependence = spokes / np.bincount(labels, standing.hosts_in)[groups]
     order = np.flatnonzero(sure)[np.lexsort((-dependence[sure], -gifts[sure], hosts[sure]))]
     chosen = order[np.unique(hosts[order], return_index=True)[1]]
@@ -101,7 +98,7 @@ def _with_beneficiaries(labels: Ints, edges: Edges, standing: Standing) -> Ints:
 def _without_bystanders(labels: Ints, inner: Edges, standing: Standing) -> Ints:
     """Let go of hosts whose links are mostly elsewhere, or that only got one link that they cannot help."""
     given, received = inner.tally(inner.sources), inner.tally(inner.targets)
-    devoted = given + received >= DEVOTION * (standing.hosts_in + standing.hosts_out)
+    devoted = given + received >= GROUPING.devotion * (standing.hosts_in + standing.hosts_out)
     devoted &= (given > 0) | (received > 1)
     return np.where(devoted, labels, np.arange(inner.size, 2 * inner.size, dtype=labels.dtype))
 

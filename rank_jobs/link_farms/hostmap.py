@@ -10,13 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
+from rank_jobs.link_farms.parameters import HOST_RANK
+
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
-
-POINTS = 10
-DAMPING = 0.85
-ROUNDS = 40  # 0.85 ** 40 of the points, under 0.2%, are still on their way after these.
 
 
 @dataclass(frozen=True)
@@ -59,10 +57,12 @@ class HostMapBuilder:
         self.targets.extend(map(self.numbers.__getitem__, targets))
         self.counts.extend(counts)
 
-    def build(self) -> HostMap:
+    def build(self, kept: Mask | bool = True) -> HostMap:
+        """`kept` picks among the links, in the order that they were added. Every host stays."""
         sources, targets, counts = map(np.asarray, (self.sources, self.targets, self.counts))
         size = len(self.numbers)
-        links = coo_array((counts * (sources != targets), (sources, targets)), shape=(size, size)).tocsr()
+        counts = counts * (kept & (sources != targets))
+        links = coo_array((counts, (sources, targets)), shape=(size, size)).tocsr()
         links.eliminate_zeros()
         return HostMap(list(self.numbers), links)
 
@@ -81,15 +81,15 @@ def spread(shares: csr_array, start: Floats) -> Floats:
     """Hand the points on along the links, round after round. Each round, the rest return to `start`."""
     received = shares.T
     points = start = start.astype(shares.dtype)
-    for _ in range(ROUNDS):
-        points = DAMPING * (received @ points) + (1 - DAMPING) * start
+    for _ in range(HOST_RANK.rounds):
+        points = HOST_RANK.damping * (received @ points) + (1 - HOST_RANK.damping) * start
     return points.astype(float)
 
 
 def host_rank(shares: csr_array) -> Floats:
     """Every host starts with 10 points. Hosts that link nowhere give theirs to all, so the mean stays 10."""
     points = spread(shares, np.ones(shares.shape[0]))
-    return POINTS * points / points.mean() if points.size else points
+    return HOST_RANK.points * points / points.mean() if points.size else points
 
 
 def trust_ratio(shares: csr_array, rank: Floats, trusted: Mask) -> Floats:

@@ -1,30 +1,32 @@
-"""Is a blog that holds another's posts a mirror, a scraper, or a writer who quotes the same source?"""
+"""Is a blog that holds another's posts a mirror, an aggregator, or a writer who quotes the same source?"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
 
 from blogspider.model.grounds import Ground
-from rank_jobs.mirrors.originals import FEWEST_SHARED, MOST, Candidate, Choice, choose_original
+from rank_jobs.link_farms.hostmap import Mask
+from rank_jobs.mirrors.originals import Candidate, Choice, choose_original
 from rank_jobs.mirrors.overlaps import Overlap
+from rank_jobs.mirrors.parameters import AGGREGATORS, COPIES
 from rank_jobs.reasons import ground
-from rank_jobs.signals import Signal, ramp
-from rank_jobs.spam.post_signals import FEWEST_POSTS
-
-OWN_WORDS = 0.15  # Of the text of matching posts. Themes alone make them differ by less.
-OWN_WORK = 0.3  # Two people who work through one course add more than this to its exercises.
-DISPUTED = 0.6  # The most that a blog loses while it is unsure who took from whom.
 
 
 @dataclass(frozen=True)
-class Mirror:
-    original: int
-    grade: str
-    copied: float  # The share of it that adds nothing to the original.
+class Copy:
+    """A mirror, or an aggregator."""
+
+    original: int | None  # An aggregator has several, and names none.
+    grade: str | None
+    loss: float  # The share of its weight that it loses, as it adds nothing to the original.
     grounds: list[Ground]
+
+    @property
+    def hidden(self) -> bool:
+        return self.loss >= COPIES.nearly_all
 
 
 class _Likeness(Enum):
@@ -36,106 +38,133 @@ class _Likeness(Enum):
 def grade(overlap: Overlap) -> str:
     """Measured against the smaller blog, since one may have been crawled much further than the other."""
     posts = len(overlap.small.matched)
-    if min(overlap.same_text, overlap.same_path) >= 0.95 * posts:
+    if min(overlap.same_text, overlap.same_path) >= COPIES.identical * posts:
         return "identical"
-    return "near" if overlap.posts >= MOST * posts else "partial"
+    return "near" if overlap.posts >= COPIES.nearly_all * posts else "partial"
 
 
-def find_copies(
-    overlaps: Sequence[Overlap], candidates: Mapping[int, Candidate]
-) -> tuple[dict[int, Mirror], dict[int, Signal]]:
-    """The mirrors, and a signal for each blog that is put together from others."""
-    overlaps = [overlap for overlap in overlaps if _likeness(overlap, candidates) is not _Likeness.QUOTE]
-    gatherers = _gatherers(overlaps)
-    mirrors: dict[int, list[Mirror]] = defaultdict(list)
-    takings: dict[int, list[Choice]] = defaultdict(list)
-    for overlap in overlaps:
-        choice = choose_original(overlap, candidates, overlap.large.blog in gatherers)
-        original, copy = candidates[choice.original.blog], candidates[choice.copy.blog]
-        if original.discredited:
-            continue
-        # The same addresses, or a canonical link, show that it is one site even where the crawls differ.
-        # But only by its own word is a blog hidden behind one that has fewer posts.
-        same_addresses = overlap.same_paths and len(choice.copy.matched) <= len(choice.original.matched)
-        one_site = overlap.small.cover >= 0.5 and (same_addresses or copy.concedes(original))
-        if overlap.posts >= FEWEST_SHARED and (one_site or choice.copy.cover >= 0.5):
-            copied = 1.0 if one_site else choice.copy.cover
-            grounds = [_extent(overlap, choice, original), choice.why]
-            if not choice.sure or _likeness(overlap, candidates) is _Likeness.UNCLEAR:
-                copied = min(copied, DISPUTED)
-                grounds.append(ground("disputed"))
-            mirrors[choice.copy.blog].append(Mirror(choice.original.blog, grade(overlap), copied, grounds))
-        elif len(copy.citers) <= len(original.citers):
-            takings[choice.copy.blog].append(choice)
-    resolved = _resolved(mirrors, candidates)
-    signals = {
-        blog: _copied([r for r in taken if r.original.blog not in resolved])
-        for blog, taken in takings.items()
+def find_copies(overlaps: Sequence[Overlap], candidates: Mapping[int, Candidate]) -> dict[int, Copy]:
+    mirrors: dict[int, list[Copy]] = defaultdict(list)
+    choices = _choices(overlaps, candidates)
+    for blog, lost in choices.items():
+        # Two planets with the same members are no mirrors of each other.
+        firsthand = [choice for choice in lost if choice.original.blog not in choices]
+        if not (_is_compiled(lost) or _is_compiled(firsthand)):
+            mirrors[blog] += filter(None, (_mirror(choice, candidates) for choice in lost))
+    copies = _resolved({blog: some for blog, some in mirrors.items() if some}, candidates)
+    aggregators = {
+        blog: _aggregator([choice for choice in lost if choice.original.blog not in copies], candidates)
+        for blog, lost in choices.items()
+        if blog not in copies and not candidates[blog].partly_read
     }
-    return resolved, {blog: signal for blog, signal in signals.items() if signal and blog not in resolved}
+    return copies | {blog: copy for blog, copy in aggregators.items() if copy}
+
+
+def _choices(overlaps: Sequence[Overlap], candidates: Mapping[int, Candidate]) -> dict[int, list[Choice]]:
+    """The choices that went against each blog."""
+    likenesses = [(overlap, _likeness(overlap, candidates)) for overlap in overlaps]
+    likenesses = [(overlap, likeness) for overlap, likeness in likenesses if likeness is not _Likeness.QUOTE]
+    shared = defaultdict(list)
+    for overlap, _ in likenesses:
+        if not overlap.same_paths:
+            shared[overlap.large.blog].append(overlap.large.matched)
+    gatherers = {
+        b for b, masks in shared.items() if _has_several_sources(masks, AGGREGATORS.spread_of_suspect)
+    }
+    choices = defaultdict(list)
+    for overlap, likeness in likenesses:
+        if choice := choose_original(overlap, candidates, overlap.large.blog in gatherers):
+            choice = replace(choice, sure=choice.sure and likeness is _Likeness.COPY)
+            original = candidates[choice.original.blog]
+            # A block ends a dispute. It does not make an original of what is surely a copy.
+            if not original.spam and (choice.sure or not original.blocked):
+                choices[choice.copy.blog].append(choice)
+    return choices
 
 
 def _likeness(overlap: Overlap, candidates: Mapping[int, Candidate]) -> _Likeness:
     """Where each adds words of its own to a shared text, it takes more than that text to make one a copy."""
     small, large = candidates[overlap.small.blog], candidates[overlap.large.blog]
-    if overlap.own_words < OWN_WORDS or small.concedes(large) or large.concedes(small):
+    if overlap.own_words < COPIES.own_words or small.concedes(large) or large.concedes(small):
         return _Likeness.COPY
     if overlap.same_paths:
         return _Likeness.COPY if 2 * (overlap.earlier + overlap.later) < overlap.posts else _Likeness.UNCLEAR
-    throughout = min(overlap.small.cover, overlap.large.cover) >= MOST and overlap.own_words < OWN_WORK
+    cover = min(overlap.small.cover, overlap.large.cover)
+    throughout = cover >= COPIES.nearly_all and overlap.own_words < COPIES.own_work
     return _Likeness.UNCLEAR if throughout or 2 * overlap.same_day >= overlap.posts else _Likeness.QUOTE
 
 
-def _gatherers(overlaps: Sequence[Overlap]) -> set[int]:
-    """Blogs that share some posts with one smaller blog and mostly other posts with another."""
-    shared = defaultdict(list)
-    for overlap in overlaps:
-        if not overlap.same_paths:
-            shared[overlap.large.blog].append(overlap.large.matched)
-    return {
-        blog for blog, masks in shared.items() if np.any(masks, axis=0).sum() > 1.5 * max(map(np.sum, masks))
-    }
+def _has_several_sources(shared: Sequence[Mask], spread: float) -> bool:
+    """`shared` marks, for each other blog, the posts that it has too."""
+    return bool(np.any(shared, axis=0).sum() > spread * max(map(np.sum, shared)))
 
 
-def _extent(overlap: Overlap, choice: Choice, original: Candidate) -> Ground:
-    return ground(
+def _is_compiled(choices: Sequence[Choice]) -> bool:
+    """Much of the copy is from these originals, and from no one of them alone."""
+    taken = [choice.copy.matched for choice in choices]
+    much = np.any(taken, axis=0).mean() >= COPIES.partial
+    return bool(much) and _has_several_sources(taken, AGGREGATORS.spread_of_copy)
+
+
+def _mirror(choice: Choice, candidates: Mapping[int, Candidate]) -> Copy | None:
+    overlap, posts = choice.overlap, len(choice.copy.matched)
+    original, copy = candidates[choice.original.blog], candidates[choice.copy.blog]
+    # The same addresses, or a canonical link, show that it is one site even where the crawls differ.
+    # But only by its own word is a blog hidden behind one that has fewer posts.
+    same_addresses = overlap.same_paths and posts <= len(choice.original.matched)
+    conceded = copy.canonical_site == original.site != copy.site
+    conceded |= copy.concedes(original) and copy.canonicals[original.site] >= COPIES.nearly_all * posts
+    one_site = overlap.small.cover >= COPIES.partial and (same_addresses or conceded)
+    mostly_copied = choice.copy.cover >= COPIES.partial and not copy.partly_read
+    if overlap.posts < COPIES.fewest_posts or not (one_site or mostly_copied):
+        return None
+    extent = ground(
         "shared_posts",
         count=int(choice.copy.matched.sum()),
-        posts=len(choice.copy.matched),
+        posts=posts,
         original=original.url,
         same_path=overlap.same_path,
         same_text=overlap.same_text,
     )
+    loss, grounds = 1.0 if one_site else choice.copy.cover, [extent, choice.why]
+    if not choice.sure:
+        loss, grounds = min(loss, COPIES.disputed), [*grounds, ground("disputed")]
+    return Copy(choice.original.blog, grade(overlap), loss, grounds)
 
 
-def _resolved(mirrors: Mapping[int, list[Mirror]], candidates: Mapping[int, Candidate]) -> dict[int, Mirror]:
+def _resolved(mirrors: Mapping[int, list[Copy]], candidates: Mapping[int, Candidate]) -> dict[int, Copy]:
     """Give each mirror one original that is no mirror itself. In a circle of copies, the first is kept."""
     best = {
-        blog: max(some, key=lambda mirror: (mirror.original not in mirrors, mirror.copied))
+        blog: max(some, key=lambda mirror: (mirror.hidden, mirror.original not in mirrors, mirror.loss))
         for blog, some in mirrors.items()
     }
+    originals = {blog: mirror.original for blog, mirror in best.items() if mirror.original is not None}
     resolved = {}
-    for blog in sorted(best):
-        seen, root = {blog}, best[blog].original
-        while root in best and root not in seen:
+    for blog, mirror in sorted(best.items()):
+        seen, root = {blog}, originals[blog]
+        while root in originals and root not in seen:
             seen.add(root)
-            root = best[root].original
-        mirror = best[blog]
+            root = originals[root]
         if root == blog:
-            del best[blog]
+            del originals[blog]
         elif root == mirror.original:
             resolved[blog] = mirror
         else:
             onward = ground("onward", original=candidates[root].url)
-            resolved[blog] = Mirror(root, mirror.grade, mirror.copied, [*mirror.grounds, onward])
+            resolved[blog] = replace(mirror, original=root, grounds=[*mirror.grounds, onward])
     return resolved
 
 
-def _copied(choices: Sequence[Choice]) -> Signal | None:
-    if not choices:
+def _aggregator(choices: Sequence[Choice], candidates: Mapping[int, Candidate]) -> Copy | None:
+    """A planet and a scraper look alike, so neither is hidden. A well-linked blog may be the one robbed."""
+    takings = [
+        choice.copy.matched
+        for choice in choices
+        if choice.sure
+        or len(candidates[choice.copy.blog].citers) <= len(candidates[choice.original.blog].citers)
+    ]
+    taken = np.any(takings, axis=0)
+    if taken.sum() < AGGREGATORS.fewest_posts or not (share := AGGREGATORS.share(float(taken.mean()))):
         return None
-    taken = np.any([choice.copy.matched for choice in choices], axis=0)
-    surely = np.any([choice.copy.matched & choice.proven for choice in choices], axis=0)
-    strength = max(0.85 * ramp(surely.mean(), 0.3, 0.8), DISPUTED * ramp(taken.mean(), 0.3, 0.8))
-    why = ground("copied", count=int(taken.sum()), posts=len(taken), blogs=len(choices))
-    return Signal("copied", strength, [why]) if strength and taken.sum() >= FEWEST_POSTS else None
+    why = ground("aggregator", count=int(taken.sum()), posts=taken.size, blogs=len(takings))
+    return Copy(None, None, AGGREGATORS.loss * share, [why])

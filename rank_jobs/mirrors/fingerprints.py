@@ -9,8 +9,8 @@ import msgspec
 import numpy as np
 
 from rank_jobs.facts import PostFacts
+from rank_jobs.mirrors.parameters import MATCHING
 
-REPEATED = 3  # Words in this many of a blog's posts are its boilerplate, and tell no post from another.
 _DIGITS = re.compile(r"\d+")
 
 
@@ -30,7 +30,7 @@ def fingerprints_of(posts: Sequence[PostFacts]) -> tuple[Fingerprints, list[floa
     hashes = np.frombuffer(b"".join(sketches), "<u4")
     holders = np.repeat(np.arange(len(posts), dtype="<u4"), [len(sketch) // 4 for sketch in sketches])
     _, which, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
-    repeated = repeats[which] >= REPEATED
+    repeated = repeats[which] >= MATCHING.boilerplate_posts
     boilerplate = np.bincount(holders, repeated, len(posts)) / np.bincount(holders, minlength=len(posts))
     fingerprints = Fingerprints(
         paths=b"".join(_hash(post.path.encode()) for post in posts),
@@ -50,7 +50,7 @@ def _sketches(posts: Sequence[PostFacts]) -> Iterator[bytes]:
     wordings = [_DIGITS.sub("", post.title) for post in posts]
     uses = Counter(wordings)
     for post, wording in zip(posts, wordings, strict=True):
-        address = post.key if uses[wording] >= REPEATED else post.path
+        address = post.key if uses[wording] >= MATCHING.boilerplate_posts else post.path
         yield post.hashes or _hash(f"{post.title}\n{post.day}\n{address}".encode())
 
 

@@ -14,11 +14,9 @@ from blogspider.model.grounds import Ground
 from blogspider.model.platforms import platform_of
 from blogspider.model.urls import host_of, operator_of, site_of
 from rank_jobs.mirrors.overlaps import Overlap, Side
+from rank_jobs.mirrors.parameters import CLUES, COPIES
 from rank_jobs.mirrors.provenance import plain_name
 from rank_jobs.reasons import ground
-
-FEWEST_SHARED = 3  # New blogs share the one or two sample posts of their software.
-MOST = 0.8
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,10 @@ class Candidate:
 
     url: str
     site: str
-    discredited: bool  # Blocked, or spam.
+    spam: bool
+    blocked: bool
+    partly_read: bool
+    canonical_site: str | None  # Where its home page says that it lives.
     canonicals: Mapping[str, int]  # How many of its pages name each other site as canonical.
     citers: frozenset[str]  # Other owners in good standing who link to it, directly or through a redirect.
     links: Mapping[str, int]  # How many addresses it links to on each site.
@@ -47,16 +48,17 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Choice:
+    overlap: Overlap
     original: Side
     copy: Side
     why: Ground
     sure: bool  # The evidence agrees, so the copy may be hidden as a mirror.
-    proven: bool  # Sure, and on grounds that the winner could not make up, so the copy may be called spam.
 
 
 class _Basis(Enum):
     SETTLED = auto()
-    LINKS = auto()
+    CITERS = auto()
+    CREDITS = auto()
     PROVENANCE = auto()
     NAME = auto()  # A copy could register a name that its source links to.
     SIZE = auto()
@@ -65,37 +67,47 @@ class _Basis(Enum):
 
 
 @dataclass(frozen=True)
-class _Point:
+class _Clue:
     winner: Side
     basis: _Basis
     why: Ground
     weight: int = 1
 
 
+# What a few posts show as well as all of them.
+_IN_ANY_SAMPLE = (_Basis.SETTLED, _Basis.CREDITS, _Basis.PROVENANCE)
 _Way = tuple[Side, Candidate, Candidate]  # One of the two blogs, what is known of it, and of the other.
 
 
-def choose_original(overlap: Overlap, candidates: Mapping[int, Candidate], gatherer: bool) -> Choice:
-    """`gatherer` says that the larger blog holds the posts of several others."""
-    points = list(_points(overlap, candidates, gatherer))
-    if not points:
+def choose_original(overlap: Overlap, candidates: Mapping[int, Candidate], gatherer: bool) -> Choice | None:
+    """None until enough has been read. `gatherer` says that the larger blog holds posts of several others."""
+    clues = list(_clues(overlap, candidates, gatherer))
+    if candidates[overlap.small.blog].partly_read or candidates[overlap.large.blog].partly_read:
+        clues = [clue for clue in clues if clue.basis in _IN_ANY_SAMPLE]
+        if not clues:
+            return None
+    if not clues:
         original, why = _tie_break(overlap, candidates)
-        return Choice(original, overlap.other(original), why, sure=True, proven=False)
-    first = points[0]
+        return Choice(overlap, original, overlap.other(original), why, sure=_are_twins(overlap))
+    first = clues[0]
     copy = overlap.other(first.winner)
-    against = [point for point in points if point.winner is copy]
+    against = [clue for clue in clues if clue.winner is copy]
     if first.basis is _Basis.SETTLED:
         sure = True
-    elif any(point.basis is _Basis.GATHERING for point in against):
+    elif any(clue.basis is _Basis.GATHERING for clue in against):
         sure = False  # A digest of many blogs is often better known than any of them.
     elif first.basis in (_Basis.NAME, _Basis.SIZE, _Basis.DATES):
-        # An address left behind keeps the dates and stops. Otherwise either blog may be the one that lies.
-        redated = any(point.basis is _Basis.DATES for point in points)
-        sure = not (against or redated or copy.newer >= FEWEST_SHARED)
+        # A copy can arrange all of these. One that adds posts looks just like a blog that has moved.
+        sure = _are_twins(overlap) and not against
     else:
         sure = first.weight > len(against)
-    proven = sure and first.basis in (_Basis.SETTLED, _Basis.LINKS)
-    return Choice(first.winner, copy, first.why, sure, proven)
+    return Choice(overlap, first.winner, copy, first.why, sure)
+
+
+def _are_twins(overlap: Overlap) -> bool:
+    """The same posts with the same dates, give or take what a crawl misses: either can stand for both."""
+    unshared = max(int((~side.matched).sum()) for side in (overlap.small, overlap.large))
+    return unshared < CLUES.lead and 2 * (overlap.earlier + overlap.later) < overlap.posts
 
 
 def owner_of(url: str) -> str:
@@ -104,80 +116,80 @@ def owner_of(url: str) -> str:
     return site if "/" in site or _is_tenant(url) else operator_of(url)
 
 
-def _points(overlap: Overlap, candidates: Mapping[int, Candidate], gatherer: bool) -> Iterator[_Point]:
+def _clues(overlap: Overlap, candidates: Mapping[int, Candidate], gatherer: bool) -> Iterator[_Clue]:
     """Each piece of evidence that tells the two apart, the hardest to forge first."""
     small, large = overlap.small, overlap.large
     ways = [(a, candidates[a.blog], candidates[b.blog]) for a, b in ((large, small), (small, large))]
     yield from _concessions(ways)
     citers, credits = list(_citers(ways)), list(_credits(ways))
-    mostly_other_posts = large.cover < 0.5 and not overlap.same_paths
+    mostly_other_posts = large.cover < COPIES.partial and not overlap.same_paths
     yield from credits + citers if mostly_other_posts else citers + credits
     yield from _provenance(ways, overlap)
 
     dates = [
-        _Point(side, _Basis.DATES, ground("earlier", count=count))
+        _Clue(side, _Basis.DATES, ground("earlier", count=count))
         for side, count in ((small, overlap.earlier), (large, overlap.later))
-        if count >= MOST * overlap.posts
+        if count >= COPIES.nearly_all * overlap.posts
     ]
     size = list(_size(small, large))
     # Being large is no merit in a blog that takes posts, and a few more posts are easily added.
-    if mostly_other_posts and gatherer and overlap.later < MOST * overlap.posts:
-        yield from [*dates, _Point(small, _Basis.GATHERING, ground("gatherer"))]
-    elif min(small.cover, overlap.shifted / overlap.posts) >= MOST and mostly_other_posts:
+    if mostly_other_posts and gatherer and overlap.later < COPIES.nearly_all * overlap.posts:
+        yield from [*dates, _Clue(small, _Basis.GATHERING, ground("gatherer"))]
+    elif min(small.cover, overlap.shifted / overlap.posts) >= COPIES.nearly_all and mostly_other_posts:
         # A scraper posts soon after its source, or all at once. These dates were more likely set back.
         yield from size + dates
-    elif mostly_other_posts or large.cover >= MOST:
+    elif mostly_other_posts or large.cover >= COPIES.nearly_all:
         yield from dates + size
     else:
         yield from size + dates
 
 
-def _concessions(ways: Sequence[_Way]) -> Iterator[_Point]:
+def _concessions(ways: Sequence[_Way]) -> Iterator[_Clue]:
     for side, it, other in ways:
-        if other.discredited and not it.discredited:
-            yield _Point(side, _Basis.SETTLED, ground("disgraced"))
+        if other.spam and not it.spam:
+            yield _Clue(side, _Basis.SETTLED, ground("spam_copy"))
     for side, it, other in ways:
         if other.concedes(it) and not it.concedes(other):
-            yield _Point(side, _Basis.SETTLED, ground("canonical", pages=other.canonicals[it.site]))
+            yield _Clue(side, _Basis.SETTLED, ground("canonical", pages=other.canonicals[it.site]))
 
 
-def _citers(ways: Sequence[_Way]) -> Iterator[_Point]:
+def _citers(ways: Sequence[_Way]) -> Iterator[_Clue]:
     for side, it, other in ways:
         ours, theirs = len(it.citers - {owner_of(other.url)}), len(other.citers - {owner_of(it.url)})
         if ours > theirs:
-            yield _Point(side, _Basis.LINKS, ground("cited", sites=ours, fewer=theirs), weight=ours - theirs)
+            yield _Clue(side, _Basis.CITERS, ground("cited", sites=ours, fewer=theirs), weight=ours - theirs)
 
 
-def _credits(ways: Sequence[_Way]) -> Iterator[_Point]:
+def _credits(ways: Sequence[_Way]) -> Iterator[_Clue]:
     """A scraper may credit its source, and a blog's links to its own posts still lead there from a copy."""
     for side, it, other in ways:
-        if (links := other.links.get(it.site, 0)) >= FEWEST_SHARED * max(it.links.get(other.site, 0), 1):
-            yield _Point(side, _Basis.LINKS, ground("credited", links=links))
+        if (links := other.links.get(it.site, 0)) >= CLUES.lead * max(it.links.get(other.site, 0), 1):
+            yield _Clue(side, _Basis.CREDITS, ground("credited", links=links))
 
 
-def _provenance(ways: Sequence[_Way], overlap: Overlap) -> Iterator[_Point]:
+def _provenance(ways: Sequence[_Way], overlap: Overlap) -> Iterator[_Clue]:
     for side, it, other in ways:
         if other.feed_site == it.feed_site == it.site != other.site:
-            yield _Point(side, _Basis.PROVENANCE, ground("feed"))
+            yield _Clue(side, _Basis.PROVENANCE, ground("feed"))
     for side, it, other in ways:
         # A fork keeps its author's profile links. A domain of one's own need not bear one's name.
         nameless = _is_tenant(other.url) and other.name not in {*it.profiles, *other.profiles}
         if nameless and it.name in it.profiles and it.name in other.profiles:
-            yield _Point(side, _Basis.NAME, ground("profile", name=it.name))
+            yield _Clue(side, _Basis.NAME, ground("profile", name=it.name))
     for side, it, other in ways:
-        if other.backdated >= FEWEST_SHARED * (it.backdated + 1) and overlap.same_day < overlap.posts / 2:
-            yield _Point(side, _Basis.PROVENANCE, ground("backdated", count=other.backdated))
+        if other.backdated >= CLUES.lead * (it.backdated + 1) and overlap.same_day < overlap.posts / 2:
+            yield _Clue(side, _Basis.PROVENANCE, ground("backdated", count=other.backdated))
 
 
-def _size(small: Side, large: Side) -> Iterator[_Point]:
+def _size(small: Side, large: Side) -> Iterator[_Clue]:
     posts, fewer = len(large.matched), len(small.matched)
     # Between blogs of about one size, the crawl's budget may have decided which is the larger.
-    if fewer >= MOST * posts:
+    if fewer >= COPIES.nearly_all * posts:
         for side, other in ((large, small), (small, large)):
-            if other.newer < FEWEST_SHARED <= side.newer and len(side.matched) == fewer:
-                yield _Point(side, _Basis.SIZE, ground("continued", count=side.newer))
+            if other.newer < CLUES.lead <= side.newer and len(side.matched) == fewer:
+                yield _Clue(side, _Basis.SIZE, ground("continued", count=side.newer))
     if posts > fewer:
-        yield _Point(large, _Basis.SIZE, ground("larger", posts=posts, fewer=fewer))
+        yield _Clue(large, _Basis.SIZE, ground("larger", posts=posts, fewer=fewer))
 
 
 def _tie_break(overlap: Overlap, candidates: Mapping[int, Candidate]) -> tuple[Side, Ground]:

@@ -7,11 +7,7 @@ import numpy as np
 
 from rank_jobs.link_farms.hostmap import Ints, Mask
 from rank_jobs.mirrors.fingerprints import Fingerprints
-
-COMMON_PATH = 8  # A path that more blogs have, such as /1 or /hello-world, comes from their software.
-PARTNERS = 3  # A blog is paired with the largest few that share a feature, so pairs grow only as posts do.
-MOST_PAIRS = 20  # For each blog, with larger ones.
-ENOUGH_HASHES = 16  # As many as one whole post has.
+from rank_jobs.mirrors.parameters import MATCHING, PAIRING
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,7 @@ class Overlap:
 
     @property
     def same_paths(self) -> bool:
-        return self.same_path >= 0.5 * self.posts
+        return 2 * self.same_path >= self.posts
 
     def other(self, side: Side) -> Side:
         return self.large if side is self.small else self.small
@@ -61,13 +57,13 @@ def propose(blogs: Sequence[Fingerprints]) -> list[tuple[int, int]]:
     order = sorted(range(len(blogs)), key=lambda blog: -len(blogs[blog].paths))
     pairs: set[tuple[int, int]] = set()
     for columns, common, enough in (
-        ([blogs[blog].paths for blog in order], COMMON_PATH, np.inf),
-        ([blogs[blog].hashes + blogs[blog].texts for blog in order], np.inf, ENOUGH_HASHES),
+        ([blogs[blog].paths for blog in order], PAIRING.common_path, np.inf),
+        ([blogs[blog].hashes + blogs[blog].texts for blog in order], np.inf, PAIRING.enough_hashes),
     ):
         small, large, shared, features = _shared_features(columns, common)
-        kept = np.flatnonzero(shared >= np.clip(features[small] / 2, 2, enough))
+        kept = np.flatnonzero(shared >= np.clip(features[small] / 2, PAIRING.fewest_features, enough))
         kept = kept[np.lexsort((-shared[kept], small[kept]))]
-        kept = kept[_places(small[kept]) < MOST_PAIRS]
+        kept = kept[_places(small[kept]) < PAIRING.most_pairs]
         pairs.update((order[a], order[b]) for a, b in zip(small[kept], large[kept], strict=True))
     return sorted(pairs)
 
@@ -90,9 +86,11 @@ def compare(small: int, large: int, blogs: Sequence[Fingerprints]) -> Overlap | 
         same_path=posts_where(_column(ours.paths)[here] == _column(theirs.paths)[there]),
         same_text=posts_where(_column(ours.texts)[here] == _column(theirs.texts)[there]),
         same_day=posts_where((our_days == their_days) & (our_days != 0)),
-        earlier=posts_where(delay > 1),  # Time zones account for one day.
-        later=posts_where(delay < -1),
-        shifted=posts_where((delay > 31) & (abs(delay - np.median(delay)) <= 1)),
+        earlier=posts_where(delay > MATCHING.same_day),
+        later=posts_where(delay < -MATCHING.same_day),
+        shifted=posts_where(
+            (delay > MATCHING.set_back_days) & (abs(delay - np.median(delay)) <= MATCHING.same_day)
+        ),
         own_words=min(_own_words(ours, a, here), _own_words(theirs, b, there)),
     )
 
@@ -109,7 +107,7 @@ def _matching_posts(ours: Fingerprints, theirs: Fingerprints, a: Ints, b: Ints) 
     codes, shared = np.unique(our_holders[a].astype(np.int64) << 32 | their_holders[b], return_counts=True)
     here, there = codes >> 32, codes & 0xFFFFFFFF
     fewer = np.minimum(np.bincount(our_holders)[here], np.bincount(their_holders)[there])
-    alike = (2 * shared >= fewer) & (shared >= 3)
+    alike = (shared >= MATCHING.shared_hashes * fewer) & (shared >= MATCHING.fewest_hashes)
     same_here, same_there = _join(_column(ours.texts), _column(theirs.texts))
     return np.append(here[alike], same_here), np.append(there[alike], same_there)
 
@@ -151,7 +149,7 @@ def _shared_features(columns: list[bytes], common: float) -> tuple[Ints, Ints, I
     features -= np.bincount(holders[too_common], minlength=len(columns))
     holders, places = holders[~too_common].astype(np.int64), _places(feature[~too_common])
     pairs = []
-    for partner in range(PARTNERS):
+    for partner in range(PAIRING.partners):
         later = np.flatnonzero(places > partner)
         pairs.append(holders[later] << 32 | holders[later - places[later] + partner])
     codes, counts = np.unique(np.concatenate(pairs), return_counts=True)

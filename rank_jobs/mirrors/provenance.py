@@ -8,9 +8,8 @@ import msgspec
 
 from blogspider.model.urls import site_of
 from rank_jobs.facts import LinkFacts, PostFacts
+from rank_jobs.mirrors.parameters import CLUES
 
-SEVERAL = 3
-MOST_PROFILES = 20
 _YEAR = re.compile(r"/((?:19|20)\d\d)/\d\d?/")
 _DAYS_A_YEAR = 365.25
 
@@ -27,12 +26,12 @@ class Provenance(msgspec.Struct, array_like=True, gc=False):
 def provenance_of(posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Provenance:
     # A link in a comment is in no post's text, so nobody can plant one.
     unfollowed = Counter(link.target_site for link in links if link.post_count and not link.followed)
-    everywhere = (link.target for link in links if 2 * link.pages >= len(posts))
+    everywhere = (link.target for link in links if link.pages >= CLUES.profile_pages * len(posts))
     profiles = {plain_name(target.partition("/")[2]) for target in everywhere if target.count("/") == 1}
     return Provenance(
         canonicals=Counter(site_of(post.canonical) for post in posts if post.canonical),
-        unfollowed={site: count for site, count in unfollowed.items() if count >= SEVERAL},
-        profiles=sorted(profiles - {""})[:MOST_PROFILES],
+        unfollowed={site: count for site, count in unfollowed.items() if count >= CLUES.lead},
+        profiles=sorted(profiles - {""})[: CLUES.most_profiles],
         backdated=sum(is_backdated(post.path, post.day) for post in posts),
     )
 
@@ -43,6 +42,6 @@ def plain_name(text: str) -> str:
 
 
 def is_backdated(path: str, day: int) -> bool:
-    """A post is often dated after its address, when it is edited, but not before. Time zones get two days."""
+    """A post is often dated after its address, when it is edited, but not before."""
     year = _YEAR.search(path)
-    return bool(day and year and day + 2 < (int(year[1]) - 1970) * _DAYS_A_YEAR)
+    return bool(day and year and day + CLUES.backdated_days < (int(year[1]) - 1970) * _DAYS_A_YEAR)

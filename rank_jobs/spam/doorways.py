@@ -3,16 +3,14 @@
 from collections.abc import Sequence
 
 from rank_jobs.reasons import ground
-from rank_jobs.signals import Signal, ramp
+from rank_jobs.signals import Signal
+from rank_jobs.spam.parameters import DOORWAY
 from rank_jobs.spam.phrases import PARKED, SOLICITING, URGING
 
-FEWEST_PHRASES = 3
-FEWEST_TITLES = 3
 
-
-def doorway_signals(home: str, titles: Sequence[str]) -> list[Signal]:
+def doorway_signals(home: str, titles: Sequence[str], partly_read: bool) -> list[Signal]:
     """`home` is the blog's title, description and home page text."""
-    found = [touting_titles(titles)]
+    found = [touting_titles(titles, partly_read)]
     if not _shows_posts(home, titles):
         found += [parked(home.lower()), touting_home(home.lower())]
     return sorted(filter(None, found), key=lambda signal: -signal.strength)[:1]
@@ -20,37 +18,48 @@ def doorway_signals(home: str, titles: Sequence[str]) -> list[Signal]:
 
 def parked(home: str) -> Signal | None:
     notice = PARKED.search(home)
-    return Signal("parked", 0.9, [ground("parked", phrases=_quoted([notice[0][:200]]))]) if notice else None
+    if not notice:
+        return None
+    return Signal("parked", DOORWAY.strength, [ground("parked", phrases=_quoted([notice[0][:200]]))])
 
 
 def touting_home(home: str) -> Signal | None:
     phrases = SOLICITING.findall(home)
-    if len(set(phrases)) < FEWEST_PHRASES:
+    if len(set(phrases)) < DOORWAY.fewest_phrases:
         return None
-    # The welcome page of a blog on addiction or copyright names these things. A doorway says little else,
-    # and urges its reader on.
     phrases += URGING.findall(home)
-    piled = min(ramp(len(phrases), 5, 10) + ramp(sum(map(len, phrases)) / len(home), 0.15, 0.3), 1)
+    piled = min(
+        DOORWAY.home_phrases(len(phrases)) + DOORWAY.home_share(sum(map(len, phrases)) / len(home)), 1
+    )
     why = ground("touting_home", phrases=_quoted(phrases))
-    return Signal("doorway", 0.25 + 0.65 * piled, [why])
+    return Signal("doorway", _strength(DOORWAY.home_named, piled), [why])
 
 
-def touting_titles(titles: Sequence[str]) -> Signal | None:
+def touting_titles(titles: Sequence[str], partly_read: bool) -> Signal | None:
     touting = [found for title in titles if (found := SOLICITING.findall(title.lower()))]
     phrases = [phrase for found in touting for phrase in found]
-    if len(touting) < FEWEST_TITLES or (share := ramp(len(touting) / len(titles), 0.2, 0.7)) == 0:
+    if (
+        len(touting) < DOORWAY.fewest_titles
+        or (share := DOORWAY.title_share(len(touting) / len(titles))) == 0
+    ):
         return None
-    # A writer on these subjects may use such a phrase in a title. A doorway piles them up.
-    piled = ramp(len(phrases) / len(touting), 1, 1.5)
-    if len(set(phrases)) < (2 if piled == share == 1 else FEWEST_PHRASES):
+    piled = DOORWAY.phrases_a_title(len(phrases) / len(touting))
+    if len(set(phrases)) < (DOORWAY.fewest_piled_phrases if piled == share == 1 else DOORWAY.fewest_phrases):
         return None
     why = ground("touting_titles", count=len(touting), posts=len(titles), phrases=_quoted(phrases))
-    return Signal("doorway", (0.6 + 0.3 * piled) * share, [why])
+    named = 0 if partly_read else DOORWAY.titles_named  # Its newest posts may be one series.
+    return Signal("doorway", _strength(named, piled) * share, [why])
+
+
+def _strength(named: float, piled: float) -> float:
+    return named + (DOORWAY.strength - named) * piled
 
 
 def _shows_posts(home: str, titles: Sequence[str]) -> bool:
     """A home page that lists the blog's posts may be quoting one."""
-    return any(len(title.encode(errors="ignore")) >= 10 and title in home for title in titles)
+    return any(
+        len(title.encode(errors="ignore")) >= DOORWAY.shortest_title and title in home for title in titles
+    )
 
 
 def _quoted(phrases: Sequence[str]) -> str:

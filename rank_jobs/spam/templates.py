@@ -7,11 +7,8 @@ from statistics import median
 from typing import NamedTuple
 
 from blogspider.text.fingerprints import LONGEST
+from rank_jobs.spam.parameters import FILLED_IN
 
-SAMPLED_POSTS = 30
-EVERYWHERE = 0.8  # Words in this share of the posts are the template.
-SHORTEST_TEMPLATE = 20  # Fewer words are a caption.
-FEW_WORDS = 3
 _WORD = re.compile(r"\w+")
 
 
@@ -25,7 +22,7 @@ def template_of(posts: Sequence[tuple[str, str]]) -> Template:
     """`posts` are titles and texts."""
     texts = [set(_WORD.findall(text[:LONGEST].lower())) for _, text in posts]
     uses = Counter(word for words in texts for word in words)
-    template = {word for word, count in uses.items() if count >= EVERYWHERE * len(posts)}
+    template = {word for word, count in uses.items() if count >= FILLED_IN.template_share * len(posts)}
     own, filled_in = [], 0
     for (title, _), words in zip(posts, texts, strict=True):
         # A Korean word takes a particle when it is put into a sentence.
@@ -33,5 +30,6 @@ def template_of(posts: Sequence[tuple[str, str]]) -> Template:
         inserted = {word for word in words - template if word.startswith(keywords)}
         own.append(len(words - template - inserted))
         # With nothing inserted, it may be the note under each picture of a comic.
-        filled_in += bool(inserted) and own[-1] <= FEW_WORDS and len(template) >= SHORTEST_TEMPLATE
-    return Template(median(own or [0]), filled_in, len(posts))
+        filled_in += bool(inserted) and own[-1] <= FILLED_IN.own_words
+    is_caption = len(template) < FILLED_IN.shortest_template
+    return Template(median(own or [0]), 0 if is_caption else filled_in, len(posts))

@@ -1,6 +1,6 @@
 """Links between the blogs of the collection, and the anchor text that they may pass."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import groupby
 from operator import attrgetter
 
@@ -8,11 +8,9 @@ import msgspec
 
 from blogspider.index.lookup import enclosing_keys
 from blogspider.model.urls import site_of, url_key
+from rank_jobs.trust.parameters import ANCHOR_TEXT
 from rank_jobs.trust.records import Blog, Outlinks, decode_targets
 
-ANCHORS_A_SITE = 3
-ANCHOR_LENGTH = 100
-MOST_MOVES = 5
 _SOURCE_SITE = attrgetter("source_site")
 
 
@@ -35,7 +33,7 @@ class Directory:
             self._keys_on_site.setdefault(blog.site, []).append(blog.key)
         moves = {blog.key: url_key(blog.moved_to) for blog in blogs if blog.moved_to and not blog.post_count}
         for old, new in moves.items():
-            for _ in range(MOST_MOVES):
+            for _ in range(ANCHOR_TEXT.most_moves):
                 new = moves.get(new, new)
             if new in self._blogs:
                 self._blogs[old] = self._blogs[new]
@@ -49,6 +47,10 @@ class Directory:
                     blog = self._blogs[site] if keys == [site] else self._holder(key)
                     if blog and blog.site != source.site:
                         yield Citation(source.key, source.site, blog.key, key, anchors)
+
+    def sites_of(self, blog_keys: Set[str]) -> list[str]:
+        """The sites that these blogs are on, or were."""
+        return sorted({site_of(key) for key, blog in self._blogs.items() if blog.key in blog_keys})
 
     def _holder(self, key: str) -> Blog | None:
         return next((self._blogs[k] for k in enclosing_keys(key) if k in self._blogs), None)
@@ -69,9 +71,9 @@ def _unsaid(anchors: Iterable[str], said: list[set[str]]) -> tuple[str, ...]:
     """The anchors that repeat no word of those in `said`, which they join."""
     kept = []
     for anchor in anchors:
-        if len(said) == ANCHORS_A_SITE:
+        if len(said) == ANCHOR_TEXT.anchors_a_site:
             break
-        words = {word.casefold(): word for word in anchor[:ANCHOR_LENGTH].split()}
+        words = {word.casefold(): word for word in anchor[: ANCHOR_TEXT.longest].split()}
         if words and all(earlier.isdisjoint(words) for earlier in said):
             said.append(set(words))
             kept.append(" ".join(words.values()))

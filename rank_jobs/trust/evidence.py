@@ -1,7 +1,8 @@
-"""Reads the evidence on blogs from the indices, and keeps it for each until its revision changes."""
+"""Reads the evidence on blogs from the indices, and keeps it for each until it or the rules change."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
 from functools import partial
 from math import ceil
 
@@ -10,15 +11,17 @@ import msgspec
 from blogspider.index.bulk import doc_id, put
 from blogspider.index.documents import post_id
 from blogspider.index.store import Store
+from blogspider.model.clock import now_iso
 from blogspider.model.records import Json
 from blogspider.text.fingerprints import unpack
 from rank_jobs.facts import LinkFacts, PostFacts
 from rank_jobs.mirrors.fingerprints import fingerprints_of
 from rank_jobs.mirrors.provenance import provenance_of
-from rank_jobs.spam.doorways import doorway_signals
-from rank_jobs.spam.post_signals import post_signals
-from rank_jobs.spam.templates import SAMPLED_POSTS, Template, template_of
+from rank_jobs.spam.detection import Sample, spam_signals
+from rank_jobs.spam.parameters import DUMP, FILLED_IN
+from rank_jobs.spam.templates import Template, template_of
 from rank_jobs.trust.records import Blog, Content, Outlinks
+from rank_jobs.trust.rules import rules_digest
 
 BLOGS_AT_ONCE = 1000
 POSTS_AT_ONCE = 20_000
@@ -36,7 +39,7 @@ _POST_COLUMNS = [
 
 class _Kept(msgspec.Struct):
     blog: str
-    revision: str | None
+    inputs: str | None
     content: bytes
     links: bytes
 
@@ -58,7 +61,7 @@ def gather(store: Store, blogs: Sequence[Blog], *, full: bool) -> Iterator[tuple
     for some in _batches(blogs):
         found = {} if full else store.get_many("evidence", (doc_id(blog.key) for blog in some))
         kept = {document["blog"]: msgspec.convert(document, _Kept) for document in found.values()}
-        stale = [b for b in some if not b.revision or b.key not in kept or kept[b.key].revision != b.revision]
+        stale = [b for b in some if not b.revision or b.key not in kept or kept[b.key].inputs != _inputs(b)]
         if stale:
             if not refreshed:  # After the revisions were read, so the posts are at least as new as those.
                 store.refresh("posts", "links")
@@ -71,6 +74,28 @@ def gather(store: Store, blogs: Sequence[Blog], *, full: bool) -> Iterator[tuple
         for blog in some:
             one = kept[blog.key]
             yield blog, _CONTENT.decode(one.content), _OUTLINKS.decode(one.links)
+
+
+def blogs_linking_to(store: Store, sites: Sequence[str]) -> set[str]:
+    store.refresh("links")
+    return {
+        hit["_source"]["blog"] for hit in store.scan("links", {"terms": {"target_site": sites}}, ["blog"])
+    }
+
+
+def _inputs(blog: Blog) -> str:
+    """A digest of all that the evidence on a blog is made from."""
+    return doc_id(rules_digest(), f"{blog.revision} {blog.partly_read} {_is_silent(blog)}")
+
+
+def _is_silent(blog: Blog) -> bool:
+    """As far as the crawler has seen. Where it left posts unread, the dates are not the whole story."""
+    if not blog.last_post or blog.budget_reached:
+        return False
+    last_post, seen = (
+        date.fromisoformat(time[:10]) for time in (blog.last_post, blog.checked_at or now_iso())
+    )
+    return (seen - last_post).days >= DUMP.silent_days
 
 
 def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
@@ -91,15 +116,17 @@ def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
         own_links = sorted(links[blog.key], key=lambda link: link.target)
         own_posts = sorted(posts[blog.key])
         fingerprints, boilerplate = fingerprints_of(own_posts)
-        signals = doorway_signals(home, [post.title for post in own_posts])
-        signals += post_signals(own_posts, own_links, boilerplate, partial(_template, store, blog, own_posts))
-        content = Content(signals, provenance_of(own_posts, own_links), fingerprints)
-        yield _Kept(blog.key, blog.revision, *map(msgspec.msgpack.encode, (content, Outlinks.of(own_links))))
+        read_template = partial(_template, store, blog, own_posts)
+        sample = Sample(
+            home, own_posts, own_links, boilerplate, read_template, blog.partly_read, _is_silent(blog)
+        )
+        content = Content(spam_signals(sample), provenance_of(own_posts, own_links), fingerprints)
+        yield _Kept(blog.key, _inputs(blog), *map(msgspec.msgpack.encode, (content, Outlinks.of(own_links))))
 
 
 def _template(store: Store, blog: Blog, posts: Sequence[PostFacts]) -> Template:
     """Few blogs need this, so theirs are the only texts that are read."""
-    sample = posts[:: ceil(len(posts) / SAMPLED_POSTS)]
+    sample = posts[:: ceil(len(posts) / FILLED_IN.sampled_posts)]
     ids = (post_id({"blog": blog.key, "key": post.key}) for post in sample)
     found = store.get_many("posts", ids, ("title", "text")).values()
     return template_of([(post.get("title") or "", post.get("text") or "") for post in found])

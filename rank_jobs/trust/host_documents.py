@@ -10,11 +10,7 @@ from blogspider.index.store import Store
 from blogspider.model.records import Json
 from rank_jobs.link_farms.hostmap import Ints
 from rank_jobs.trust.judge import Collection, Findings, rounded
-
-BLOGS = 1500
-SUSPECTS = 1500
-NEIGHBOURS = 1000
-LINKS_A_HOST = 12
+from rank_jobs.trust.parameters import DRAWN_HOSTS
 
 
 def changes(store: Store, collection: Collection, findings: Findings) -> Iterator[Action]:
@@ -29,23 +25,24 @@ def changes(store: Store, collection: Collection, findings: Findings) -> Iterato
 def host_documents(collection: Collection, findings: Findings) -> Iterator[Json]:
     """The highest blogs and farm hosts, and the hosts that most of those link to."""
     hostmap = collection.hostmap
-    blogs = {collection.host_numbers[b.site]: b for b in reversed(collection.blogs) if b.post_count}
+    blogs = {collection.host_of(b): b for b in reversed(collection.blogs) if b.post_count}
     farms = {int(member): farm for farm in findings.farms for member in farm.members}
 
     def highest(hosts: list[int], limit: int) -> Ints:
         return np.array(sorted(hosts, key=lambda host: (-findings.rank[host], host))[:limit], int)
 
     shown, central = np.zeros((2, len(hostmap.hosts)), bool)
-    central[highest(list(blogs), BLOGS)] = central[highest(list(farms), SUSPECTS)] = True
+    central[highest(list(blogs), DRAWN_HOSTS.blogs)] = True
+    central[highest(list(farms), DRAWN_HOSTS.farm_hosts)] = True
     linked = np.bincount(hostmap.links[np.flatnonzero(central)].indices, minlength=len(central)) * ~central
-    shown[np.argsort(-linked, kind="stable")[:NEIGHBOURS]] = True
-    shown = central | (shown & (linked >= 2))
+    shown[np.argsort(-linked, kind="stable")[: DRAWN_HOSTS.neighbours]] = True
+    shown = central | (shown & (linked >= DRAWN_HOSTS.neighbour_links))
     hosts_in, hosts_out = hostmap.hosts_in, hostmap.hosts_out
     for host in np.flatnonzero(shown).tolist():
         row = slice(*hostmap.links.indptr[host : host + 2])
         targets, counts = hostmap.links.indices[row], hostmap.links.data[row]
         order = np.lexsort((-counts, ~central[targets]))
-        order = order[shown[targets[order]]][:LINKS_A_HOST]
+        order = order[shown[targets[order]]][: DRAWN_HOSTS.links_a_host]
         blog, farm = blogs.get(host), farms.get(host)
         yield {
             "host": hostmap.hosts[host],
@@ -55,10 +52,10 @@ def host_documents(collection: Collection, findings: Findings) -> Iterator[Json]
             "in_collection": blog is not None,
             "trusted": bool(findings.trusted[host]),
             "host_rank": rounded(findings.rank[host]),
-            "spam_score": round(farm.score, 2) if farm else 0.0,
+            "spam_score": round(farm.signal.strength, 2) if farm else 0.0,
             "is_spam": farm is not None,
             "farm": farm and hostmap.hosts[farm.members[0]],
-            "grounds": msgspec.to_builtins(farm.grounds) if farm else [],
+            "grounds": msgspec.to_builtins(farm.signal.grounds) if farm else [],
             "hosts_in": int(hosts_in[host]),
             "hosts_out": int(hosts_out[host]),
             "links_to": [hostmap.hosts[target] for target in targets[order]],

@@ -1,5 +1,6 @@
 """The trust job: read the evidence, judge, and write back what changed."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
 import msgspec
@@ -13,7 +14,7 @@ from blogspider.terminal import counted
 from rank_jobs.link_farms import whitelist
 from rank_jobs.trust import host_documents
 from rank_jobs.trust.anchor_text import Citation, Directory, capped
-from rank_jobs.trust.evidence import gather, read_blogs
+from rank_jobs.trust.evidence import blogs_linking_to, gather, read_blogs
 from rank_jobs.trust.judge import Collection, judge, may_cite
 
 
@@ -59,9 +60,14 @@ def run(store: Store, config: Config, *, full: bool = False) -> Summary:
     )
 
 
-def citations(store: Store) -> list[Citation]:
-    """The links between blogs that may pass anchor text, by the judgements that stand."""
+def citations(store: Store, targets: Set[str] | None = None) -> list[Citation]:
+    """The links that may pass anchor text, by the judgements that stand: to these blog keys, or to any."""
     blogs = read_blogs(store)
     directory = Directory(blogs)
-    evidence = gather(store, [blog for blog in blogs if blog.post_count and may_cite(blog)], full=False)
-    return list(capped(c for blog, _, outlinks in evidence for c in directory.citations(blog, outlinks)))
+    sources = [blog for blog in blogs if blog.post_count and may_cite(blog)]
+    if targets is not None:
+        linking = blogs_linking_to(store, directory.sites_of(targets))
+        sources = [blog for blog in sources if blog.key in linking]
+    evidence = gather(store, sources, full=False)
+    found = capped(c for blog, _, outlinks in evidence for c in directory.citations(blog, outlinks))
+    return [citation for citation in found if targets is None or citation.target in targets]

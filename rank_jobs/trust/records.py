@@ -74,6 +74,10 @@ class Blog(Judgement, kw_only=True):
     canonical: str | None = None
     feed_url: str | None = None
     post_count: int = 0
+    partly_read: bool = False
+    budget_reached: str | None = None
+    last_post: str | None = None
+    checked_at: str | None = None
     revision: str | None = None
     moved_to: str | None = None
 

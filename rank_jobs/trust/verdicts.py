@@ -1,9 +1,12 @@
 """What the user's verdict does to a judgement."""
 
+from collections.abc import Iterable, Mapping
+
 import msgspec
 
+from blogspider.model.urls import url_key
 from rank_jobs.reasons import ground
-from rank_jobs.trust.records import Judgement
+from rank_jobs.trust.records import Blog, Judgement
 
 
 def overruled(judgement: Judgement, verdict: str | None) -> Judgement:
@@ -20,3 +23,12 @@ def overruled(judgement: Judgement, verdict: str | None) -> Judgement:
     if verdict == "remove":
         return Judgement(verdict=verdict, weight=0.0, hidden=True)
     return judgement
+
+
+def copies_of_removed(blogs: Iterable[Blog], verdicts: Mapping[str, str]) -> dict[str, Judgement]:
+    """A removed blog leaves nothing to compare with, so its hidden copies keep the judgement they have."""
+    return {
+        blog.key: blog.judgement
+        for blog in blogs
+        if blog.hidden and blog.mirror_of and verdicts.get(url_key(blog.mirror_of)) == "remove"
+    }

@@ -44,7 +44,11 @@ def excerpt_blog(host, tagged):
     posts = [post(host, n, text=prose((host, n), 30) + "…") for n in range(10)]
     for one in posts:
         one.tags = one.title.split() if tagged else []
-    return blog(host, posts, links=[f"source{n}.{host}" for n in range(10)])
+    return blog(
+        host,
+        posts,
+        links=[Link(url=f"https://source{n}.{host}/", posts=[p.url]) for n, p in enumerate(posts)],
+    )
 
 
 def index(store, *blogs):

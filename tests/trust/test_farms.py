@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.link_farms import SCENARIOS, SHAPES, SIZES, trial
-from rank_jobs.link_farms.detection import rank_hosts
+from rank_jobs.link_farms.closed_groups import rank_hosts
+from rank_jobs.link_farms.detection import find_farms
 from rank_jobs.link_farms.hostmap import HostMapBuilder, host_rank, shares
 from rank_jobs.link_farms.whitelist import trusted_among
 
@@ -24,7 +25,7 @@ def hostmap_of(edges):
 
 def accused(edges, whitelist=TOP):
     hostmap = hostmap_of(edges)
-    farms = rank_hosts(hostmap, trusted_among(hostmap.hosts, whitelist)).farms
+    farms = find_farms(hostmap, rank_hosts(hostmap, trusted_among(hostmap.hosts, whitelist)))
     return {hostmap.hosts[member] for farm in farms for member in farm.members}
 
 

@@ -3,18 +3,21 @@
 from collections import defaultdict
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from blogspider.config import Config
 from blogspider.model.records import Link
 from rank_jobs import trust
-from rank_jobs.spam.post_signals import flood, quiet_months
 from rank_jobs.spam.templates import template_of
+from rank_jobs.spam.timing import dump, flood, quiet_months
 from tests.trust.made import blog, document, index, post, prose
 
 POSTS = 60
 WEEKLY = [7 * n for n in range(POSTS)]
 FORTNIGHTLY = [14 * n for n in range(POSTS)]
 SIX_A_DAY = [n // 6 for n in range(POSTS)]
+BURST = [n // 3 for n in range(105)]
 IMPORTED = [n // 12 if n < 48 else 30 * (n - 46) for n in range(POSTS)]  # Then one a month.
 
 
@@ -83,20 +86,16 @@ def honest():
         titles=['Is a "free download" ever free?', "The keygen case", "Who hosts a full movie is liable"] * 4,
         home=f"Notes on the law of the torrent download, keygen and mod apk. {prose('law', 60)}",
     )
-    members = [blog(f"member{n}.example") for n in range(3)]
-    taken = [one for member in members for one in member.posts]
-    reposted = [
-        post("planet.example", n % 8, title=p.title, text=p.text, path=f"p{n}") for n, p in enumerate(taken)
-    ]
-    yield from members
-    yield blog("planet.example", reposted, links=[Link(url=one.url) for one in taken])
+    yield pitches("launches", "https://maker.example/buy?item={}")
+    yield kind("old-log", [0] * 120, own=10, form=90)
+    yield kind("old-reviews", [0] * 120, each="amzn.to")
+    yield kind("digest", SIX_A_DAY, own=40, ending=" […]", each="news.example")
 
 
 def spam():
-    yield kind("timetables", SIX_A_DAY, own=10, form=90)
+    yield kind("timetables", [n // 50 for n in range(150)], own=10, form=90)
+    yield kind("slow-shopping", BURST, each="amzn.to")
     yield kind("shopping", SIX_A_DAY, own=300, each="amzn.to")
-    yield pitches("pills", "https://pills.example/buy")
-    yield pitches("items", "https://chemist.example/buy?item={}&ref=77")
     yield pitches("deals", "https://amzn.to/deal{}")
     yield pitches("monthly-deals", "https://amzn.to/monthly{}", days=range(0, 900, 30))
     yield pitches("spins", days=range(12), title="{} online casino bonus free spins")
@@ -115,11 +114,12 @@ def about(make_store, tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "least_weight"),
     [
-        *((name, 1) for name in ("newsroom", "essays", "recovery", "copyright", "member0", "member2")),
+        *((name, 1) for name in ("newsroom", "essays", "recovery", "copyright")),
         ("first-post", 1),
         *((name, 0.7) for name in ("releases", "recipes", "podcast", "books", "solutions", "til")),
         *((name, 0.7) for name in ("unsigned", "notebook", "poems")),
         *((name, 0.3) for name in ("comic", "linkblog")),
+        *((name, 0.25) for name in ("launches", "old-log", "old-reviews", "digest")),
     ],
 )
 def test_honest_blogs_stay_in_the_results(about, name, least_weight):
@@ -130,16 +130,14 @@ def test_honest_blogs_stay_in_the_results(about, name, least_weight):
 @pytest.mark.parametrize(
     ("name", "signals"),
     [
-        ("timetables", ["stamped", "flood"]),
+        ("timetables", ["stamped", "dump"]),
         ("shopping", ["affiliate", "flood"]),
-        ("pills", ["filled_in", "single_target"]),
-        ("items", ["filled_in", "single_target"]),
+        ("slow-shopping", ["affiliate", "dump"]),
         ("deals", ["filled_in", "affiliate"]),
         ("monthly-deals", ["filled_in", "affiliate"]),
         ("spins", ["doorway", "stamped"]),
         ("taken-over", ["doorway"]),
         ("casino", ["doorway"]),
-        ("planet", ["copied"]),
     ],
 )
 def test_mass_production_is_hidden(about, name, signals):
@@ -160,3 +158,23 @@ def test_an_import_is_no_flood_in_a_blog_that_is_kept_up():
     kept_up = [*burst, 60, 90, 120, 150, 180, 210]
     assert (quiet_months(burst), flood(burst, suspect=True).strength) == (0, 0.5)
     assert (quiet_months(kept_up), flood(kept_up, suspect=True).strength) == (6, 0)
+
+
+@pytest.mark.parametrize(
+    ("days", "strength"),
+    [
+        ([1000 + day for day in BURST], 0.6),
+        ([1, *(1000 + day for day in BURST)], 0.6),  # After a test post.
+        ([1000] * 150 + [1100, 1130, 1160, 1190], 0),  # An archive, and the blog went on.
+        ([1000 + n // 2 for n in range(200)], 0),  # A hundred days of study notes.
+        (range(1000, 1300), 0),
+        ([0] * 200, 0),
+    ],
+)
+def test_a_dump_is_a_hundred_posts_within_weeks_and_little_else(days, strength):
+    assert dump(days).strength == strength
+
+
+@given(st.lists(st.integers(0, 400), min_size=1, max_size=300), st.randoms())
+def test_the_order_of_the_posts_is_no_evidence(days, rng):
+    assert dump(days) == dump(rng.sample(days, len(days)))

@@ -83,3 +83,14 @@ def test_the_command_needs_no_engine(tmp_path, run_cli):
     assert {(row["spam_score"], row["spam_mass"]) for row in farm} == {(0.75, 1)}
     assert "10 hosts that get 90 of their 90 incoming links from each other" in farm[0]["reason"]
     assert not (tmp_path / "home").exists()
+
+
+def test_the_command_accuses_no_host_for_a_shared_or_a_received_link(tmp_path, run_cli):
+    readers = [(f"reader{n}", "library") for n in range(6)]
+    thanked = [(f"user{n}", "theme") for n in range(6)] + [("theme", "user0")]
+    framing = [(f"farm{n}", "victim") for n in range(10)]
+    edges = community("web") + readers + thanked + clique("farm", 10) + framing
+    (tmp_path / "edges.tsv").write_text("".join(f"{a}\t{b}\t1\n" for a, b, *_ in edges))
+    done = run_cli(os.environ, "hostrank", tmp_path / "edges.tsv", check=True)
+    rows = map(json.loads, done.stdout.splitlines())
+    assert {row["host"] for row in rows if row["is_spam"]} == {f"farm{n}" for n in range(10)}

@@ -1,14 +1,17 @@
 """What changes from one run to the next, and what the user decides."""
 
 import json
+import shutil
 from collections import defaultdict
+from pathlib import Path
 from urllib.parse import urlsplit
 
+import rank_jobs
 from blogspider.index.bulk import doc_id, patch
 from blogspider.sample.content import all_sites
 from blogspider.sample.render import render
 from rank_jobs import trust
-from tests.trust.made import blog, document, index, post, stamped_blog
+from tests.trust.made import blog, document, excerpt_blog, index, post, stamped_blog
 from tests.trust.test_farms import clique, community
 
 
@@ -22,7 +25,7 @@ def test_verdicts_follow_the_evidence(store, config):
         store,
         blog("a.example"),
         blog("b.example", 6, author="a.example"),
-        stamped_blog("c.example", 99, a_day=50),
+        stamped_blog("c.example", 150, a_day=50),
     )
     first = trust.run(store, config)
     assert (first.mirrors, first.spam, first.changed) == (1, 1, 3)
@@ -84,10 +87,71 @@ def test_verdicts_act_at_once_and_can_be_undone(store, cli):
     assert found(cli) == {"https://a.example/", "https://copy.example/"}
     cli("allow", "--undo", "copy.example", check=True)
     cli("block", post("a.example", 1).url, check=True)
-    assert found(cli) == {"https://copy.example/"}
+    assert found(cli) == set()
     assert document(store, "a.example")["spam_reasons"] == ["You blocked it."]
     cli("block", "--undo", "a.example", check=True)
     assert found(cli) == {"https://a.example/"}
+    index(store, baking("b.example"))
+    cli("remove", "a.example", check=True)
+    assert found(cli) == {"https://b.example/"}
+
+
+def test_a_block_ends_a_dispute_and_passes_no_host_rank(store, config, cli):
+    padded = blog("padded.example", 20, author="source.example", links=["shop.example"])
+    index(store, blog("source.example"), padded, blog("shop.example"))
+    trust.run(store, config)
+    assert document(store, "source.example")["weight"] == 0.4
+    assert document(store, "shop.example")["host_rank"] > document(store, "source.example")["host_rank"]
+    cli("block", "padded.example", check=True)
+    assert document(store, "source.example")["weight"] == 1
+    assert document(store, "shop.example")["host_rank"] == document(store, "source.example")["host_rank"]
+
+
+def test_an_upgrade_judges_afresh(store, env, run_cli, tmp_path):
+    index(store, stamped_blog("log.example"))
+    run_cli(env, "rank", check=True)
+    assert document(store, "log.example")["spam_signals"] == ["stamped"]
+    rules = shutil.copytree(Path(rank_jobs.__file__).parent, tmp_path / "rank_jobs") / "spam/parameters.py"
+    rules.write_text(rules.read_text().replace("fewest_posts: int = 5", "fewest_posts: int = 500"))
+    run_cli(env, "rank", check=True, cwd=tmp_path)
+    assert document(store, "log.example")["spam_signals"] == []
+
+
+def crawl_state(store, host, **fields):
+    store.write([patch("blogs", doc_id(host), fields)])
+
+
+def test_a_burst_is_a_dump_only_after_a_silence(store, config):
+    index(store, blog("a.example", [post("a.example", n, day=n // 4) for n in range(100)]))
+    for checked_at, weight in (("2001-02-01T00:00:00+00:00", 1), ("2001-04-01T00:00:00+00:00", 0.4)):
+        crawl_state(store, "a.example", checked_at=checked_at)
+        trust.run(store, config)
+        assert document(store, "a.example")["weight"] == weight
+
+
+def test_a_partly_read_blog_is_accused_only_on_evidence_that_needs_no_more_pages(store, config):
+    thin = [
+        excerpt_blog("summaries.example", tagged=True),
+        blog("burst.example", [post("burst.example", n, day=n // 4) for n in range(100)]),
+        blog("first.example", 10, author="larger.example"),
+    ]
+    plain = [
+        blog("parked.example", home_text="This domain is for sale!"),
+        blog("staging.example", 10, author="home.example", canonical="https://home.example/"),
+    ]
+    index(store, *thin, *plain, blog("larger.example", 40), blog("home.example", 40))
+    for partly_read in (True, False):
+        for one in thin + plain:
+            crawl_state(store, one.title, partly_read=partly_read)
+        trust.run(store, config)
+        assert {document(store, one.title)["weight"] == 1 for one in thin} == {partly_read}
+        assert all(document(store, one.title)["hidden"] for one in plain)
+
+
+def test_the_citations_of_one_blog_are_found_without_the_rest(store, config):
+    index(store, *(blog(f"{n}.example", 1, links=[f"{m}.example" for m in range(n)]) for n in range(4)))
+    every = trust.run(store, config).citations
+    assert trust.citations(store, {"1.example"}) == [c for c in every if c.target == "1.example"] != []
 
 
 def test_a_verdict_waits_for_its_blog(store, config, cli):

@@ -58,9 +58,11 @@ def spam():
     taken = [p for v in victims for p in rehoused("scraper.example", v, range(8), 9)]
     credits = [Link(url=post(victim, n).url) for victim in victims for n in range(8)]
     yield blog("scraper.example", taken, links=credits)
-    yield stamped_blog("stamped.example", 100, a_day=50, links=[says("https://cited.example/", "casino")])
+    yield stamped_blog("stamped.example", 150, a_day=50, links=[says("https://cited.example/", "casino")])
     yield stamped_blog("reports.example")
     yield excerpt_blog("snippets.example", tagged=True)
+    credits = [says(f"https://source{n}.example/1", "Original") for n in range(10)]
+    yield blog("credits.example", excerpt_blog("credits.example", tagged=True).posts, links=credits)
     yield excerpt_blog("linklog.example", tagged=False)
     yield blog("diary.example", excerpt_blog("diary.example", tagged=True).posts)
     pages = [post("games.example", n, text=prose(("game", n), 20)) for n in range(60)]
@@ -132,7 +134,7 @@ def test_mirrors(about, mirror, original, grade, why):
     assert (found["mirror_of"], found["mirror_grade"]) == (f"https://{original}.example/", grade)
     assert why in found["mirror_reasons"][1]
     assert found["weight"] < 1
-    assert found["hidden"] or grade == "partial"
+    assert found["hidden"] == (mirror not in ("half", "ten"))  # Their originals could be padded copies.
     assert not found["is_spam"]
 
 
@@ -154,10 +156,10 @@ def test_honest_blogs_are_left_alone(about, name):
 @pytest.mark.parametrize(
     ("name", "signals", "reason"),
     [
-        ("stamped", ["stamped"], "100 of its 100 posts are mostly wording that its other posts repeat."),
-        ("scraper", ["copied"], "24 of its 24 posts are taken from 3 other blogs."),
+        ("stamped", ["stamped", "dump"], "150 of its 150 posts are mostly wording that its other posts"),
         ("deals", ["affiliate", "flood"], "48 of its 48 posts carry affiliate"),
         ("snippets", ["machine_tags", "excerpts"], "10 of its 10 posts are short excerpts"),
+        ("credits", ["machine_tags", "excerpts"], "10 of its 10 posts are short excerpts"),
         ("touts", ["doorway"], "9 of its 9 post titles"),
         ("parked", ["parked"], '"this domain is for sale"'),
         ("hijacked", ["doorway"], '"먹튀검증"'),
@@ -188,6 +190,13 @@ def test_what_an_honest_blog_may_do_only_demotes(about, name, signal):
     found = about(name)
     assert (found["is_spam"], found["hidden"], found["spam_signals"]) == (False, False, [signal])
     assert 0 < found["weight"] < 1
+    assert found["spam_reasons"][-1] == "An honest blog can look the same, so it is only demoted."
+
+
+def test_a_blog_that_is_made_of_others_is_an_aggregator(about):
+    found = about("scraper")
+    assert (found["spam_score"], found["mirror_of"], found["weight"]) == (0, None, 0.4)
+    assert "24 of its 24 posts come from 3 other blogs" in found["mirror_reasons"][0]
 
 
 def test_anchor_text_passes_once_from_each_honest_site(judged, about):
@@ -198,12 +207,12 @@ def test_anchor_text_passes_once_from_each_honest_site(judged, about):
     assert about("cited")["cited_by"] == 2
 
 
-def test_links_of_mirrors_and_unfollowed_links_give_no_rank(about):
+def test_links_of_mirrors_and_spam_and_unfollowed_links_give_no_rank(about):
     unlinked = about("fan")["host_rank"]
-    assert about("cited")["host_rank"] == pytest.approx(unlinked * (1 + 3 * 0.85), rel=0.05)
+    assert about("cited")["host_rank"] == pytest.approx(unlinked * (1 + 2 * 0.85), rel=0.05)
 
 
-def test_the_picture_shows_the_farm_and_is_complete(judged):
+def test_the_drawn_hosts_show_the_farm_and_are_complete(judged):
     hosts = {hit["_source"]["host"]: hit["_source"] for hit in judged[0].scan("hosts")}
     assert {name for name, host in hosts.items() if host["is_spam"]} == {f"farm{n}.example" for n in range(6)}
     assert hosts["farm1.example"]["link_counts"] == [400] * 6

@@ -9,7 +9,7 @@ from blogspider.config import Config
 from blogspider.model.records import Link
 from rank_jobs import trust
 from rank_jobs.mirrors.originals import owner_of
-from rank_jobs.spam.post_signals import is_chopped
+from rank_jobs.spam.habits import is_chopped
 from search_ui.citations import citations
 from tests.trust.made import blog, document, index, post, prose, stamped_blog
 
@@ -137,7 +137,7 @@ def test_disputed_blogs_stay_in_the_results(about, name):
         ("set-back", "h", False),
         ("trimmed", "i", False),
         ("backdated", "d", True),
-        ("edited2", "edited1", True),
+        ("edited2", "edited1", False),
     ],
 )
 def test_copies_are_hidden_when_the_evidence_agrees(about, name, original, hidden):

@@ -81,9 +81,9 @@ def test_with_no_trace_a_backdated_copy_cannot_hide_its_source(about, source):
     assert (about(source)["hidden"], about(source)["weight"]) == (False, 0.4)
 
 
-def test_an_address_that_was_left_behind_is_hidden(about):
+def test_an_address_that_was_left_behind_looks_like_the_source_of_a_padded_copy(about):
     old = about("before.github.io")
-    assert (old["mirror_of"], old["hidden"]) == ("https://after.example/", True)
+    assert (old["mirror_of"], old["weight"]) == ("https://after.example/", 0.4)
 
 
 def test_backdating():

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from blogspider.text.fingerprints import sketch, unpack
 from rank_jobs.facts import PostFacts
 from rank_jobs.mirrors.fingerprints import fingerprints_of
-from rank_jobs.mirrors.overlaps import PARTNERS, compare, find_overlaps, propose
+from rank_jobs.mirrors.overlaps import compare, find_overlaps, propose
+from rank_jobs.mirrors.parameters import PAIRING
 from tests.trust.made import prose
 
 
@@ -22,7 +23,7 @@ def test_paths_common_to_many_blogs_propose_nothing():
 
 
 def test_pairs_grow_no_faster_than_copies():
-    assert len(propose([content(range(5))] * 500)) <= PARTNERS * 500
+    assert len(propose([content(range(5))] * 500)) <= PAIRING.partners * 500
 
 
 @given(st.sets(st.integers(0, 20), min_size=1), st.sets(st.integers(0, 20), min_size=1))

@@ -90,7 +90,7 @@ export default {
     machine_tags: "machine-made tags",
     affiliate: "affiliate links",
     single_target: "links that push one site",
-    copied: "copied text",
+    dump: "a burst of posts, then silence",
     parked: "a parked domain",
     doorway: "a doorway site",
     blocked: "blocked by the owner of this index",

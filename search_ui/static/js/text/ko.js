@@ -92,7 +92,7 @@ export default {
     machine_tags: "기계가 만든 태그",
     affiliate: "제휴 링크",
     single_target: "한 사이트로 몰린 링크",
-    copied: "베낀 글",
+    dump: "한꺼번에 쏟아 낸 뒤 끊긴 글",
     parked: "파킹된 도메인",
     doorway: "유인용 사이트",
     blocked: "운영자가 차단함",
