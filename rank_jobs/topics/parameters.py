@@ -18,6 +18,7 @@ ANCHOR_POSTS = 0.5  # What one site's links are worth, in posts about their word
 
 # A blog's main topics.
 PROFILE_TOPICS = 50
+SIGNATURE_TERMS = 50  # What `like:` goes by. With hundreds, large blogs on everything are like all others.
 MAIN_TOPICS = 10  # For Kibana's charts.
 MAIN_ABOUTNESS = 0.5  # Less than a title gives is no topic of the blog.
 PROFILE_DAMPING = 0.75  # An exponent on the count of posts, which lets a rarer but telling topic in.

@@ -13,7 +13,7 @@ from blogspider.text.analysis import squeezed, terms
 from rank_jobs.topics import formulas
 from rank_jobs.topics import parameters as p
 from rank_jobs.topics.aboutness import BlogTotals, measure
-from rank_jobs.topics.arrays import Floats
+from rank_jobs.topics.arrays import Floats, Ints
 from rank_jobs.topics.partition import Partition
 from rank_jobs.topics.sources import Anchors, BlogFacts
 from rank_jobs.topics.statistics import Statistics
@@ -33,6 +33,9 @@ class _Scorer:
         self._statistics, self._settings = statistics, statistics.settings
         self._terms = np.array(vocabulary.terms(), object)
         self._idf = vocabulary.table(statistics.idf)
+        topics = np.flatnonzero(self._idf)
+        self._alphabetical = np.zeros(len(vocabulary), np.int64)
+        self._alphabetical[topics[np.argsort(self._terms[topics])]] = np.arange(len(topics))
         self._worth = vocabulary.table(statistics.worth)
         self._characters = np.zeros(len(vocabulary))
 
@@ -67,6 +70,7 @@ class _Scorer:
             "trank_of_one": " ".join(self._terms[totals.term[trank == 1]].tolist()),
             "share": self._features(totals, share),
             "character": self._features(totals, character),
+            "signature": self._signature(totals, np.sqrt(totals.sustained) * idf),
             "main_topics": [topic.label for topic in profile[: p.MAIN_TOPICS]],
             "profile": profile,
         }
@@ -87,14 +91,20 @@ class _Scorer:
         for term, posts in zip(anchors, worth.tolist(), strict=True):
             share[term] = share.get(term, 0) + posts * fields["per_post"]
 
+    def _best(self, totals: BlogTotals, weights: Floats, count: int) -> Ints:
+        """Term numbers differ from partition to partition, so ties go by the terms themselves."""
+        some = np.flatnonzero(weights)
+        return some[np.lexsort((self._alphabetical[totals.term[some]], -weights[some]))[:count]]
+
+    def _signature(self, totals: BlogTotals, weights: Floats) -> dict[str, float]:
+        best = self._best(totals, weights, p.SIGNATURE_TERMS)
+        rounded = formulas.unit(weights[best]).round(3).clip(0.001)
+        return dict(zip(self._terms[totals.term[best]].tolist(), rounded.tolist(), strict=True))
+
     def _profile(self, totals: BlogTotals) -> list[MainTopic]:
         named = totals.aboutness + totals.tagged
         weights = named**p.PROFILE_DAMPING * self._worth[totals.term] * self._idf[totals.term]
-        main = np.flatnonzero(weights * (totals.aboutness >= p.MAIN_ABOUTNESS))
-        # Term numbers differ from partition to partition, so ties go by the terms themselves.
-        best = main[
-            np.lexsort((self._terms[totals.term[main]].astype(str), -weights[main]))[: p.PROFILE_TOPICS]
-        ]
+        best = self._best(totals, weights * (totals.aboutness >= p.MAIN_ABOUTNESS), p.PROFILE_TOPICS)
         rows = zip(
             self._terms[totals.term[best]].tolist(),
             totals.posts[best].tolist(),

@@ -1,5 +1,6 @@
 """Query parsing and building, and the service that runs the queries."""
 
+from search_ui.search.recommendations import Followed, Recommendation, Recommendations
 from search_ui.search.results import (
     DEFAULT_RANKER,
     MAX_DEPTH,
@@ -40,6 +41,7 @@ __all__ = [
     "Change",
     "Explanation",
     "Fit",
+    "Followed",
     "FoundBlog",
     "FoundPost",
     "Part",
@@ -48,6 +50,8 @@ __all__ = [
     "PostResults",
     "Ranker",
     "Reading",
+    "Recommendation",
+    "Recommendations",
     "Search",
     "Searcher",
     "Topic",

@@ -6,6 +6,7 @@ from heapq import nlargest
 
 from blogspider.model.records import Json
 from blogspider.text.analysis import is_korean, squeezed, terms
+from search_ui.search.likeness import closeness
 from search_ui.search.meaning import Concept, Meaning
 from search_ui.search.post_queries import any_of, on_sites
 from search_ui.search.syntax import Query
@@ -28,6 +29,8 @@ def needs_evidence(meaning: Meaning) -> bool:
 
 
 def by_interest(meaning: Meaning, evidence: Evidence | None) -> Json:
+    if meaning.query.likeness and not meaning.concepts and evidence is None:
+        return _demoted(closeness(meaning.query.likeness.terms), meaning.query)
     scores = [_constant({"match_all": {}}, FLOOR), *_interest(meaning)]
     if _is_scored_whole(meaning):
         found = [
@@ -48,12 +51,6 @@ def by_trank(meaning: Meaning, evidence: Evidence | None) -> Json:
     limit = [] if evidence is None else [_keys(evidence)]
     scores = any_of(map(_trank, words)) if words else {"match_all": {}}
     return _demoted({"bool": {"must": scores, "filter": limit}}, meaning.query)
-
-
-def like(character: Mapping[str, float], key: str) -> Json:
-    """The dot product of `character` and each other blog's."""
-    others = {"must": any_of(_features("character", character)), "must_not": {"term": {"key": key}}}
-    return _demoted({"bool": others}, Query(""))
 
 
 def shown(query: Query) -> Json:

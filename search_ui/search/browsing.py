@@ -1,4 +1,4 @@
-"""Ways in without a finished query: suggestions, main topics, related topics and similar blogs."""
+"""Ways in without a finished query: suggestions, main topics and related topics."""
 
 from collections.abc import Iterable, Sequence
 
@@ -7,13 +7,12 @@ from blogspider.index.store import Store
 from blogspider.model.learned import profile_of
 from blogspider.model.records import Json
 from blogspider.text.analysis import keystrokes
-from search_ui.search import blog_queries, cards
+from search_ui.search import blog_queries
 from search_ui.search.meaning import Meaning
-from search_ui.search.results import MAX_QUERY_LENGTH, BlogCard, BlogTopic, Topic
+from search_ui.search.results import MAX_QUERY_LENGTH, BlogTopic, Topic
 
 _TOPIC_FIELDS = ["term", "label", "blogs", "posts", "same", "prominence"]
 _PROMINENT = {"range": {"prominence": {"gt": 0}}}
-LEAST_LIKENESS = 0.03
 WELL_NAMED = 0.15  # Prominence. Words that are in a title now and then, but in no tag, stay below.
 
 
@@ -50,19 +49,6 @@ def topics_of(store: Store, keys: Sequence[str], size: int) -> dict[str, list[Bl
             for topic in profile
         ]
     return topics
-
-
-def similar(store: Store, key: str, size: int) -> list[BlogCard]:
-    blog = store.get("topics", doc_id(key), ["profile"])
-    profile = profile_of(blog) if blog else []
-    body = {
-        "query": blog_queries.like({topic.term: topic.weight for topic in profile}, key),
-        "sort": cards.BEST_FIRST,
-        **cards.FETCH,
-        "min_score": LEAST_LIKENESS,
-        "size": size,
-    }
-    return [cards.found(hit, hit["_score"]).card for hit in store.search("topics", body)["hits"]["hits"]]
 
 
 def _prominent(store: Store, limits: Sequence[Json], size: int) -> list[Json]:

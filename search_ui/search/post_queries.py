@@ -54,7 +54,7 @@ def about_any(terms: Iterable[str]) -> Json:
 
 
 def on_sites(query: Query, key_field: str) -> Json:
-    """`site:` takes in subdomains and everything below a path."""
+    """`site:` takes in subdomains and everything below a path. `like:` keeps to similar blogs."""
 
     def on_site(site: str) -> Json:
         literal = site.replace("\\", "\\\\").replace("*", r"\*").replace("?", r"\?")
@@ -62,6 +62,8 @@ def on_sites(query: Query, key_field: str) -> Json:
         return any_of({"wildcard": {key_field: pattern}} for pattern in patterns)
 
     wanted = [any_of(map(on_site, query.sites))] if query.sites else []
+    if query.likeness:
+        wanted.append({"terms": {key_field: list(query.likeness.scores)}})
     return {"bool": {"filter": wanted, "must_not": [on_site(site) for site in query.not_sites]}}
 
 

@@ -1,13 +1,14 @@
 """The search service, as the API and the command line see it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import asdict
 
 from blogspider.errors import BadInput
 from blogspider.index.store import Store
-from search_ui.search import blogs, browsing, posts, reasons
+from search_ui.search import blogs, browsing, posts, reasons, recommendations
 from search_ui.search.fit import fit_of
+from search_ui.search.likeness import read_likeness
 from search_ui.search.meaning import Meaning, understand
 from search_ui.search.results import (
     MAX_DEPTH,
@@ -34,6 +35,8 @@ class Searcher:
         query = parse(search)
         if not query.text and not may_be_empty:
             raise BadInput("The query (q) is empty. Name a topic, such as: travel")
+        if query.likes:
+            query.likeness = read_likeness(self._store, query.likes)
         return understand(self._store, query, expand=search.ranker == "interest")
 
     def blogs(self, search: Search) -> BlogResults:
@@ -98,4 +101,16 @@ class Searcher:
         return browsing.topics_of(self._store, keys, size)
 
     def similar(self, key: str, size: int = 6) -> list[BlogCard]:
-        return browsing.similar(self._store, key, size)
+        return recommendations.similar(self._store, key, size)
+
+    def recommend(
+        self,
+        addresses: Sequence[str],
+        *,
+        sites: Mapping[str, str] | None = None,
+        size: int = 20,
+        language: str | None = None,
+    ) -> recommendations.Recommendations:
+        """`sites` gives a feed's blog, where a subscription list names it."""
+        language = language and read_language(language)
+        return recommendations.recommend(self._store, addresses, sites or {}, size, language)

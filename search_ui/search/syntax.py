@@ -7,12 +7,13 @@ from datetime import date
 
 from blogspider.errors import BadInput
 from blogspider.model.urls import url_key
+from search_ui.search.likeness import Likeness
 from search_ui.search.results import MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, RANKERS, Search
 
 _ITEM = re.compile(
     r"""(?P<minus>-(?=[\w"“]))?(?:
         ["“](?P<phrase>[^"“”]*)["”]
-      | (?P<operator>site|lang|since|until):(?P<value>\S+)
+      | (?P<operator>site|like|lang|since|until):(?P<value>\S+)
       | (?P<word>\S+)
     )""",
     re.VERBOSE | re.IGNORECASE,
@@ -30,6 +31,8 @@ class Query:
     without: list[str] = field(default_factory=list)
     sites: list[str] = field(default_factory=list)  # As URL keys.
     not_sites: list[str] = field(default_factory=list)
+    likes: list[str] = field(default_factory=list)  # Addresses, as typed.
+    likeness: Likeness | None = None  # What the searcher found for those.
     language: str | None = None
     since: date | None = None
     until: date | None = None
@@ -66,6 +69,10 @@ def parse(search: Search) -> Query:
         operator, value = (item["operator"] or "").lower(), item["value"]
         if operator == "site":
             (query.not_sites if item["minus"] else query.sites).append(_site_key(value))
+        elif operator == "like":
+            if item["minus"]:
+                raise BadInput(f"-like: is not supported. To leave that blog out, use -site:{value}")
+            query.likes.append(value)
         elif item["minus"]:
             query.without.append(item[0][1:])
         elif operator == "lang":
