@@ -27,7 +27,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
         _show_cluster(config)
     else:
         if args.action == "start" or ((record := node.record()) and node.reason_to_restart(record)):
-            node.start()
+            attach(config)
         _show_node(node)
 
 

@@ -26,6 +26,7 @@ def open_store(config: Config, *, write: bool, timeout: float = TIMEOUT_SECONDS)
 def attach(config: Config, timeout: float = TIMEOUT_SECONDS) -> Store:
     """A store whose indices may be missing, or in another format. `timeout` is for each request."""
     # The home itself may be a folder with other uses, so its mode is left as the user set it.
-    account.close_to_others(config.home / "repository")
+    for name in ("repository", "whitelist.txt"):
+        account.close_to_others(config.home / name)
     cluster = config.cluster if config.cluster.url else Cluster(LocalNode(config.home).start())
     return Store(connect(cluster, timeout), config.indexing)

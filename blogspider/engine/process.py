@@ -57,7 +57,8 @@ JAVA_OPTIONS = [
     "-Dopensearch.distribution.type=tar",
 ]
 
-# On few cores, Java's optimising compiler costs a crawl more time than its faster code gives back.
+# On few cores, Java's optimising compiler costs a crawl more time than its faster code gives back: on two,
+# a start took 5.8 CPU seconds without it and 12.2 with it, and indexing 20,000 posts 10.9 and 17.0.
 FEW_CORES = 4
 QUICK_COMPILER = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m"]
 

@@ -187,6 +187,6 @@ class Checker(Relay):
         for version, specification in self.specifications.items():
             try:
                 specification.check(call.method, call.path, call.body)
-            except Mismatch as mismatch:
+            except (Mismatch, ValueError) as mismatch:
                 test = os.environ.get("PYTEST_CURRENT_TEST", "")
                 self.problems.setdefault(f"Elasticsearch {version}: {mismatch}", test)
