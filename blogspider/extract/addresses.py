@@ -6,9 +6,17 @@ from typing import NamedTuple
 from urllib.parse import quote, urljoin, urlsplit
 
 from blogspider.extract.limits import MAX_URL_LENGTH
-from blogspider.extract.paths import is_asset, is_feed, is_trap
+from blogspider.extract.paths import is_asset, is_trap, names_a_tool
 from blogspider.model.platforms import platform_of
-from blogspider.model.urls import host_of, origin_of, site_of, url_key, without_noise, without_session
+from blogspider.model.urls import (
+    ascii_host,
+    host_of,
+    origin_of,
+    site_of,
+    url_key,
+    without_noise,
+    without_session,
+)
 
 _LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/|$)")
 _SAFE = "/%:@!$&'()*+,;=~?"
@@ -18,7 +26,8 @@ class ResolvedUrl(NamedTuple):
     url: str
     key: str
     site: str
-    crawlable: bool  # Neither an asset, a feed nor a trap.
+    crawlable: bool  # Neither an asset nor a trap.
+    names_a_tool: bool
 
 
 class Resolver:
@@ -66,7 +75,7 @@ def _resolve(base: str, href: str) -> ResolvedUrl | None:
         scheme, host, port = parts.scheme, parts.hostname or "", parts.port
         if scheme not in ("http", "https") or not host:
             return None
-        host = f"[{host}]" if ":" in host else host if host.isascii() else host.encode("idna").decode()
+        host = f"[{host}]" if ":" in host else ascii_host(host)
         path = "/" + quote(without_session(parts.path.replace("\\", "/")), _SAFE).lstrip("/")
         query = quote(without_noise(parts.query), _SAFE) if parts.query else ""
     except ValueError:
@@ -83,4 +92,4 @@ def _resolve(base: str, href: str) -> ResolvedUrl | None:
     if len(url) > MAX_URL_LENGTH:
         return None
     key = url_key(url)
-    return ResolvedUrl(url, key, site_of(key), not (is_asset(url) or is_feed(key) or is_trap(key)))
+    return ResolvedUrl(url, key, site_of(key), not (is_asset(url) or is_trap(key)), names_a_tool(key))

@@ -121,6 +121,13 @@ def date_in_path(path: str) -> str | None:
     return f"{found[1]}-{found[2]}" if found and _day(int(found[1]), int(found[2]), 1) else None
 
 
+def is_near(value: str, day_or_month: str) -> bool:
+    """Within a day, which allows for time zones."""
+    if len(day_or_month) < 10:
+        return value.startswith(day_or_month)
+    return abs((date.fromisoformat(value[:10]) - date.fromisoformat(day_or_month)).days) <= 1
+
+
 @lru_cache(maxsize=4096)
 def _absolute(text: str, korean: bool, expected: bool) -> ParsedDate | None:
     text = _COMPACT.sub(r"\1T\2:\3:\4", " ".join(text.split()))

@@ -14,7 +14,7 @@ from blogspider.extract.page import Leads, Page
 from blogspider.extract.syndication.feeds import read_feed
 from blogspider.extract.syndication.items import json_channel, wordpress_channel, xml_channel
 from blogspider.extract.syndication.paging import wordpress_api_home
-from blogspider.extract.syndication.sitemaps import read_sitemap
+from blogspider.extract.syndication.sitemaps import ADDRESS_LINE, read_text_sitemap, read_xml_sitemap
 from blogspider.extract.syndication.xml import ROOT, parse_xml
 from blogspider.model.records import Fetched
 
@@ -38,14 +38,18 @@ def _read(fetched: Fetched) -> Page:
     opening = text[:SNIFFED_LENGTH]
     root = ROOT.search(opening)
     if root and not _HTML_ROOT.search(opening, 0, root.start()):
-        tree = parse_xml(text[root.start() :])
-        is_sitemap = root[1] in ("urlset", "sitemapindex")
-        page = read_sitemap(fetched.url, tree) if is_sitemap else read_feed(fetched, xml_channel(tree))
+        xml = text[root.start() :]
+        if root[1] in ("urlset", "sitemapindex"):
+            page = read_xml_sitemap(fetched.url, xml)
+        else:
+            page = read_feed(fetched, xml_channel(parse_xml(xml)))
         if "<!ENTITY" in opening[: root.start()]:
             page.problem = "xml_entities"
         return page
     if "<!ENTITY" in opening and not _HTML_ROOT.search(opening):
         raise Refused("xml_entities")
+    if ADDRESS_LINE.match(opening.lstrip()) and not _HTML.search(opening):
+        return read_text_sitemap(fetched.url, text)
     if len(body) > MAX_PAGE_BYTES:
         raise Refused("too_large")
     if opening.lstrip().startswith("{") and "jsonfeed.org" in text:

@@ -11,18 +11,24 @@ from blogspider.model.urls import host_of, operator_of, origin_of, site_of, url_
 
 USUAL_FEEDS = ("feed/", "index.xml", "feed.xml", "atom.xml", "rss.xml")
 
-# Much-linked operators that host no blogs, named without the suffix since many have one for each country.
+# Much-linked operators whose own pages are no blogs.
 _NOT_BLOGS = re.compile(
-    r"(?:facebook|fb|instagram|twitter|x|t|threads|linkedin|pinterest|reddit|tiktok|bsky|discord|telegram|kakao"
-    r"|whatsapp|weibo|vk|youtube|youtu|vimeo|twitch|flickr|flic|imgur|giphy|unsplash|soundcloud|spotify|bandcamp"
-    r"|githubusercontent|bitbucket|sourceforge|stackoverflow|stackexchange|npmjs|pypi|readthedocs|codepen"
-    r"|jsfiddle|leetcode|acmicpc|amazon|amzn|amazonaws|ebay|etsy|aliexpress|coupang|gmarket|11st|yes24|aladin"
-    r"|kyobobook|paypal|patreon|ko-fi|buymeacoffee|kickstarter|google|goo|googleusercontent|gstatic|apple"
-    r"|microsoft|yahoo|bing|baidu|daum|daumcdn|kakaocdn|wikipedia|wikimedia|wiktionary|namu|imdb|goodreads"
-    r"|archive|arxiv|doi|w3|creativecommons|gravatar|disqus|feedburner|feedly|addtoany|addthis|digg|bit|tinyurl"
-    r"|dropbox|slideshare|meetup|eventbrite|blogger|wp|gohugo|hexo|jekyllrb|getpelican|gatsbyjs|nytimes|bbc"
-    r"|cnn|theguardian|washingtonpost)\.|(?:github|gitlab)\.com$|(?:wordpress|ghost)\.org$"
+    r"(?:facebook|fb|instagram|twitter|x|threads|linkedin|reddit|tiktok|discord|kakao|whatsapp|weibo|vk|youtube"
+    r"|vimeo|flickr|imgur|giphy|unsplash|soundcloud|spotify|bandcamp|github|githubusercontent|gitlab"
+    r"|stackoverflow|stackexchange|npmjs|leetcode|amazonaws|etsy|aliexpress|coupang|yes24|paypal|patreon|ko-fi"
+    r"|buymeacoffee|kickstarter|googleusercontent|gstatic|apple|microsoft|bing|baidu|imdb|goodreads|gravatar"
+    r"|disqus|feedburner|feedly|addtoany|addthis|digg|tinyurl|dropbox|meetup|eventbrite|blogger|wp|jekyllrb"
+    r"|getpelican|gatsbyjs|nytimes|bbc|cnn|theguardian|washingtonpost)\.com"
+    r"|(?:telegram|bitbucket|pypi|readthedocs|wikipedia|wikimedia|wiktionary|archive|arxiv|doi|w3"
+    r"|creativecommons|wordpress|ghost)\.org"
+    r"|(?:threads|sourceforge|jsfiddle|acmicpc|daum|daumcdn|kakaocdn|slideshare)\.net"
+    r"|(?:readthedocs|codepen|gohugo|hexo)\.io|(?:gmarket|11st|aladin|kyobobook)\.co\.kr|(?:t|fb|wp)\.me"
+    r"|t\.co|bsky\.app|discord\.gg|youtu\.be|twitch\.tv|flic\.kr|amzn\.to|goo\.gl|bit\.ly|namu\.wiki"
+    r"|archive\.(?:is|ph|today)|bbc\.co\.uk"
+    r"|(?:google|amazon|ebay|yahoo|pinterest)\.(?:com|com?\.[a-z]{2}|ca|de|es|fr|in|it|nl)"  # One a country.
 )
+_BLOG_HOST = re.compile(r"blog|tech|engineering|research|devlog|stories")  # They do keep blogs of their own.
+_LANGUAGE_FOLDER = re.compile(r"(.+)/([a-z]{2})(?:[-_][a-z]{2,4})?/?", re.IGNORECASE)
 _FEED_FILE = re.compile(r"(?:/(?:feeds?|rss2?|atom)(?:/.*)?|/[^/]*\.(?:xml|rss|atom|rdf|json|php))$")
 
 
@@ -57,6 +63,16 @@ def home_of_page(url: str, leads: Leads, links: dict[str, str], teasers: Collect
     if is_post or teasers:
         return widest
     return listing_root(url) or url.partition("?")[0]
+
+
+def home_of_all_languages(home: str, language: str, translations: Iterable[str], links: Iterable[str]) -> str:
+    """The folder above /en/, if the page has translations beside it, or is English and links to /ko/."""
+    folder = _LANGUAGE_FOLDER.fullmatch(home)
+    if folder is None or not within(above := url_key(folder[1]), site_of(home)):
+        return home
+    siblings = [x for x in links if _LANGUAGE_FOLDER.fullmatch(x)] if language[:2] == folder[2] else []
+    beside = (within(x, above) and not within(x, url_key(home)) for x in (*translations, *siblings))
+    return folder[1] + "/" if any(beside) else home
 
 
 def home_of_feed(url: str, link: str | None, entry_keys: Iterable[str]) -> str:
@@ -109,9 +125,12 @@ def posts_roam(url: str) -> bool:
 def may_discover(url: str) -> str | None:
     """The probable home of the blog behind a link to another site, or None where discovery must not go."""
     target = resolve_absolute(url)
-    if target is None or is_asset(target.url) or _NOT_BLOGS.match(operator_of(target.key)):
+    if target is None or is_asset(target.url):
         return None
-    platform = platform_of(host_of(target.key))
+    host, operator = host_of(target.key), operator_of(target.key)
+    if _NOT_BLOGS.fullmatch(operator) and not _BLOG_HOST.search(host.removesuffix(operator)):
+        return None
+    platform = platform_of(host)
     if platform and (not platform.discoverable or target.site in (*platform.domains, platform.shared_host)):
         return None
     return site_home(target.url)

@@ -1,9 +1,10 @@
 """The language of a text. Themes declare their own default, so the script decides where it can."""
 
 import re
+from collections.abc import Iterable
 
 SAMPLE_LENGTH = 1500
-# Counted as this many Latin letters: a syllable says more, and technical posts are full of code.
+# Counted as this many Latin letters: a syllable says more, and technical prose is full of English terms.
 DENSE_SCRIPT_WEIGHT = 8
 
 _LATIN = re.compile(r"[A-Za-zÀ-ɏ]+")
@@ -21,7 +22,13 @@ _SCRIPTS = (
 )
 _NOT_IN_LATIN = {language for _, _, languages in _SCRIPTS for language in languages} | {"kr", "jp", "cn"}
 _OTHER_SCRIPT = re.compile(r"[\u0370-\u0e7fぁ-ヿ一-鿿가-힣]")
+_CODE = re.compile(r"^[<$#/@{}]|[{};>]$| = |\w\(|://|\w_\w")
 _ENGLISH = re.compile(r" (?:the|and|that|with|this) ")
+
+
+def prose_of(lines: Iterable[str]) -> str:
+    """Without the lines that look like code, in a post that does not mark them up as such."""
+    return "\n".join(line for line in lines if not _CODE.search(line[:200]) or not line.isascii())
 
 
 def language_of(text: str, declared: str = "") -> str | None:

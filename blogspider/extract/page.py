@@ -73,6 +73,7 @@ class Outline(msgspec.Struct, omit_defaults=True):
     boxes: list[Box] = []  # Inner ones before those around them.
     teasers: dict[int, str] = {}  # Line to URL key, for headings that link to another page of the site.
     listed_dates: dict[str, str] = {}  # URL key to the date that this page, a list, gives that post.
+    link_texts: list[tuple[str, str]] = []  # On the page of one tag or category: each link's key and text.
     dates: list[Dated] = []
     labels: list[Label] = []
     authors: list[tuple[int, str]] = []
@@ -87,6 +88,7 @@ class Metadata(msgspec.Struct, omit_defaults=True):
     """What a page or a feed declares about itself."""
 
     title: str = ""
+    literal_title: str = ""  # The title as browsers show it, where that has what looks like markup.
     headline: str = ""  # From JSON-LD.
     shared_title: str = ""  # From OpenGraph.
     site_name: str = ""
@@ -115,6 +117,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     labels: list[str] = []  # Feeds do not tell tags from categories.
     categories: list[str] = []  # The WordPress API does.
     lines: list[str] = []
+    zones: list[int] = []  # As in `Outline`.
     anchors: list[Anchor] = []
     is_whole: bool = False  # The lines are the whole post, and no summary.
 

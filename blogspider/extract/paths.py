@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import unquote
 
 from blogspider.extract.limits import MAX_PATH_SEGMENTS
 from blogspider.extract.page import LabelKind
@@ -22,7 +23,8 @@ _OVERVIEW = re.compile(
 )
 _ONE_LABEL = re.compile(rf"{_GROUPING}/[^/]+$|\?", re.IGNORECASE)
 _PAGINATION = re.compile(
-    r"/page[/-]?\d+(?:\.html)?(?:\?|$)|/index\d+\.html$|[?&](?:page|paged|offset|updated-max)=", re.IGNORECASE
+    r"/page[/-]?\d+(?:\.html)?(?:\?|$)|/index\d+\.html$|[?&](?:page|paged|offset|updated-max)=\d",
+    re.IGNORECASE,
 )
 _INDEX = re.compile(
     r"/(?:(?:blog|posts?|page|articles|archives?|series|all(?:-archives|-tags|-categories|-posts)?|sitemap)(?:\.html?)?)$",
@@ -32,7 +34,7 @@ _ATTACHMENT = re.compile(r"/attachment/|[?&]attachment_id=")
 _STANDING = re.compile(
     r"/(?:about(?:[-_]?(?:me|us))?|contact(?:[-_]?(?:me|us))?|privacy(?:-policy)?|terms(?:-of-\w+)?|disclaimer"
     r"|cookie-policy|imprint|impressum|search|404|offline|guestbook|subscribe|links|blogroll|friends|resume|cv"
-    r"|profile|license|copyright|sample-page|소개)(?:\.html?)?",
+    r"|profile|license|copyright|sample-page|소개|문의|개인정보-?처리-?방침|이용-?약관|방명록)(?:\.html?)?",
     re.IGNORECASE,
 )
 _LABEL = re.compile(
@@ -46,29 +48,39 @@ _ASSET = re.compile(
     r"|mp[34]|m4[av]|mov|avi|wmv|flv|swf|mkv|webm|og[gv]|wav|flac|woff2?|ttf|otf|eot|ipynb|ics|gpx|km[lz])$",
     re.IGNORECASE,
 )
-_FEED = re.compile(r"/(?:feeds?|rss2?|atom)$|/feeds?/(?:rss2?|atom|rdf|posts/\w+)$|[?&]feed=", re.IGNORECASE)
 _USUAL_FEED = re.compile(r"(?:^|/)(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|\.json|/)?$")
 _MACHINERY = re.compile(
     r"/(?:wp-(?:admin|json|login|content|includes)(?![\w-])|xmlrpc\.php|cdn-cgi/|comment-page-\d)"
-    # A form or a view of a post, unless it stands where a post's own name does.
-    r"|(?<!/posts)(?<!/post)(?<!/blog)(?<!/\d\d/\d\d)(?<!/\d{4}/\d\d)/(?:trackback|embed|amp|print)$"
     r"|/(?:trackback|embed|amp|print|login|logout|signin|signup|cart|checkout)\?"
-    r"|^[^/]*/(?:manage|admin|login|logout|signin|signup|cart|checkout)(?:[/?]|\.php|$)"
-    r"|/(?:calendar|events)/(?:[a-z]+/)?\d{4}(?:[-/]\d\d?){0,2}$|[?&](?:s|q|action|redirect_to|add-to-cart|orderby|sort|format|output|cpage"
-    r"|ical|outlook-ical|\w*calendar\w*|cal|tribe[\w-]+|eventdate|date|month|week|day|yr|mo)=",
+    r"|/(?:calendar|events)/(?:[a-z]+/)?\d{4}(?:[-/]\d\d?){0,2}$|[?&](?:s|redirect_to|add-to-cart|orderby|sort"
+    r"|format|output|cpage|feed|ical|outlook-ical|\w*calendar\w*|cal|tribe[\w-]+|eventdate|month|week|day|yr|mo)=",
     re.IGNORECASE,
 )
+_VIEW = re.compile(r"/(?:trackback|embed|amp|print)$", re.IGNORECASE)
+_TOOL = re.compile(
+    r"/(?:feeds?|rss2?|atom)$|/feeds?/(?:rss2?|atom|rdf|posts/\w+)$|[?&](?:q|action|date)="
+    r"|^[^/]*/(?:manage|admin|login|logout|signin|signup|cart|checkout)(?:[/?]|\.php|$)"
+    rf"|(?<!/posts)(?<!/post)(?<!/blog)(?<!/\d\d/\d\d)(?<!/\d{{4}}/\d\d){_VIEW.pattern}",
+    re.IGNORECASE,
+)
+_POST_ID = re.compile(r"[?&](?:p|id|no|idx|post|post_?id|entry|article|slug|document_srl|wr_id)=")
+_PART = re.compile(r"(.+?)(?:(?:/page)?/|[-_]|[?&](?:page|paged|pg)=)([2-9]|[1-9]\d)(\.html?|&.+)?")
 
 
 @lru_cache(maxsize=4096)
 def is_listing(key: str) -> bool:
     """A tag, category, author or date archive. Pagination and indexes are not: they lead to every post."""
-    return bool(_LISTING.search(key))
+    return bool(_LISTING.search(key)) and not _POST_ID.search(key)
 
 
 def plainly_names_a_list(key: str) -> bool:
     """Such as /tag/song or /page/2. Blogs do put posts at /2020/03/04 and /category/birds/wren."""
     return bool(_PAGINATION.search(key) or (is_listing(key) and _ONE_LABEL.search(key)))
+
+
+def names_an_index(key: str) -> bool:
+    """Such as /archives or /posts."""
+    return bool(_INDEX.search(key))
 
 
 def is_index(key: str) -> bool:
@@ -86,9 +98,47 @@ def is_attachment(key: str) -> bool:
     return bool(_ATTACHMENT.search(key))
 
 
-def is_standing_page(path_in_blog: str) -> bool:
-    """About, Contact and the like, which many generators date and mark up as they do posts."""
-    return bool(_STANDING.fullmatch(re.sub(r"^/(?:pages?|[a-z]{2})(?=/)", "", path_in_blog)))
+def is_standing_page(path_in_blog: str, language: str = "") -> bool:
+    """About, Contact and the like, also in the folder of the page's own language, or as in ?page=about."""
+    path, _, query = path_in_blog.partition("?")
+    folder, _, name = path[1:].rpartition("/")
+    if folder.lower() in ("", "page", "pages", language.lower(), language[:2].lower()) and is_standing_name(
+        name
+    ):
+        return True
+    pairs = (pair.partition("=") for pair in query.split("&"))
+    return any(name == "page_id" or is_standing_name(value or name) for name, _, value in pairs)
+
+
+def is_standing_name(name: str) -> bool:
+    """Takes a title, or the last part of an address."""
+    return bool(_STANDING.fullmatch("/" + "-".join(name.split())))
+
+
+def first_page_of(key: str) -> tuple[str, int] | None:
+    """For a key that may be a later page of a post, such as /wren/2: the first page's key, and the number."""
+    found = _PART.fullmatch(key)
+    if found is None:
+        return None
+    rest = found[3] or ""
+    if rest.startswith("&") and "?" not in found[1]:
+        rest = "?" + rest[1:]
+    return found[1] + rest, int(found[2])
+
+
+def viewed_page(key: str) -> str:
+    """The key without an ending such as /print or /amp."""
+    return _VIEW.sub("", key)
+
+
+def label_of_list(key: str) -> tuple[LabelKind, str] | None:
+    """The kind and the slug of the one tag or category whose posts the page lists."""
+    kind = label_kind(key) if is_listing(key) else None
+    if kind is None:
+        return None
+    first = re.sub(r"/page[/-]?\d+(?=\.html|$)|[?&]paged?=\d+", "", key)
+    slug = unquote(re.split(r"[/=]", first)[-1].removesuffix(".html"))
+    return (kind, slug) if label_kind(first) and not slug.isdigit() else None
 
 
 def is_asset(address: str) -> bool:
@@ -96,8 +146,9 @@ def is_asset(address: str) -> bool:
     return bool(_ASSET.search(address.partition("?")[0].split("/", 3)[-1]))
 
 
-def is_feed(key: str) -> bool:
-    return bool(_FEED.search(key))
+def names_a_tool(key: str) -> bool:
+    """A feed, a form or another view of a post. A post may be named the same: /go/embed, /posts/rss."""
+    return bool(_TOOL.search(key))
 
 
 def is_usual_feed(address: str) -> bool:

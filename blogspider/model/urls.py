@@ -1,4 +1,4 @@
-"""URL identity: when two addresses are the same page, site or blog. Nothing here raises on bad input."""
+"""URL identity: when two addresses are the same page, site or blog."""
 
 import re
 import unicodedata
@@ -32,7 +32,7 @@ _PATH_SESSION = re.compile(r";\w*sessionid=[^/]*", re.IGNORECASE)
 def url_key(url: str) -> str:
     """One spelling for all of a page's addresses, such as "example.com/2024/hello".
 
-    A blog's key is its home's. The key of a key is itself, and a missing scheme does no harm.
+    Never raises. A blog's key is its home's. The key of a key is itself, and a missing scheme does no harm.
     """
     host, path, query = split(url)
     if query:
@@ -60,6 +60,18 @@ def split(url: str) -> Address:
 def host_of(url: str) -> str:
     """The host in lower case, without www and without a default port. Empty if there is no valid one."""
     return split(url)[0]
+
+
+def ascii_host(name: str) -> str:
+    """As browsers spell it, by IDNA 2008: Python's own codec turns straße.de into another site.
+
+    Raises UnicodeError for a name that cannot be spelt.
+    """
+    if name.isascii():
+        return name
+    import idna  # Its tables are slow to load, and few hosts need them.
+
+    return idna.encode(name, uts46=True).decode("ascii")
 
 
 def origin_of(url: str) -> str:
@@ -99,7 +111,7 @@ def _host(authority: str) -> str:
     if not name.isascii():
         name, colon, port = name.partition(":")
         try:
-            name = name.encode("idna").decode("ascii") + colon + port
+            name = ascii_host(name) + colon + port
         except UnicodeError:
             return ""
     found = _HOST.fullmatch(name)

@@ -144,9 +144,12 @@ def test_a_gzipped_sitemap_gives_pages_newest_first():
     assert page.leads.stamps["birds.example/b"] == "2024-01-01"
 
 
-def test_a_sitemap_index_leads_only_to_its_own_host():
+def test_what_a_sitemap_names_on_another_host_is_tried_on_both():
     body = "<sitemapindex><sitemap><loc>https://former.example/posts.xml</loc></sitemap></sitemapindex>"
-    assert read(HOME + "sitemap.xml", body).leads.sitemaps == [HOME + "posts.xml"]
+    assert read(HOME + "sitemap.xml", body).leads.sitemaps == [
+        "https://former.example/posts.xml",
+        HOME + "posts.xml",
+    ]
 
 
 def test_a_feed_that_names_a_former_host_belongs_to_the_blog_that_serves_it():

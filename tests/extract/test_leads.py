@@ -165,3 +165,34 @@ def test_usual_feeds():
 )
 def test_where_discovery_may_go(url, home):
     assert may_discover(url) == home
+
+
+@pytest.mark.parametrize(
+    "href", ["/go/embed/", "/posts/rss/", "/admin/", "/?q=node/12", "/?action=view&id=3"]
+)
+def test_a_link_with_a_title_is_followed_whatever_its_address(href):
+    assert read(HOME, html(f'<li><a href="{href}">Files in the binary</a>')).leads.pages
+    assert not read(HOME, html(f'<li><a href="{href}">Subscribe by RSS</a>')).leads.pages
+
+
+@pytest.mark.parametrize("path", ["en/", "en/posts/wren/"])
+def test_a_language_folder_belongs_to_the_whole_site(path):
+    head = '<link rel=alternate hreflang=ko href="/ko/"><link rel=alternate href="/en/feed.xml">'
+    leads = read(HOME + path, article("Wren", head=head, extra=links("/en/"))).leads
+    assert (leads.home, "birds.example/ko" in leads.pages) == (HOME, True)
+
+
+@pytest.mark.parametrize("host", ["blog.aladin.co.kr", "tech.kakao.com", "namu.dev", "apple.example", "x.io"])
+def test_a_brand_bars_only_its_own_pages(host):
+    assert may_discover(f"https://{host}/a") == f"https://{host}/"
+    assert not any(map(may_discover, ["https://namu.wiki/w/a", "https://pf.kakao.com/a", "https://t.co/a"]))
+
+
+def test_a_sitemap_in_plain_text():
+    page = read("https://cdn.example/map.txt", f"\ufeff{HOME}a\r\n\r\n{HOME}go/embed/\r\n", "text/plain")
+    assert page.kind == "sitemap"
+    assert {"birds.example/a", "birds.example/go/embed"} <= page.leads.pages.keys()
+
+
+def test_a_host_is_spelt_as_browsers_spell_it():
+    assert may_discover("http://Straße.de/a") == "http://xn--strae-oqa.de/"

@@ -54,7 +54,7 @@ def test_a_long_url_costs_only_that_link():
 
 
 def test_long_titles_are_cut_and_long_tags_left_out():
-    tags = f'<p><a rel="tag" href="/t/a">{"a" * 40_000}</a> <a rel="tag" href="/t/b">song</a></p>'
+    tags = f'<p><a rel="tag" href="/t/a">{"a" * 40_000}</a><p><a rel="tag" href="/t/b">song</a></p>'
     post = post_of(article("Wren", extra=tags).replace("<h1>Wren</h1>", "").replace("Wren |", "w" * 40_000))
     assert (post.title, post.tags) == ("w" * limits.MAX_TITLE_LENGTH, ["song"])
 

@@ -6,26 +6,32 @@ from types import MappingProxyType
 
 import msgspec
 
+from blogspider.extract import roles
 from blogspider.extract.assembly.bodies import keep_text, locate_bodies, theme_lines
 from blogspider.extract.assembly.dating import settle_dates
 from blogspider.extract.assembly.draft import Draft
 from blogspider.extract.assembly.duplicates import merge
 from blogspider.extract.assembly.entries import (
     blog_entries,
+    entry_draft,
     entry_drafts,
     final_key,
-    is_standing_entry,
     pair_with_pages,
     script_shells,
+    standing_entries,
 )
+from blogspider.extract.assembly.label_lists import LabelLists
 from blogspider.extract.assembly.labels import Labels, author_of
 from blogspider.extract.assembly.outlinks import outside_links
+from blogspider.extract.assembly.paged_posts import join_paged_posts
+from blogspider.extract.assembly.paywalls import drop_invitations
 from blogspider.extract.assembly.selection import rejections, why_no_post
 from blogspider.extract.assembly.sites import why_not_a_blog
 from blogspider.extract.assembly.titles import Titles, blog_title
 from blogspider.extract.homes import may_hold
-from blogspider.extract.language import language_of
+from blogspider.extract.language import language_of, prose_of
 from blogspider.extract.limits import MAX_TEXT_LENGTH
+from blogspider.extract.markup.kinds import THE_HOME
 from blogspider.extract.page import Entry, Metadata, Page
 from blogspider.model.platforms import platform_of
 from blogspider.model.records import Blog, Post
@@ -33,6 +39,7 @@ from blogspider.model.urls import host_of, url_key, within
 
 HOME_TEXT_LENGTH = 2000
 UNTITLED_LENGTH = 80
+SECOND_LANGUAGE_SHARE = 1 / 3
 _GONE = "It was deleted or taken down."
 NO_REDIRECTS: Mapping[str, str] = MappingProxyType({})
 
@@ -91,7 +98,9 @@ class _Assembly:
         self.redirects = {
             key: url_key(x.leads.redirect) for key, x in html.items() if x.leads.redirect
         } | dict(redirects)
-        front = html.get(home_key) or Page(home, "html")
+        front_key = final_key(home_key, self.redirects)  # The root may only lead on to /en/.
+        self._front_key = front_key if within(front_key, home_key) and front_key in html else home_key
+        front = html.get(self._front_key) or Page(home, "html")
         feeds = [page for page in pages if page.kind == "feed"]
         feed = _main_feed(front, feeds)
         about = feed.meta if feed else Metadata()
@@ -101,13 +110,14 @@ class _Assembly:
         listed = {x for key in entries for x in (key, final_key(key, self.redirects)) if may_hold(home, x)}
         self._pages = {key: html[key] for key in sorted(html) if within(key, home_key) or key in listed}
         gone = {*gone, *(final_key(key, self.redirects) for key in gone)} - {home_key}
-        entries = self._without_removed(entries, gone)
+        entries = self._without_removed(entries, gone, about.language)
 
         site_name = _commonest(page.meta.site_name for page in self._pages.values())
         brands = platform.brands if (platform := platform_of(host_of(home))) else ()
         drafts = self._candidates(entries)
         titles = Titles(drafts, {front.meta.title, site_name, *brands})
         _fill_in(drafts, titles, self._pages.values())
+        drafts = join_paged_posts(drafts)
         drafts = self._rejecting(
             drafts, rejections(drafts, home_key, has_feed=bool(feed or front.leads.feeds))
         )
@@ -115,7 +125,7 @@ class _Assembly:
         not_a_blog = why_not_a_blog(front, self._pages, drafts + unbacked)
         groups = [] if not_a_blog else merge(drafts) + [[draft] for draft in unbacked]
         groups = [group for group in groups if not self._is_gone(group, gone)]
-        labels = Labels(drafts)
+        labels = Labels(drafts, LabelLists(self._pages))
         posts = [_post(group, labels, home_key) for group in groups]
         self.sources = {group[0].key: group[0].sources for group in groups}
 
@@ -126,10 +136,7 @@ class _Assembly:
             title=blog_title((site_name, titles.site_name, about.title, front.meta.title), brands)
             or home_key,
             description=front.meta.description or about.description,
-            language=_commonest(post.language for post in posts)
-            or language_of(
-                home_text or f"{about.title} {about.description}", front.meta.language or about.language
-            ),
+            language=_blog_language(posts, front, about),
             generator=_commonest(page.meta.generator for page in pages) or None,
             feed_url=feed.url if feed else next(iter(front.leads.feeds), None),
             canonical=_elsewhere(front, home_key),
@@ -139,9 +146,11 @@ class _Assembly:
             links=outside_links(linking, [group[0] for group in groups]),
         )
 
-    def _without_removed(self, entries: dict[str, Entry], gone: Collection[str]) -> dict[str, Entry]:
+    def _without_removed(
+        self, entries: dict[str, Entry], gone: Collection[str], language: str
+    ) -> dict[str, Entry]:
         is_closed = self._home_key in self._pages and all(page.meta.noindex for page in self._pages.values())
-        has_dates = any(entry.published for entry in entries.values())
+        standing = standing_entries(entries, self._pages, self._home_key, language)
         kept = {}
         for key, entry in entries.items():
             keys = (key, entry.page_key, final_key(entry.page_key, self.redirects))
@@ -154,7 +163,7 @@ class _Assembly:
                 self.rejected[key] = "Its site asks not to index it (noindex)."
             elif any(meta.declares == "product" for meta in declared):
                 self.rejected[key] = "It is a product."
-            elif is_standing_entry(entry, self._home_key, feed_has_dates=has_dates):
+            elif key in standing:
                 self.rejected[key] = (
                     "The feed lists it, but it is a standing page, such as About or Archives."
                 )
@@ -165,7 +174,8 @@ class _Assembly:
     def _candidates(self, entries: dict[str, Entry]) -> list[Draft]:
         shells = script_shells(self._pages, entries, self._home_key)
         drafts = [Draft(page, key, entries.get(key)) for key, page in self._pages.items()]
-        reasons = {x: reason for x in drafts if (reason := why_no_post(x, self._home_key))}
+        reasons = {x: reason for x in drafts if (reason := why_no_post(x, self._home_key, self._pages))}
+        reasons |= {x: THE_HOME for x in drafts if x.key == self._front_key and not x.page.leads.likely_post}
         shell = "It shows the same as the pages of other posts, as a page that scripts fill in does."
         return self._rejecting(drafts, {x: shell for x in drafts if x.key in shells} | reasons)
 
@@ -198,14 +208,17 @@ def _fill_in(drafts: list[Draft], titles: Titles, pages: Iterable[Page]) -> None
     settle_dates(drafts, {key: day for page in pages for key, day in page.outline.listed_dates.items()})
     for draft in drafts:
         keep_text(draft, theme)
+    drop_invitations(drafts)
 
 
 def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:
     draft = group[0]
-    text, in_feed = draft.text, "\n".join(draft.entry.lines if draft.entry else ())
-    if 2 * len(text) < len(in_feed):  # The page shows only its opening, or needs scripts for the rest.
-        text, draft.sources["text"] = in_feed, "the feed"
-    text = text[:MAX_TEXT_LENGTH]
+    body = draft
+    if draft.entry and 2 * len(draft.text) < sum(map(len, draft.entry.lines)):
+        # The page shows only its opening, or needs scripts for the rest.
+        body, draft.sources["text"] = entry_draft(draft.entry, ""), "the feed"
+    text = body.text[:MAX_TEXT_LENGTH]
+    prose = prose_of(body.lines(without=roles.CODE))
     tags, categories = labels.of(draft)
     return Post(
         url=draft.page.url,
@@ -214,12 +227,24 @@ def _post(group: list[Draft], labels: Labels, home_key: str) -> Post:
         text=text,
         published=next((other.published for other in group if other.published), None),
         author=author_of(draft),
-        language=language_of(f"{draft.title}\n{text}", draft.page.meta.language),
+        language=language_of(f"{draft.title}\n{prose}", draft.page.meta.language),
         tags=tags,
         categories=categories,
         aliases=sorted({key for other in group for key in (other.key, *other.aliases)} - {draft.key}),
         from_feed=draft.from_feed,
         canonical=_elsewhere(draft.page, home_key),
+    )
+
+
+def _blog_language(posts: list[Post], front: Page, feed: Metadata) -> str | None:
+    """That of most posts. A blog in two languages has the one that it presents itself in."""
+    shown = " ".join(front.outline.lines)[:HOME_TEXT_LENGTH] or f"{feed.title} {feed.description}"
+    own = language_of(shown, front.meta.language or feed.language)
+    is_well_used = own and sum(post.language == own for post in posts) >= SECOND_LANGUAGE_SHARE * len(posts)
+    return (
+        own
+        if is_well_used and (front.outline.lines or not posts)
+        else _commonest(post.language for post in posts) or own
     )
 
 

@@ -67,6 +67,7 @@ def locate_bodies(drafts: Sequence[Draft], theme: set[str]) -> None:
             body = pick
         if body:
             draft.start, draft.end, draft.slot = body.start, prose.end_of(_extended(body, boxes)), body.slot
+            draft.sources["text"] = body.slot
 
 
 def keep_text(draft: Draft, theme: set[str]) -> None:

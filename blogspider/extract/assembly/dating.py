@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date
 
 from blogspider.extract import roles
 from blogspider.extract.assembly.draft import LONGEST_BYLINE, NEAR, Draft, distinct, is_usual
-from blogspider.extract.dates import Source, date_in_path
+from blogspider.extract.dates import Source, date_in_path, is_near
 from blogspider.extract.page import Dated
 
 
@@ -27,19 +26,23 @@ def settle_dates(drafts: Sequence[Draft], listed: dict[str, str]) -> None:
     for draft in drafts:
         varying = [x for x in found[draft] if (x.slot, x.value[:10]) not in constant]
         ranked = varying or [x for x in found[draft] if x.source != Source.MODIFIED]
-        values = [(dated.slot in day_first and dated.day_first) or dated.value for dated in ranked]
-        values += [listed[draft.key]] if draft.key in listed else []
-        values += [x.value for x in lone[draft] if (x.slot, x.value[:10]) not in constant]
+        values = [((x.slot in day_first and x.day_first) or x.value, _source(x)) for x in ranked]
+        values += [(listed[draft.key], "a list of posts")] if draft.key in listed else []
+        values += [(x.value, _source(x)) for x in lone[draft] if (x.slot, x.value[:10]) not in constant]
         draft.shows_date = draft.key in listed or any(dated.line >= 0 for dated in varying)
-        draft.published = _agreeing(values, date_in_path(draft.key))
+        best = _agreeing(values, date_in_path(draft.key))
         draft.only_modified = not (draft.entry or draft.key in listed or date_in_path(draft.key)) and all(
             dated.source == Source.MODIFIED for dated in ranked
         )
-        if draft.entry:
-            stated = draft.entry.published
-            draft.published = (
-                (stated if trusts_feed else None) or draft.published or stated or draft.entry.updated
-            )
+        if (entry := draft.entry) and ((entry.published and trusts_feed) or not best):
+            best = (in_feed, "the feed") if (in_feed := entry.published or entry.updated) else None
+        if best:
+            draft.published, draft.sources["published"] = best
+
+
+def _source(dated: Dated) -> str:
+    where = f"metadata ({dated.slot})" if dated.line < 0 else dated.slot
+    return f"{where}, the date of the last edit" if dated.source == Source.MODIFIED else where
 
 
 def _candidates(draft: Draft) -> list[Dated]:
@@ -70,15 +73,9 @@ def _lone_date(draft: Draft) -> list[Dated]:
     return [dated] if len(outline.lines[dated.line]) < LONGEST_BYLINE else []
 
 
-def _agreeing(values: list[str], in_path: str | None) -> str | None:
-    """A permalink's date stands in for a missing one, and picks among several."""
+def _agreeing(values: list[tuple[str, str]], in_path: str | None) -> tuple[str, str] | None:
+    """A permalink's date stands in for a missing one, and picks among several. Each comes with its source."""
     if in_path is None:
         return values[0] if values else None
-    agreeing = next((value for value in values if _is_near(value, in_path)), None)
-    return agreeing or (values[0] if values else in_path if len(in_path) == 10 else f"{in_path}-01")
-
-
-def _is_near(value: str, in_path: str) -> bool:
-    if len(in_path) < 10:
-        return value.startswith(in_path)
-    return abs((date.fromisoformat(value[:10]) - date.fromisoformat(in_path)).days) <= 1
+    agreeing = [pair for pair in values if is_near(pair[0], in_path)]
+    return (agreeing or values or [(in_path if len(in_path) == 10 else f"{in_path}-01", "the address")])[0]

@@ -1,6 +1,6 @@
 """A page that may be a post, while its blog is being assembled."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from blogspider.extract import roles
@@ -26,13 +26,19 @@ class Draft:
     shows_date: bool = False  # To its readers, and not only in its metadata.
     only_modified: bool = False  # Its date is that of the last edit, which a manual's pages have too.
     from_feed: bool = False  # Its lines are its entry's, and it has no page of its own.
-    aliases: list[str] = field(default_factory=list)  # The keys of entries that lead to it.
+    later_pages: list["Draft"] = field(default_factory=list)  # Where it goes on, as at /2/ and /3/.
+    aliases: list[str] = field(default_factory=list)  # The keys of those, and of entries that lead to it.
     sources: dict[str, str] = field(default_factory=dict)  # The markup that each field came from.
 
     @property
     def text(self) -> str:
-        lines = self.page.outline.lines
-        return "\n".join([lines[number] for number in self.kept])
+        return "\n".join(self.lines())
+
+    def lines(self, without: int = 0) -> list[str]:
+        """The lines of its text, on all of its pages, that have none of these roles."""
+        outline = self.page.outline
+        own = [outline.lines[number] for number in self.kept if not outline.zones[number] & without]
+        return own + [line for part in self.later_pages for line in part.lines(without)]
 
     def distance(self, line: int) -> int:
         """Lines from the title or an edge of the text. Furniture on the way does not count."""
@@ -51,6 +57,11 @@ class Draft:
 def is_usual(count: int, pages: int) -> bool:
     """Whether something seen on `count` of a blog's pages comes from its theme, and not from a post."""
     return count >= 2 and count > pages / 2
+
+
+def is_in_menu(key: str, pages: Collection[Page]) -> bool:
+    """Whether most pages link to it. With only a few pages, a list of posts passes for a menu."""
+    return len(pages) > 3 and is_usual(sum(key in page.leads.pages for page in pages), len(pages))
 
 
 def distinct(drafts: Iterable[Draft]) -> list[Draft]:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from blogspider.extract.assembly.draft import Draft
+from blogspider.extract.paths import viewed_page
 from blogspider.model.urls import url_key
 
 TELLING_LENGTH = 200  # Two posts with this much text in common are one, whatever their titles.
@@ -33,7 +34,7 @@ def _marks(draft: Draft) -> list[tuple[object, ...]]:
     A canonical link counts only together with the title, since broken themes give every page the same one.
     """
     text, canonical = draft.text, draft.page.meta.canonical
-    marks: list[tuple[object, ...]] = [("address", draft.key, draft.title)]
+    marks: list[tuple[object, ...]] = [("address", viewed_page(draft.key), draft.title)]
     if canonical and url_key(canonical).partition("/")[2]:
         marks.append(("address", url_key(canonical), draft.title))
     if len(text) > TELLING_LENGTH:

@@ -5,15 +5,17 @@ from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from blogspider.extract.assembly.draft import Draft
+from blogspider.extract.assembly.draft import Draft, is_in_menu
+from blogspider.extract.dates import is_near
 from blogspider.extract.homes import may_hold
 from blogspider.extract.page import Entry, Metadata, Outline, Page
-from blogspider.extract.paths import is_standing_page, names_a_list
+from blogspider.extract.paths import is_standing_name, is_standing_page, names_a_list, names_an_index
 from blogspider.extract.text import folded
 from blogspider.model.platforms import platform_of
 from blogspider.model.urls import host_of, url_key, within
 
 MAX_REDIRECTS = 10
+OPENING_LENGTH = 30
 
 
 def blog_entries(feeds: Sequence[Page], home: str) -> dict[str, Entry]:
@@ -34,15 +36,27 @@ def final_key(key: str, redirects: Mapping[str, str]) -> str:
     return key
 
 
-def is_standing_entry(entry: Entry, home_key: str, *, feed_has_dates: bool) -> bool:
-    """Hugo and others list About, Search and Archives too: undated, or titled with just that word."""
-    if entry.key != entry.page_key:
-        return False
-    is_named_so = is_standing_page(entry.key[len(home_key) :]) or names_a_list(entry.key)
-    if feed_has_dates and not (entry.published or entry.updated):
-        return is_named_so or not entry.lines
-    slug = "/" + "-".join(entry.title.split())
-    return is_named_so and (is_standing_page(slug) or (not entry.lines and names_a_list(slug)))
+def standing_entries(
+    entries: Mapping[str, Entry], pages: Mapping[str, Page], home_key: str, language: str
+) -> set[str]:
+    """Hugo and others list About, Search and Archives too. An address alone is no proof."""
+    has_dates = any(entry.published for entry in entries.values())
+
+    def is_standing(entry: Entry) -> bool:
+        key = entry.page_key
+        is_titled_so = is_standing_name(entry.title) or names_an_index("/" + entry.title)
+        if entry.key != key:
+            return is_titled_so and key == home_key
+        is_undated = has_dates and not (entry.published or entry.updated)
+        is_placed_so = is_standing_page(key[len(home_key) :], language) or names_an_index(key)
+        if not (is_undated or is_placed_so):
+            return is_titled_so and not entry.lines and key not in pages
+        if is_titled_so or (is_undated and (is_placed_so or names_a_list(key))):
+            return True
+        is_empty = not entry.lines and (names_an_index(key) or (is_undated and key not in pages))
+        return is_empty or is_in_menu(key, pages.values())
+
+    return {key for key, entry in entries.items() if is_standing(entry)}
 
 
 def script_shells(pages: Mapping[str, Page], entries: Mapping[str, Entry], home_key: str) -> set[str]:
@@ -64,7 +78,7 @@ def pair_with_pages(
     by_key = {draft.key: draft for draft in drafts}
     unlisted = [draft for draft in drafts if draft.entry is None]
     by_title: dict[str, list[Draft]] = {}
-    for draft in unlisted:
+    for draft in drafts:
         by_title.setdefault(folded(draft.title), []).append(draft)
     canonicals = Counter(url_key(draft.page.meta.canonical) for draft in drafts)
     by_key |= {
@@ -74,10 +88,10 @@ def pair_with_pages(
     }
     left = []
     for entry in entries:
-        found = by_key.get(final_key(entry.key, redirects))
+        found = by_key.get(entry.key) or by_key.get(final_key(entry.key, redirects))
         if found is None and entry.title:
             namesakes = by_title.get(folded(entry.title), ())
-            found = next((x for x in namesakes if x.entry is None and _is_same_post(entry, x)), None)
+            found = next((x for x in namesakes if _is_same_post(entry, x)), None)
         if found is None:
             left.append(entry)
         elif found.key != entry.key:
@@ -97,13 +111,13 @@ def entry_drafts(entries: Collection[Entry], redirects: Mapping[str, str], langu
         if twin := drafts.get(content) or (drafts.get(target) if target in keys else None):
             twin.aliases.append(entry.key)
         elif entry.title or entry.lines:
-            drafts[content] = drafts[entry.key] = _draft(entry, language)
+            drafts[content] = drafts[entry.key] = entry_draft(entry, language)
     return list(dict.fromkeys(drafts.values()))
 
 
-def _draft(entry: Entry, language: str) -> Draft:
+def entry_draft(entry: Entry, language: str) -> Draft:
     blank = [0] * len(entry.lines)
-    outline = Outline(entry.lines, blank, blank, anchors=entry.anchors)
+    outline = Outline(entry.lines, blank, entry.zones, anchors=entry.anchors)
     return Draft(
         Page(entry.url, "html", meta=Metadata(language=language), outline=outline),
         entry.key,
@@ -119,7 +133,9 @@ def _draft(entry: Entry, language: str) -> Draft:
 
 def _completed(entry: Entry, earlier: Entry) -> Entry:
     if earlier.is_whole and not entry.is_whole:
-        entry = replace(entry, lines=earlier.lines, anchors=earlier.anchors, is_whole=True)
+        entry = replace(
+            entry, lines=earlier.lines, zones=earlier.zones, anchors=earlier.anchors, is_whole=True
+        )
     return replace(
         entry, labels=entry.labels or earlier.labels, categories=entry.categories or earlier.categories
     )
@@ -127,6 +143,14 @@ def _completed(entry: Entry, earlier: Entry) -> Entry:
 
 def _is_same_post(entry: Entry, draft: Draft) -> bool:
     """For two with the same title."""
-    if entry.page_key == draft.key or (entry.published or "-")[:10] == (draft.published or "")[:10]:
+    is_same_day = bool(entry.published and draft.published and is_near(entry.published, draft.published[:10]))
+    if draft.entry:  # Which the feed lists apart.
+        return is_same_day and entry.lines[:1] == draft.entry.lines[:1]
+    if is_same_day or entry.page_key == draft.key:
         return True
-    return bool(entry.lines) and folded(entry.lines[0])[:60] in folded(draft.text[:2000])
+    opening = folded(entry.lines[0])[:OPENING_LENGTH] if entry.lines else ""
+    return (
+        len(opening) == OPENING_LENGTH
+        and opening in folded(draft.text[:2000])
+        and not (entry.published and draft.published)
+    )

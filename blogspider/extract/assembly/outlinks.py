@@ -25,12 +25,13 @@ _SHARE_BUTTON = re.compile(
 
 
 def outside_links(pages: Sequence[Page], posts: Sequence[Draft]) -> list[Link]:
-    post_at = {id(draft.page): draft for draft in posts}  # Entries may share an address.
+    # By identity, since entries may share an address.
+    post_at = {id(part.page): (part, post.page.url) for post in posts for part in (post, *post.later_pages)}
     links: dict[str, Link] = {}
     anchors: dict[str, Counter[str]] = {}
     keys: dict[str, str] = {}
     for page in pages:
-        outline, draft = page.outline, post_at.get(id(page))
+        outline, (draft, post_url) = page.outline, post_at.get(id(page), (None, ""))
         in_text = set(draft.kept) if draft else set()
         listed = _blogroll_lines(outline) if outline.anchors and not (draft and draft.from_feed) else set()
         on_page: set[str] = set()
@@ -50,8 +51,8 @@ def outside_links(pages: Sequence[Page], posts: Sequence[Draft]) -> list[Link]:
             link.sponsored |= anchor.rel == "sponsored"
             link.followed |= anchor.rel in ("", "friend") and not page.meta.nofollow
             link.blogroll |= anchor.rel == "friend" or (anchor.line in listed and anchor.line not in in_text)
-            if anchor.line in in_text and page.url not in link.posts[-1:]:
-                link.posts.append(page.url)
+            if anchor.line in in_text and post_url not in link.posts[-1:]:
+                link.posts.append(post_url)
             if anchor.text and anchor.rel != "ugc":
                 anchors[key][anchor.text] += 1
     for key, link in links.items():

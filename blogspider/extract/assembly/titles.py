@@ -9,13 +9,13 @@ from blogspider.extract import roles
 from blogspider.extract.assembly.draft import Draft, distinct, is_usual
 from blogspider.extract.limits import MAX_TITLE_LENGTH
 from blogspider.extract.page import Metadata, Outline
-from blogspider.extract.text import folded
+from blogspider.extract.text import folded, plain
 
 LINES_INTO_TEXT = 6  # Some themes put the title in the same box as the text.
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—|·•»«›‹>/~@]{1,3}|::?)\s+|\s*[|｜]\s*|\s*::\s*|:\s+")
 _GENERIC = re.compile(r"home(?: ?page)?|index|about|blog|posts|welcome|untitled|홈", re.IGNORECASE)
-_SOURCES = ("headline", "shared_title", "title")
+_SOURCES = {"headline": "JSON-LD", "shared_title": "OpenGraph", "title": "<title>"}
 
 
 class Agreement(IntEnum):
@@ -25,6 +25,13 @@ class Agreement(IntEnum):
     HEADING = 1
     MARKED = 2  # hAtom or h-entry says so, or it is an <h1> that is part of the declared title.
     DECLARED = 3
+
+
+_SHOWN = {
+    Agreement.HEADING: "the heading nearest the text",
+    Agreement.MARKED: "entry-title, p-name or <h1>",
+    Agreement.DECLARED: "a line of the page that its metadata confirms",
+}
 
 
 class Titles:
@@ -49,15 +56,21 @@ class Titles:
 
     def settle(self, draft: Draft, theme: set[str]) -> None:
         """Prefers the title as shown, since a declared one is often cut short or decorated."""
-        declared = [title for source in self._affixes if (title := self._stripped(draft.page.meta, source))]
+        stated = {source: x for source in self._affixes if (x := self._stripped(draft.page.meta, source))}
+        declared = list(stated.values())
         agreement, line = self._best_line(draft, declared, theme)
         if agreement > Agreement.HEADING or (agreement and not declared):
-            draft.title, draft.title_line = draft.page.outline.lines[line], line
+            shown, draft.title_line = draft.page.outline.lines[line], line
+            # Some themes escape a heading twice. Where <title> agrees, the markup is the author's words.
+            draft.title = shown if shown in draft.page.meta.literal_title else plain(shown, MAX_TITLE_LENGTH)
+            draft.sources["title"] = _SHOWN[agreement]
         elif declared:
-            draft.title = declared[0]
+            draft.title, draft.sources["title"] = declared[0], _SOURCES[next(iter(stated))]
         in_feed = draft.entry.title if draft.entry else ""
-        if in_feed and not (draft.title and in_feed.endswith(("...", "…"))):
-            draft.title = in_feed
+        # Only the page tells whether markup in a feed's title is the author's words.
+        is_as_shown = plain(draft.title, MAX_TITLE_LENGTH) == in_feed
+        if in_feed and not is_as_shown and not (draft.title and in_feed.endswith(("...", "…"))):
+            draft.title, draft.sources["title"] = in_feed, "the feed"
 
     def _best_line(self, draft: Draft, declared: list[str], theme: set[str]) -> tuple[Agreement, int]:
         outline = draft.page.outline
@@ -69,7 +82,7 @@ class Titles:
             is_heading = bool(zone & (roles.HEADING | roles.TITLE))
             if len(line) > MAX_TITLE_LENGTH or (line in theme and not is_heading):
                 continue
-            form = folded(line)
+            form = _as_declared(line)
             is_subheading = number >= draft.start and not zone & roles.TITLE and declared
             if not form or form in self._site_names:
                 continue
@@ -119,8 +132,13 @@ def blog_title(candidates: Iterable[str], brands: Collection[str]) -> str:
     return ""
 
 
+def _as_declared(line: str) -> str:
+    """For comparing with metadata, which has lost whatever looked like markup."""
+    return folded(plain(line, MAX_TITLE_LENGTH) if "<" in line or "&" in line else line)
+
+
 def _is_marked(outline: Outline, line: int, declared: set[str]) -> bool:
-    zone, form = outline.zones[line], folded(outline.lines[line])
+    zone, form = outline.zones[line], _as_declared(outline.lines[line])
     if zone & roles.TITLE:
         is_whole = not (outline.zone(line + 1) | outline.zone(line - 1)) & roles.TITLE
         has_subtitle = any(title in form for title in declared)

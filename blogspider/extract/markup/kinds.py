@@ -6,7 +6,7 @@ from blogspider.extract import roles
 from blogspider.extract.dates import Source, date_in_path
 from blogspider.extract.markup.lists import lists_posts, opens_with_prose
 from blogspider.extract.page import Page
-from blogspider.extract.paths import is_attachment, names_a_list, plainly_names_a_list
+from blogspider.extract.paths import first_page_of, is_attachment, names_a_list, plainly_names_a_list
 from blogspider.model.platforms import platform_of
 from blogspider.model.urls import site_of, split
 
@@ -35,6 +35,10 @@ def has_list_address(page: Page, key: str) -> bool:
     return not (platform and platform.post_path)
 
 
+def is_plain_list(page: Page, key: str) -> bool:
+    return has_list_address(page, key) and plainly_names_a_list(key) and not _is_dated_article(page)
+
+
 def why_ruled_out(page: Page, key: str) -> str | None:
     """By its address and what it declares, whatever its text."""
     meta = page.meta
@@ -50,7 +54,7 @@ def why_ruled_out(page: Page, key: str) -> str | None:
         return "It says that nothing was found."
     if meta.declares == "listing":
         return A_LIST
-    if has_list_address(page, key) and plainly_names_a_list(key) and not _is_dated_article(page):
+    if is_plain_list(page, key) and not _may_continue_a_post(key):
         return A_LIST
     host, path, _ = split(key)
     platform = platform_of(host)
@@ -75,6 +79,11 @@ def looks_like_post(page: Page, key: str) -> bool:
     shown = (outline.zone(dated.line) for dated in outline.dates)
     is_dated = page.meta.dates or any(not zone & roles.ASIDE for zone in shown) or date_in_path(key)
     return bool(is_dated) or sum(bool(box.role & roles.BODY) for box in outline.boxes) == 1
+
+
+def _may_continue_a_post(key: str) -> bool:
+    first = first_page_of(key)
+    return first is not None and first[0] != site_of(key) and not names_a_list(first[0])
 
 
 def _is_dated_article(page: Page) -> bool:

@@ -1,6 +1,7 @@
 """The links, dates, tags and authors that the walk saw, read into the outline."""
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from blogspider.extract import roles
@@ -8,18 +9,27 @@ from blogspider.extract.addresses import Resolver
 from blogspider.extract.dates import Calendar, Source
 from blogspider.extract.limits import MAX_LABELS, MAX_LINKS, MAX_NAME_LENGTH, MAX_URL_LENGTH
 from blogspider.extract.markup.outline import FoundElement, WalkedPage
-from blogspider.extract.page import Anchor, Dated, Label, LabelKind
-from blogspider.extract.paths import is_listing, label_kind
+from blogspider.extract.page import Anchor, Dated, Label, LabelKind, Outline
+from blogspider.extract.paths import is_listing, label_kind, label_of_list, viewed_page
 from blogspider.extract.text import tidy
 
 LONGEST_BYLINE = 200
 LONGEST_NOTICE = 400
+SHORTEST_TITLE, LONGEST_CAPTION = 8, 24  # In bytes of UTF-8 and in characters.
 MAX_DATES = 300
 IN_CLASSES = "classes"  # The slot of labels that were read from an entry's classes.
 
 _MAY_HOLD_DATE = re.compile(r"(?:19|20)\d\d|\d\d년|['’]\d\d")
 _SAYS_MODIFIED = re.compile(r"\D*(?:updated|modified|edited|수정|업데이트|更新)", re.IGNORECASE)
 _LABEL_CLASS = re.compile(r"(?<!\S)(tag|category)-([\w-]{1,100})(?!\S)")
+_TOOL_CAPTION = re.compile(
+    r"\b(?:rss|atom|feeds?|subscribe|print\w*|amp|embed|trackback|(?:log|sign) ?(?:in|out|up)|admin\w*|cart"
+    r"|checkout|edit|history)\b|구독|인쇄|로그인|관리|트랙백",
+    re.IGNORECASE,
+)
+_SIGN_UP = re.compile(
+    r"/(?:(?:sign|log)-?(?:up|in)|subscribe|membership|upgrade|pricing|plans|join|register|checkout)/?(?:[?#.]|$)"
+)
 _RELS = ("sponsored", "ugc", "nofollow")
 _XFN = {"friend", "acquaintance", "contact", "met", "colleague", "co-worker"}
 
@@ -33,6 +43,7 @@ class Links(NamedTuple):
 def read_links(walked: WalkedPage, resolver: Resolver, key: str, former_site: str | None) -> Links:
     outline, result = walked.outline, Links({}, [], {})
     lines, zones, site = outline.lines, outline.zones, resolver.site
+    lists_a_label = label_of_list(key) is not None
     for link in walked.links[:MAX_LINKS]:
         element, _, slot, line, text = link
         href, rel = element.get("href") or "", element.get("rel")
@@ -40,6 +51,8 @@ def read_links(walked: WalkedPage, resolver: Resolver, key: str, former_site: st
         target = resolver.resolve(href) if href and href[0] != "#" else None
         if "license" in rels and line < len(lines) and len(lines[line]) <= LONGEST_NOTICE:
             zones[line] |= roles.FURNITURE
+        if text and line < len(lines) and not zones[line] & roles.ASIDE and _SIGN_UP.search(href[-100:]):
+            zones[line] |= roles.SIGN_UP
         if target and target.site != site:
             told = next((name for name in _RELS if name in rels), "friend" if _XFN.intersection(rels) else "")
             outline.anchors.append(Anchor(target.url, text[:MAX_NAME_LENGTH], line, told))
@@ -52,16 +65,35 @@ def read_links(walked: WalkedPage, resolver: Resolver, key: str, former_site: st
             outline.authors.append((line, text[:MAX_NAME_LENGTH]))
         if target is None:
             continue
-        if not target.crawlable:
+        if not target.crawlable or (target.names_a_tool and not _is_titled(link, target.key, key, outline)):
             result.feeds.append(target.url)
-        elif "nofollow" not in rels:
+            continue
+        if "nofollow" not in rels:
             result.followed.setdefault(target.key, target.url)
-        if line < len(lines) and text and target.crawlable and not kind and target.key not in (key, site):
+        if lists_a_label and not is_listing(target.key) and (title := _text_of(link)):
+            outline.link_texts.append((target.key, title))
+        if line < len(lines) and text and not kind and target.key not in (key, site):
             result.by_line.setdefault(line, target.key)
             is_heading = zones[line] & roles.HEADING and 2 * len(text) > len(lines[line])
             if is_heading and not is_listing(target.key):
                 outline.teasers[line] = target.key
     return result
+
+
+def _is_titled(link: FoundElement, target_key: str, page_key: str, outline: Outline) -> bool:
+    """Whether the link reads as a post's title, and not as the caption of a button."""
+    text, zone = _text_of(link), outline.zone(link.line)
+    if viewed_page(target_key) == page_key or zone & (roles.ASIDE | roles.BYLINE):
+        return False
+    is_caption = len(text) <= LONGEST_CAPTION and _TOOL_CAPTION.search(text)
+    return bool(text and zone & roles.HEADING) or (len(text.encode()) >= SHORTEST_TITLE and not is_caption)
+
+
+def _text_of(link: FoundElement) -> str:
+    """A skimmed page's links come without their text."""
+    element = link.element
+    text = link.text or ("".join(map(str, islice(element.itertext(), 20))) if len(element) else element.text)
+    return tidy((text or "")[:LONGEST_NOTICE])[:MAX_NAME_LENGTH]
 
 
 def _label_kind(link: FoundElement, href: str, rels: list[str] | tuple[()]) -> LabelKind | None:

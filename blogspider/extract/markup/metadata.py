@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from types import SimpleNamespace
 from typing import Any
 
 from lxml import etree
@@ -60,9 +59,7 @@ def read_properties(root: etree._Element) -> Properties:
     if has_open_graph:
         from extruct.opengraph import OpenGraphExtractor  # Slow to import, and many blogs never need it.
 
-        # extruct expects lxml.html's `head`, whose element classes would slow the whole walk down.
-        document = SimpleNamespace(head=head, xpath=lambda _: [head])
-        for item in OpenGraphExtractor().extract_items(document):
+        for item in OpenGraphExtractor().extract_items(root):
             for name, content in item["properties"]:
                 properties.setdefault(name.lower(), []).append(content)
     return properties
@@ -91,6 +88,8 @@ def read_metadata(root: etree._Element, properties: Properties, calendar: Calend
         ],
         generator=first("generator"),
     )
+    literal = tidy((title.text or "")[:MAX_TITLE_LENGTH]) if title is not None else ""
+    meta.literal_title = literal if literal != meta.title else ""
     if meta.author.startswith("http"):
         meta.author = ""
 

@@ -4,11 +4,12 @@ import re
 from itertools import islice
 
 from lxml import etree
+from lxml.html import HtmlElement
 
 from blogspider.extract import limits
 from blogspider.extract.addresses import ResolvedUrl, Resolver
 from blogspider.extract.dates import Calendar
-from blogspider.extract.homes import home_of_page
+from blogspider.extract.homes import home_of_all_languages, home_of_page
 from blogspider.extract.markup.kinds import has_list_address, looks_like_post, why_not_a_post, why_ruled_out
 from blogspider.extract.markup.lists import listed_dates
 from blogspider.extract.markup.marks import Links, read_links, read_marks
@@ -38,6 +39,10 @@ _CHALLENGE_TITLE = re.compile(
 _EARLY_END = re.compile(rb"</(?:html|body|HTML|BODY) *>")
 _HANGUL = re.compile(r"[가-힣]")
 
+# extruct needs lxml.html's class for the root. On every element, it would slow the walk down.
+_ELEMENT_CLASSES = etree.ElementNamespaceClassLookup()
+_ELEMENT_CLASSES.get_namespace(None)["html"] = HtmlElement
+
 
 def read_html(fetched: Fetched, text: str) -> Page:
     root = _parse(text)
@@ -50,7 +55,8 @@ def read_html(fetched: Fetched, text: str) -> Page:
     base = root.find("head/base")
     resolver = Resolver(url, base.get("href", "") if base is not None else "")
     leads = Leads(redirect=_redirect(root, properties, resolver, url))
-    canonical = _read_head_links(root, resolver, leads) or _first(properties.get("og:url"), resolver)
+    canonical, translations = _read_head_links(root, resolver, leads)
+    canonical = canonical or _first(properties.get("og:url"), resolver)
     meta.canonical = canonical.url if canonical else ""
     page = Page(url, "html", leads=leads, meta=meta)
 
@@ -59,12 +65,15 @@ def read_html(fetched: Fetched, text: str) -> Page:
     if _is_challenge(fetched, meta.title, walked.outline):
         raise limits.Refused("bot_challenge")
     links = read_links(walked, resolver, key, _former_site(canonical, key))
-    leads.pages = {} if meta.nofollow else links.followed
+    leads.pages = {} if meta.nofollow else links.followed | translations
     leads.feeds = leads.feeds or [x for x in links.feeds if is_usual_feed(x) and _is_main_feed(x)][:1]
-    if not only_links:
+    if only_links:
+        page.outline.link_texts = walked.outline.link_texts
+    else:
         _read_outline(page, key, walked, links, calendar)
     teasers = walked.outline.teasers.values()
-    leads.home = home_of_page(url, leads, links.followed, teasers)
+    home = home_of_page(url, leads, links.followed, teasers)
+    leads.home = home_of_all_languages(home, meta.language, translations, links.followed)
 
     if len(walked.links) > limits.MAX_LINKS:
         page.problem = "too_many_links"
@@ -116,6 +125,7 @@ def _parse(text: str) -> etree._Element:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
+    parser.set_element_class_lookup(_ELEMENT_CLASSES)
     markup = _EARLY_END.sub(b"", text.encode(errors="replace"))
     root = etree.fromstring(markup, parser) if markup.strip() else None
     if root is None:
@@ -157,9 +167,11 @@ def _redirect(root: etree._Element, properties: Properties, resolver: Resolver, 
     return target.url if target and target.url != url else None
 
 
-def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads) -> ResolvedUrl | None:
-    """Fills in the feeds and sitemaps, and returns the canonical address."""
-    canonical = None
+def _read_head_links(
+    root: etree._Element, resolver: Resolver, leads: Leads
+) -> tuple[ResolvedUrl | None, dict[str, str]]:
+    """Fills in the feeds and sitemaps. Returns the canonical address, and the site's translations by key."""
+    canonical, translations = None, {}
     for link in islice(root.iter("link"), limits.MAX_HEAD_ELEMENTS):
         rel, href = (link.get("rel") or "").lower(), link.get("href")
         if rel not in ("canonical", "alternate", "feed", "sitemap", "alternate feed") or not href:
@@ -171,10 +183,12 @@ def _read_head_links(root: etree._Element, resolver: Resolver, leads: Leads) -> 
             canonical = canonical or target
         elif rel == "sitemap":
             leads.sitemaps = [target.url]
-        elif _is_feed_link(link) and _is_main_feed(target.url, link.get("title") or ""):
-            leads.feeds.append(target.url)
+        elif _is_feed_link(link):
+            leads.feeds += [target.url] if _is_main_feed(target.url, link.get("title") or "") else []
+        elif link.get("hreflang") and target.site == resolver.site and target.crawlable:
+            translations[target.key] = target.url
     leads.feeds = sorted(dict.fromkeys(leads.feeds), key=is_usual_feed, reverse=True)[:MAX_FEEDS]
-    return canonical
+    return canonical, translations
 
 
 def _is_feed_link(link: etree._Element) -> bool:
@@ -193,7 +207,7 @@ def _first(hrefs: list[str] | None, resolver: Resolver) -> ResolvedUrl | None:
 def _abridged(outline: Outline, *, is_later_page: bool) -> Outline:
     """A page that is no post matters for its links and listed dates, and a home page for its words."""
     if is_later_page:
-        return Outline(listed_dates=outline.listed_dates)
+        return Outline(listed_dates=outline.listed_dates, link_texts=outline.link_texts)
     outline.boxes, outline.labels, outline.dates, outline.authors = [], [], [], []
     outline.lines = [line[: limits.MAX_DESCRIPTION_LENGTH] for line in outline.lines]
     return outline

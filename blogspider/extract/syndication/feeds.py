@@ -177,6 +177,7 @@ def _entry(
         labels=_labels(item.labels),
         categories=_labels(item.categories),
         lines=lines,
+        zones=outline.zones[: len(lines)],
         anchors=outline.anchors
         + ([Anchor(place.subject.url, title[: limits.MAX_NAME_LENGTH], 0)] if place.subject else []),
         is_whole=bool(lines and not is_cut and (item.content or has_whole_summaries)),
