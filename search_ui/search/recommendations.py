@@ -1,4 +1,4 @@
-"""From the blogs that someone follows to others: the list is sorted into interests, and each gets its turn."""
+"""From the blogs that someone follows to others. The list is sorted into interests, which take turns."""
 
 import math
 from collections import Counter, defaultdict
