@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rank_jobs.link_farms.groups import Edges, Standing, group_labels
+from rank_jobs.link_farms.groups import Edges, HostFacts, group_labels
 from rank_jobs.link_farms.hostmap import Floats, HostMap, Ints, Mask, host_rank, shares, trust_ratio
 from rank_jobs.link_farms.parameters import FARMS, TRUST
 
@@ -72,13 +72,13 @@ def _closed_groups(edges: Edges, rank: Floats, ratio: Floats, reached: Mask) -> 
     hosts_in = edges.tally(edges.targets)
     vouchers = edges.tally(edges.targets[(ratio >= 1)[edges.sources]])
     edges = edges.among(ratio < np.inf)
-    standing = Standing(unvouched, hosts_in, edges.tally(edges.sources))
+    facts = HostFacts(unvouched, hosts_in, edges.tally(edges.sources))
     stray_links = edges.tally(edges.sources[unvouched[edges.targets]])
     reach = int(reached.sum())
     # One link from a highly trusted host gives much trust, so one step counts such links instead.
     for untrusted in (*(ratio < step for step in TRUST.steps), vouchers <= TRUST.few_vouchers):
         kept = edges.among(untrusted)
-        labels = group_labels(kept, standing)
+        labels = group_labels(kept, facts)
         inside = kept.inside(labels)
         inner_links = kept.tally(inside.sources)
         inner_strays = kept.tally(inside.sources[unvouched[inside.targets]])

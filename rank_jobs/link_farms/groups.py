@@ -44,7 +44,7 @@ class Edges:
 
 
 @dataclass(frozen=True)
-class Standing:
+class HostFacts:
     """What is known of each host from the whole graph."""
 
     unvouched: Mask  # Next to no trust reaches it.
@@ -52,53 +52,53 @@ class Standing:
     hosts_out: Ints  # Links to trusted hosts are free to make, so they are not counted.
 
 
-def group_labels(edges: Edges, standing: Standing) -> Ints:
+def group_labels(edges: Edges, facts: HostFacts) -> Ints:
     """A label for each host, below twice their number, which the hosts of one group share."""
     labels = edges.components("strong")
-    loose = (edges.tally(labels)[labels] == 1) & standing.unvouched
-    labels = _with_chains(labels, edges, standing)
+    loose = (edges.tally(labels)[labels] == 1) & facts.unvouched
+    labels = _with_chains(labels, edges, facts)
     feeding = edges.where(loose[edges.sources])
     for _ in range(GROUPING.feeding_rounds):
-        labels = _with_feeders(labels, feeding, standing)
-    labels = _with_beneficiaries(labels, edges.where(loose[edges.targets]), standing)
-    return _without_bystanders(labels, edges.inside(labels), standing)
+        labels = _with_feeders(labels, feeding, facts)
+    labels = _with_beneficiaries(labels, edges.where(loose[edges.targets]), facts)
+    return _without_bystanders(labels, edges.inside(labels), facts)
 
 
-def _with_chains(labels: Ints, edges: Edges, standing: Standing) -> Ints:
+def _with_chains(labels: Ints, edges: Edges, facts: HostFacts) -> Ints:
     """Join hosts that hand one link on from each to the next. A ring with a host taken away is a chain."""
-    narrow = (standing.hosts_out > 0) & (GROUPING.devotion * standing.hosts_out <= 1)
-    chained = edges.where(narrow[edges.sources] & (narrow & (standing.hosts_in == 1))[edges.targets])
+    narrow = (facts.hosts_out > 0) & (GROUPING.devotion * facts.hosts_out <= 1)
+    chained = edges.where(narrow[edges.sources] & (narrow & (facts.hosts_in == 1))[edges.targets])
     chained = chained.where(chained.tally(chained.sources)[chained.sources] == 1)
     return _merged(labels, labels[chained.sources], labels[chained.targets])
 
 
-def _with_feeders(labels: Ints, edges: Edges, standing: Standing) -> Ints:
+def _with_feeders(labels: Ints, edges: Edges, facts: HostFacts) -> Ints:
     """Merge each source into the group that gets most of its links, or else depends most on such hosts."""
     hosts, groups, gifts = _pairs(edges.sources, labels[edges.targets], edges.size)
-    devoted = gifts >= GROUPING.devotion * standing.hosts_out[hosts]
+    devoted = gifts >= GROUPING.devotion * facts.hosts_out[hosts]
     # One link proves little, as honest blogs get tricked into those. But somebody links to honest blogs.
-    spoke = devoted & (standing.hosts_in[hosts] == 0)
+    spoke = devoted & (facts.hosts_in[hosts] == 0)
     spokes = edges.tally(groups[spoke])[groups]
     sure = devoted & ((gifts > 1) | (spoke & (spokes >= GROUPING.spokes)))
-    dependence = spokes / np.bincount(labels, standing.hosts_in)[groups]
+    dependence = spokes / np.bincount(labels, facts.hosts_in)[groups]
     order = np.flatnonzero(sure)[np.lexsort((-dependence[sure], -gifts[sure], hosts[sure]))]
     chosen = order[np.unique(hosts[order], return_index=True)[1]]
     return _merged(labels, labels[hosts[chosen]], groups[chosen])
 
 
-def _with_beneficiaries(labels: Ints, edges: Edges, standing: Standing) -> Ints:
+def _with_beneficiaries(labels: Ints, edges: Edges, facts: HostFacts) -> Ints:
     """Merge each target into the group that gives it several links, and most of those that it has."""
     hosts, groups, gifts = _pairs(edges.targets, labels[edges.sources], edges.size)
-    kept = (gifts > 1) & (2 * gifts > standing.hosts_in[hosts]) & (edges.tally(labels)[labels[hosts]] == 1)
+    kept = (gifts > 1) & (2 * gifts > facts.hosts_in[hosts]) & (edges.tally(labels)[labels[hosts]] == 1)
     labels = labels.copy()
     labels[hosts[kept]] = groups[kept]
     return labels
 
 
-def _without_bystanders(labels: Ints, inner: Edges, standing: Standing) -> Ints:
+def _without_bystanders(labels: Ints, inner: Edges, facts: HostFacts) -> Ints:
     """Let go of hosts whose links are mostly elsewhere, or that only got one link that they cannot help."""
     given, received = inner.tally(inner.sources), inner.tally(inner.targets)
-    devoted = given + received >= GROUPING.devotion * (standing.hosts_in + standing.hosts_out)
+    devoted = given + received >= GROUPING.devotion * (facts.hosts_in + facts.hosts_out)
     devoted &= (given > 0) | (received > 1)
     return np.where(devoted, labels, np.arange(inner.size, 2 * inner.size, dtype=labels.dtype))
 

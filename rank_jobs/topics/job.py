@@ -63,7 +63,7 @@ def run(
 
 def rerank(store: Store, keys: Sequence[str]) -> None:
     """Bring a few blogs up to date at once, as after a verdict."""
-    blogs = read_blogs(store, anchors_by_blog(each for each in citations(store) if each.target in keys), keys)
+    blogs = read_blogs(store, anchors_by_blog(citations(store, set(keys))), keys)
     store.refresh("posts")
     store.write(delete("topics", doc_id(key)) for key in set(keys) - {blog.key for blog in blogs})
     if statistics := load_statistics(store):

@@ -22,7 +22,7 @@ class Citation(msgspec.Struct, frozen=True, gc=False):
     anchors: tuple[str, ...]
 
 
-class Directory:
+class BlogFinder:
     """Finds the blog that an address belongs to. Old addresses that redirect to a blog are its own."""
 
     def __init__(self, blogs: Sequence[Blog]) -> None:

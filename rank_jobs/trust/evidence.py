@@ -89,8 +89,8 @@ def _inputs(blog: Blog) -> str:
 
 
 def _is_silent(blog: Blog) -> bool:
-    """As far as the crawler has seen. Where it left posts unread, the dates are not the whole story."""
-    if not blog.last_post or blog.budget_reached:
+    """As far as the crawler has seen: time that passes with no check proves nothing."""
+    if not blog.last_post:
         return False
     last_post, seen = (
         date.fromisoformat(time[:10]) for time in (blog.last_post, blog.checked_at or now_iso())

@@ -13,7 +13,7 @@ from blogspider.model.verdicts import by_blog
 from blogspider.terminal import counted
 from rank_jobs.link_farms import whitelist
 from rank_jobs.trust import host_documents
-from rank_jobs.trust.anchor_text import Citation, Directory, capped
+from rank_jobs.trust.anchor_text import BlogFinder, Citation, capped
 from rank_jobs.trust.evidence import blogs_linking_to, gather, read_blogs
 from rank_jobs.trust.judge import Collection, judge, may_cite
 
@@ -40,7 +40,7 @@ class Summary:
 def run(store: Store, config: Config, *, full: bool = False) -> Summary:
     trusted = whitelist.for_collection(config.home)
     blogs = read_blogs(store)
-    collection = Collection.of(gather(store, blogs, full=full), Directory(blogs))
+    collection = Collection.of(gather(store, blogs, full=full), BlogFinder(blogs))
     findings = judge(collection, trusted, by_blog(read_verdicts(store), [blog.key for blog in blogs]))
     # One update holds a blog's whole judgement, so a killed job leaves none half written.
     changed = [blog.key for blog in blogs if blog.judgement != findings.judgements[blog.key]]
@@ -63,11 +63,11 @@ def run(store: Store, config: Config, *, full: bool = False) -> Summary:
 def citations(store: Store, targets: Set[str] | None = None) -> list[Citation]:
     """The links that may pass anchor text, by the judgements that stand: to these blog keys, or to any."""
     blogs = read_blogs(store)
-    directory = Directory(blogs)
+    finder = BlogFinder(blogs)
     sources = [blog for blog in blogs if blog.post_count and may_cite(blog)]
     if targets is not None:
-        linking = blogs_linking_to(store, directory.sites_of(targets))
+        linking = blogs_linking_to(store, finder.sites_of(targets))
         sources = [blog for blog in sources if blog.key in linking]
     evidence = gather(store, sources, full=False)
-    found = capped(c for blog, _, outlinks in evidence for c in directory.citations(blog, outlinks))
+    found = capped(c for blog, _, outlinks in evidence for c in finder.citations(blog, outlinks))
     return [citation for citation in found if targets is None or citation.target in targets]

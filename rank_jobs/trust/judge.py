@@ -18,7 +18,7 @@ from rank_jobs.mirrors.originals import Candidate, owner_of
 from rank_jobs.mirrors.overlaps import Overlap, find_overlaps
 from rank_jobs.reasons import ground
 from rank_jobs.signals import Signal, spam_score
-from rank_jobs.trust.anchor_text import Citation, Directory, capped
+from rank_jobs.trust.anchor_text import BlogFinder, Citation, capped
 from rank_jobs.trust.parameters import SPAM_SCORES
 from rank_jobs.trust.records import Blog, Content, Judgement, Outlinks
 from rank_jobs.trust.verdicts import copies_of_removed, overruled
@@ -34,7 +34,7 @@ class Collection:
     citations: list[Citation]
 
     @classmethod
-    def of(cls, evidence: Iterable[tuple[Blog, Content, Outlinks]], directory: Directory) -> "Collection":
+    def of(cls, evidence: Iterable[tuple[Blog, Content, Outlinks]], finder: BlogFinder) -> "Collection":
         blogs, contents, link_counts, citations = [], [], [], list[Citation]()
         links = HostMapBuilder()
         for blog, content, outlinks in evidence:
@@ -42,9 +42,9 @@ class Collection:
             contents.append(content)
             link_counts.append(len(outlinks.sites) if blog.post_count else 0)
             if blog.post_count:
-                sites = [directory.moved_sites.get(site, site) for site in outlinks.sites]
+                sites = [finder.moved_sites.get(site, site) for site in outlinks.sites]
                 links.add_all(blog.site, sites, outlinks.counts)
-                citations += directory.citations(blog, outlinks)
+                citations += finder.citations(blog, outlinks)
         return cls(blogs, contents, links, link_counts, links.build(), citations)
 
     def host_of(self, blog: Blog) -> int:

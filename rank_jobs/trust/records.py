@@ -75,7 +75,6 @@ class Blog(Judgement, kw_only=True):
     feed_url: str | None = None
     post_count: int = 0
     partly_read: bool = False
-    budget_reached: str | None = None
     last_post: str | None = None
     checked_at: str | None = None
     revision: str | None = None
