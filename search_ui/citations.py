@@ -6,6 +6,7 @@ from blogspider.index.bulk import doc_id
 from blogspider.index.lookup import HAS_POSTS
 from blogspider.index.store import Store
 from blogspider.model.records import Json
+from search_ui.sites import Site
 
 CANDIDATES = 200
 SHOWN = 20
@@ -23,8 +24,8 @@ class Citation(msgspec.Struct):
     blogroll: bool
 
 
-def citations(store: Store, blog: Json) -> list[Citation]:
-    """Followed links from other sites, most links first. Hidden and demoted blogs have no say."""
+def citations(store: Store, blog: Site) -> tuple[list[Citation], int]:
+    """Followed links from other sites, most links first, and how many more sites link but have no say."""
     links = _links_to(store, blog)
     words = {
         "anchors": {"terms": {"field": "anchors", "size": ANCHORS}},
@@ -34,7 +35,7 @@ def citations(store: Store, blog: Json) -> list[Citation]:
     reply = store.search("links", {"size": 0, "query": links, "aggs": by_blog})
     buckets = {doc_id(bucket["key"]): bucket for bucket in reply["aggregations"]["blogs"]["buckets"]}
     sources = store.get_many("blogs", buckets, SOURCE_FIELDS)
-    return [
+    citing = [
         Citation(
             source["url"],
             source.get("title", ""),
@@ -43,7 +44,8 @@ def citations(store: Store, blog: Json) -> list[Citation]:
         )
         for id, source in sources.items()
         if _may_cite(source)
-    ][:SHOWN]
+    ]
+    return citing[:SHOWN], len(buckets) - len(citing)
 
 
 def _may_cite(blog: Json) -> bool:
@@ -52,19 +54,19 @@ def _may_cite(blog: Json) -> bool:
     return bool(blog.get("post_count")) and not silenced
 
 
-def _links_to(store: Store, blog: Json) -> Json:
+def _links_to(store: Store, blog: Site) -> Json:
     """Links to the blog's former addresses count. Those to a separate blog under its address do not."""
-    below = {"bool": {"filter": [_continuing("key", blog["key"], "/"), HAS_POSTS]}}
-    moved = {"term": {"moved_to": blog["url"]}}
+    below = {"bool": {"filter": [_continuing("key", blog.key, "/"), HAS_POSTS]}}
+    moved = {"term": {"moved_to": blog.url}}
     replies = store.search_many(
         [("blogs", {"size": OTHER_ADDRESSES, "_source": ["key"], "query": q}) for q in (below, moved)]
     )
     inner, former = ([_within("target", hit["_source"]["key"]) for hit in r["hits"]["hits"]] for r in replies)
-    own = {"bool": {"filter": [_within("target", blog["key"]), {"term": {"target_site": blog["site"]}}]}}
+    own = {"bool": {"filter": [_within("target", blog.key), {"term": {"target_site": blog.site}}]}}
     return {
         "bool": {
             "filter": [{"bool": {"should": [own, *former]}}, {"term": {"followed": True}}],
-            "must_not": [{"term": {"site": blog["site"]}}, *inner],
+            "must_not": [{"term": {"site": blog.site}}, *inner],
         }
     }
 

@@ -1,4 +1,4 @@
-from blogspider.errors import BlogspiderError
+from blogspider.errors import BlogspiderError, EngineUnavailable
 
 
 class NotFound(BlogspiderError):
@@ -7,3 +7,8 @@ class NotFound(BlogspiderError):
     def __init__(self, parameter: str, message: str) -> None:
         super().__init__(message)
         self.parameter = parameter
+
+
+class EngineStopped(EngineUnavailable):
+    def __init__(self) -> None:
+        super().__init__("The local engine is not running.")

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from search_ui.search import BlogTopic, Search, Searcher
+from search_ui.search import BlogTopic, Reading, Search, Searcher
 
 # The picture has this many rows, whatever the size of the collection.
 BLOGS = 12
@@ -29,23 +29,23 @@ class GraphBlog(msgspec.Struct):
 class TopicGraph(msgspec.Struct):
     """The first topic is the query itself."""
 
+    reading: Reading
     topics: list[str]
     blogs: list[GraphBlog]
 
 
 def topic_graph(searcher: Searcher, search: Search) -> TopicGraph:
-    found = searcher.blogs(msgspec.structs.replace(search, page=1, size=BLOGS))
+    found = searcher.blogs(msgspec.structs.replace(search, page=1, size=BLOGS, mentions=False))
+    topic = found.reading.topic or search.q
     own = searcher.topics_of([blog.key for blog in found.blogs], TOPICS_A_BLOG)
-    drawn = most_shared(own, besides=[search.q, *found.also])
+    drawn = most_shared(own, besides=[topic, *found.also])
     blogs = []
     for blog in found.blogs:
-        asked = [Interest(search.q, blog.why.posts)] if blog.why.posts else []
-        others = [
-            Interest(topic.label, topic.posts) for topic in own.get(blog.key, []) if topic.label in drawn
-        ]
+        asked = [Interest(topic, blog.why.posts)] if blog.why.posts else []
+        others = [Interest(each.label, each.posts) for each in own.get(blog.key, []) if each.label in drawn]
         blogs.append(GraphBlog(blog.url, blog.title, blog.post_count, asked + others[:THREADS_A_BLOG]))
     tied = {interest.topic for blog in blogs for interest in blog.interests}
-    return TopicGraph([search.q, *(label for label in drawn if label in tied)], blogs)
+    return TopicGraph(found.reading, [topic, *(label for label in drawn if label in tied)], blogs)
 
 
 def most_shared(topics_of_blogs: Mapping[str, Sequence[BlogTopic]], besides: Sequence[str]) -> list[str]:

@@ -1,13 +1,11 @@
-"""`blogspider demo`: the whole job on the sample blogs, in a home of its own."""
+"""`blogspider demo [COMMAND...]`: the whole job on the sample blogs, or any command on their own home."""
 
 import argparse
 import os
-import shlex
-import shutil
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
+from blogspider.cli.invocation import OVERRIDE, invocation
 from blogspider.cli.search import render
 from blogspider.config import Config
 from blogspider.engine import open_store
@@ -22,6 +20,12 @@ _OWN_SETTINGS = ("ELASTICSEARCH_", "BLOGSPIDER_", "SCRAPY_")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "then",
+        metavar="COMMAND",
+        nargs=argparse.REMAINDER,
+        help="run this on the sample, as in: search coffee",
+    )
     parser.epilog = "It has its own home and local engine, and never uses ELASTICSEARCH_URL."
 
 
@@ -32,10 +36,22 @@ def run(args: argparse.Namespace, config: Config) -> None:
         if not name.startswith(_OWN_SETTINGS) or name.startswith("BLOGSPIDER_ENGINE_")
     }
     environ["BLOGSPIDER_HOME"] = str(config.home / "demo")
-    store = open_store(Config.from_env(environ), write=True)  # First: a download needs the real network.
-    print("Crawling and ranking the sample blogs, which are served from this machine...", file=sys.stderr)
-    print(crawl_sample(environ), end="")
+    environ[OVERRIDE] = command = f"{invocation()} demo"
+    crawled = config.home / "demo" / "crawled"
+    if not args.then or not (crawled.exists() or args.then[0] == "engine"):
+        store = open_store(Config.from_env(environ), write=True)  # First: a download needs the real network.
+        print("Crawling and ranking the sample blogs, which are served from this machine...", file=sys.stderr)
+        print(crawl_sample(environ), end="", file=sys.stderr if args.then else sys.stdout, flush=True)
+        crawled.touch()
+    if args.then:
+        os.execve(sys.executable, [sys.executable, "-P", "-m", "blogspider", *args.then], environ)
+    _show(store)
+    print(f"\nSearch the sample, or open it in a browser:\n  {command} search 파이썬")
+    print(f"  {command} serve --open {ENGLISH_QUERY}")
+    print(f"Stop the demo's engine afterwards:\n  {command} engine stop")
 
+
+def _show(store: Store) -> None:
     searcher = Searcher(store)
     for query in (KOREAN_QUERY, ENGLISH_QUERY):
         results = searcher.blogs(Search(query, size=3))
@@ -43,9 +59,6 @@ def run(args: argparse.Namespace, config: Config) -> None:
             del runner_up.posts[1:]
         print("\n" + render(results))
     print("\n".join(map(printable, _caught(store))))
-    command = _command_for(environ["BLOGSPIDER_HOME"])
-    print(f"\nOpen the results in a browser:\n  {command} serve --open {ENGLISH_QUERY}")
-    print(f"Stop the demo's engine afterwards:\n  {command} engine stop")
 
 
 def _caught(store: Store) -> Iterator[str]:
@@ -60,15 +73,3 @@ def _caught(store: Store) -> Iterator[str]:
         if blog.get("mirror_of"):
             yield from ("", f"Caught as a mirror: {blog['url']} copies {blog['mirror_of']}")
             yield from (f"    - {reason}" for reason in blog["mirror_reasons"])
-
-
-def _command_for(home: str) -> str:
-    """How to call this blogspider on the demo's data, from the shell that started the demo."""
-    script = Path(sys.executable).with_name("blogspider")
-    program = [str(script)] if script.exists() else [sys.executable, "-m", "blogspider"]
-    if shutil.which("blogspider") == str(script):
-        program = ["blogspider"]
-    cleared = [
-        f"{name}=" for name in ("ELASTICSEARCH_URL", "BLOGSPIDER_INDEX_PREFIX") if os.environ.get(name)
-    ]
-    return " ".join([*cleared, f"BLOGSPIDER_HOME={shlex.quote(home)}", shlex.join(program)])

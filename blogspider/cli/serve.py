@@ -1,25 +1,37 @@
-"""`blogspider serve [--port P] [--host H] [--allow-host NAME] [--open [QUERY]]`"""
+"""`blogspider serve [--refresh] [--port P] [--host H] [--allow-host NAME] [--open [QUERY]]`"""
 
 import argparse
+import os
+import re
 import signal
 import sys
 import webbrowser
+from contextlib import closing, nullcontext
 from threading import Thread
 from urllib.parse import quote
 
+from blogspider.cli.console import Subprocesses
+from blogspider.cli.invocation import invocation
+from blogspider.cli.service import engine_is_stopped, supervised
 from blogspider.config import Config
 from blogspider.engine import open_store
-from blogspider.engine.node import LocalNode
-from blogspider.errors import BadInput, BlogspiderError, EngineUnavailable
+from blogspider.errors import BadInput, BlogspiderError
 from blogspider.index.store import Store
 from blogspider.terminal import printable
 from search_ui.api.app import create_app
 from search_ui.api.backend import Backend
+from search_ui.api.owner import Owner
 from search_ui.api.server import is_loopback, listen, server_for, url_of
+from search_ui.errors import EngineStopped
 from search_ui.search import Search, Searcher
+
+ENGINE_SECONDS = 15  # How long a web request waits for an engine that hangs.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--refresh", action="store_true", help="also follow the feeds, rank, and keep the engine running"
+    )
     parser.add_argument(
         "--port", type=int, default=8000, metavar="P", help="default 8000; 0 takes a free one"
     )
@@ -41,38 +53,54 @@ def run(args: argparse.Namespace, config: Config) -> None:
         raise BadInput("--port takes a number from 0 to 65535.")
     if not args.host:  # The socket library would take this for every address.
         raise BadInput("--host takes an address, such as 127.0.0.1.")
-    with listen(args.host, args.port) as listener:
+    owner = Owner(_owner_key())
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with (
+        listen(args.host, args.port) as listener,
+        supervised(config) if args.refresh else nullcontext(),
+        closing(Subprocesses()) as console,
+    ):
         _warm_up(config)  # Early requests wait in the socket's queue meanwhile.
-        private = is_loopback(listener)
+        private, url = is_loopback(listener), url_of(listener)
         if not private:
             print("There is no sign-in: anyone who can reach this port can search.", file=sys.stderr)
         names = [args.host, *args.allow_host] if private or args.allow_host else None
-        server = server_for(create_app(Backend(lambda: reopen(config)), names))
-        signal.signal(signal.SIGINT, server.handle_exit)  # From here on, Ctrl-C is the normal way to end.
-        print(f"Serving on {url_of(listener)} (Ctrl-C stops it)", flush=True)
+        # The full form names folders of this machine, which are no stranger's business.
+        program = invocation() if private and not args.allow_host else "blogspider"
+        server = server_for(create_app(Backend(lambda: reopen(config)), console, owner, names, program))
+        for normal_end in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(normal_end, server.handle_exit)
+        print(f"Serving on {url} (Ctrl-C stops it)")
+        print(f"Add and manage blogs at this secret link: {url}?view=manage#key={owner.key}", flush=True)
         if args.open is not None:
-            _open_in_browser(url_of(listener), args.open)
+            _open_in_browser(url, args.open, owner.ticket())
         server.run([listener])
+
+
+def _owner_key() -> str:
+    key = os.environ.get("BLOGSPIDER_OWNER_KEY", "").strip()
+    if key and not re.fullmatch(r"[\w.~-]{16,200}", key, re.ASCII):
+        raise BadInput("BLOGSPIDER_OWNER_KEY takes 16 to 200 letters, digits, dots, hyphens and underscores.")
+    return key
 
 
 def _warm_up(config: Config) -> None:
     """Start the local engine and load the analyser. If that fails the page says why, so serve it anyway."""
     try:
-        Searcher(open_store(config, write=False)).blogs(Search("블로그 blog"))
+        Searcher(open_store(config, write=False, timeout=ENGINE_SECONDS)).blogs(Search("블로그 blog"))
     except BlogspiderError as error:
         print(printable(str(error)), file=sys.stderr)
 
 
-def _open_in_browser(url: str, query: str) -> None:
+def _open_in_browser(url: str, query: str, ticket: str) -> None:
     address = f"{url}?q={quote(query, safe='', errors='replace')}" if query else url
     print(f"Opening {address}", flush=True)
     # A browser that runs in the terminal does not return until it is closed.
-    Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    Thread(target=webbrowser.open, args=[f"{address}#key={ticket}"], daemon=True).start()
 
 
 def reopen(config: Config) -> Store:
     """Unlike a command, a web request never starts an engine that the user has stopped."""
-    node = LocalNode(config.home)
-    if not config.cluster.url and (record := node.record()) and not node.running(record):
-        raise EngineUnavailable("The local engine is not running. Run: blogspider engine start")
-    return open_store(config, write=False)
+    if engine_is_stopped(config):
+        raise EngineStopped
+    return open_store(config, write=False, timeout=ENGINE_SECONDS)

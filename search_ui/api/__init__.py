@@ -1,1 +1,1 @@
-"""The HTTP face of the index: a read-only JSON API beside the static page."""
+"""The HTTP face of the index: the JSON API, the owner's endpoints and the static page."""

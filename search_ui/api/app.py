@@ -1,29 +1,38 @@
 """The web application: the API, the page, and the handling of errors."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from blogspider import __version__
-from blogspider.errors import BlogspiderError, EngineError
+from blogspider.errors import BlogspiderError, EngineError, NothingIndexed
 from search_ui import opensearch
 from search_ui.api.backend import Backend
+from search_ui.api.console import Console
 from search_ui.api.guard import Guard
+from search_ui.api.managing import managing
 from search_ui.api.openapi import Answers
+from search_ui.api.owner import Owner
 from search_ui.api.problems import explain
 from search_ui.api.routes import add_routes
 
 STATIC = Path(__file__).parent.parent / "static"
 
 
-def create_app(backend: Backend, names: Collection[str] | None = ()) -> ASGIApp:
-    """`names` are the host names to answer to, beside localhost and IP addresses. None means any."""
+def create_app(
+    backend: Backend, console: Console, owner: Owner, names: Collection[str] | None, program: str
+) -> ASGIApp:
+    """`names` are the host names to answer to, beside localhost and IP addresses. None means any.
+
+    `program` is how advice calls the command line.
+    """
     app = FastAPI(
         title="blogspider",
         summary="Which blogs are really about this topic?",
@@ -32,7 +41,8 @@ def create_app(backend: Backend, names: Collection[str] | None = ()) -> ASGIApp:
         generate_unique_id_function=lambda route: route.name,
     )
     answers = Answers()
-    add_routes(app, backend, answers)
+    add_routes(app, backend, console, program, answers)
+    app.include_router(managing(backend, console, owner))
 
     @app.get("/openapi.json", include_in_schema=False)
     async def api_description() -> Response:
@@ -42,6 +52,12 @@ def create_app(backend: Backend, names: Collection[str] | None = ()) -> ASGIApp:
     async def page() -> Response:
         return FileResponse(STATIC / "index.html")
 
+    @app.api_route("/health", methods=["GET", "HEAD"], include_in_schema=False)
+    def health() -> Response:
+        with suppress(NothingIndexed):  # A new service is healthy.
+            backend.store().count("blogs", {"match_none": {}})
+        return JSONResponse({"status": "ok"})
+
     @app.get("/opensearch.xml", include_in_schema=False)
     async def search_description(request: Request) -> Response:
         body = opensearch.description(str(request.base_url))
@@ -49,10 +65,20 @@ def create_app(backend: Backend, names: Collection[str] | None = ()) -> ASGIApp:
 
     app.mount("/static", StaticFiles(directory=STATIC))
 
-    async def answer_error(_: Request, error: Exception) -> Response:
+    def answer_error(request: Request, error: Exception) -> Response:
         if isinstance(error, EngineError):
             backend.forget()
-        return explain(error)
+        status, problem = explain(error, "q" if request.method == "GET" else None)
+        if isinstance(error, NothingIndexed):
+            problem.message, problem.remedy = backend.why_empty()
+        if problem.remedy not in (None, "wait"):
+            problem.command = f"{program} {problem.remedy}"
+            problem.message += f" Run: {problem.command}"
+        response = problem.response(status)
+        if "format" in request.query_params and request.headers.get("accept", "").startswith("text/html"):
+            response = PlainTextResponse(problem.message, status)  # A person followed a link to a feed.
+        response.headers.update(getattr(error, "headers", None) or {})
+        return response
 
     for kind in (BlogspiderError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, answer_error)

@@ -2,9 +2,13 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
+from blogspider.errors import BlogspiderError
 from blogspider.index import schema
+from blogspider.index.progress import read_progress
 from blogspider.index.store import Store
+from search_ui.api.problems import Remedy
 from search_ui.search import Searcher
 
 RECHECK_SECONDS = 30
@@ -30,6 +34,14 @@ class Backend:
 
     def searcher(self) -> Searcher:
         return Searcher(self.store())
+
+    def why_empty(self) -> tuple[str, Remedy]:
+        with suppress(BlogspiderError):
+            if progress := read_progress(self.store()):
+                return f"The first blogs are being read: {progress}.", "wait"
+            if self.store().count("posts") and not self.store().count("topics"):
+                return "The posts are not ranked yet.", "rank"
+        return "Nothing is indexed yet.", "discover"
 
     def forget(self) -> None:
         """Connect afresh next time: the engine may come back on another port."""

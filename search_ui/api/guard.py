@@ -1,4 +1,4 @@
-"""What every request passes through: the Host check on the way in, safety headers on the way out."""
+"""What every request passes through: checks on the way in, and safety headers on the way out."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -25,6 +25,9 @@ HEADERS = [
 WRONG_HOST = Problem(
     "bad_request", "Host: This server does not answer to that name. Add it with --allow-host NAME.", "Host"
 )
+MAX_BODY_BYTES = 5 * 2**20
+TOO_LARGE = Problem("bad_request", "A list may have 5 MB at most, and must be sent with its length.")
+OTHER_SITE = Problem("not_owner", "Another site may not send anything to this server.")
 
 
 class Guard:
@@ -39,8 +42,19 @@ class Guard:
                 message["headers"] = [*message["headers"], *HEADERS]
             await send(message)
 
-        welcome = self.names is None or is_ours(Headers(scope=scope).get("host", "localhost"), self.names)
-        await (self.app if welcome else WRONG_HOST.response(400))(scope, receive, send_with_headers)
+        await (self._refusal(scope) or self.app)(scope, receive, send_with_headers)
+
+    def _refusal(self, scope: Scope) -> ASGIApp | None:
+        headers = Headers(scope=scope)
+        if self.names is not None and not is_ours(headers.get("host", "localhost"), self.names):
+            return WRONG_HOST.response(400)
+        if scope["method"] != "POST":
+            return None
+        if headers.get("sec-fetch-site", "same-origin") != "same-origin":
+            return OTHER_SITE.response(403)
+        if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            return TOO_LARGE.response(413)
+        return None
 
 
 @lru_cache(maxsize=16)

@@ -3,14 +3,21 @@
 from datetime import date
 from typing import Annotated, Any, Literal
 
+from msgspec.structs import replace
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
+from blogspider.model.verdicts import Ruling
+from search_ui.api.console import Repair
 from search_ui.search import DEFAULT_RANKER, MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, Ranker, Search
+from search_ui.sites import PAGE_SIZE, Group
 
 Format = Literal["json", "atom", "opml"]
 # A feed reader polls seldom, and a subscription list should be whole.
 DEFAULT_SIZES: dict[Format, int] = {"json": 10, "atom": 50, "opml": MAX_SIZE}
 MAX_ADDRESS_LENGTH = 2048
+MAX_SITES = 2000
+MAX_TOPICS = 20
+MAX_LISTED = 10_000  # As far as the engine pages.
 
 
 def _day(text: str) -> date:
@@ -35,7 +42,9 @@ class Parameters(BaseModel):
 
 
 class Words(Parameters):
-    q: str = Field(max_length=MAX_QUERY_LENGTH, description='Words, "a phrase", -word or site:host.')
+    q: str = Field(
+        max_length=MAX_QUERY_LENGTH, description='Words, "a phrase", -word, site:host or like:blog.'
+    )
 
 
 class Filtered(Words):
@@ -61,6 +70,10 @@ class Paged(Filtered):
     size: int | None = Field(
         None, ge=1, le=MAX_SIZE, description=f"Results a page. Defaults: {DEFAULT_SIZES}."
     )
+    mentions: bool | None = Field(
+        None, description="Whether to list blogs that only mention the topic. Default: yes, but not in OPML."
+    )
+    explain: bool = Field(False, description="Give the parts of each blog's score.")
     page: int = Field(1, ge=1, description=f"page × size is at most {MAX_DEPTH}.")
 
     @field_validator("page")
@@ -71,7 +84,14 @@ class Paged(Filtered):
         return page
 
     def paged_search(self) -> Search:
-        return self.search(self.page, self.size or DEFAULT_SIZES[self.format])
+        search = self.search(self.page, self.size or DEFAULT_SIZES[self.format])
+        mentions = self.format != "opml" if self.mentions is None else self.mentions
+        return replace(search, mentions=mentions, explain=self.explain)
+
+
+class Recent(Filtered):
+    days: int = Field(7, ge=1, le=366, description="How far back to look.")
+    size: int = Field(10, ge=1, le=50, description="How many posts.")
 
 
 class PostSearch(Paged):
@@ -94,4 +114,42 @@ class BlogChoice(Parameters):
 
 
 class HostChoice(Parameters):
-    host: Address | None = Field(None, description="Draw this host's neighbourhood.")
+    host: Address | None = Field(None, description="Draw the neighbourhood of this host or address.")
+
+
+class SiteChoice(BaseModel):
+    urls: list[Address] = Field(max_length=MAX_SITES, description="The home addresses of blogs.")
+    format: Literal["json", "opml"] = Field("json", description="opml gives them as a subscription list.")
+
+
+class ListName(Parameters):
+    name: str = Field("list", max_length=255, description="The file's name, for messages.")
+
+
+class Crawl(ListName):
+    follow_links: bool = False
+
+
+class GroupChoice(Parameters):
+    group: Group = "failing"
+    page: int = Field(1, ge=1, le=MAX_LISTED // PAGE_SIZE)
+
+
+class Discovery(BaseModel):
+    topics: list[Annotated[str, Field(max_length=MAX_QUERY_LENGTH)]] = Field(max_length=MAX_TOPICS)
+    language: Annotated[str, Field(pattern="^[a-z]{2,3}$")] | None = None
+
+
+class Verdict(BaseModel):
+    verdict: Ruling
+    urls: list[Address] = Field(min_length=1, max_length=MAX_SITES)
+    undo: bool = False
+
+
+class Takedown(BaseModel):
+    url: Address
+    undo: bool = False
+
+
+class RepairChoice(BaseModel):
+    command: Repair

@@ -1,4 +1,4 @@
-"""Errors as API answers. All have one shape, whose `error` the page turns into advice."""
+"""Errors as API answers. All have one shape, whose `error` and `remedy` the page turns into advice."""
 
 from typing import Literal
 
@@ -8,44 +8,56 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from blogspider.errors import BadInput, EngineUnavailable, NothingIndexed, OtherIndexVersion
-from search_ui.errors import NotFound
+from search_ui.api.console import Repair
+from search_ui.api.replies import as_json
+from search_ui.errors import EngineStopped, NotFound
 
 Code = Literal[
-    "bad_request", "not_found", "nothing_indexed", "other_version", "engine_unavailable", "engine_error"
-]
+    "bad_request", "not_owner", "not_found", "nothing_indexed", "other_version", "engine_unavailable",
+    "engine_error",
+]  # fmt: skip
+Remedy = Repair | Literal["discover", "wait"]
+
+_CODES: dict[int, Code] = {401: "not_owner", 404: "not_found"}
 
 
 class Problem(msgspec.Struct):
-    """`parameter` names the one at fault, if one is."""
+    """`parameter` names the one at fault, if one is. `command` carries out the `remedy`."""
 
     error: Code
     message: str
     parameter: str | None = None
+    remedy: Remedy | None = None
+    command: str | None = None
 
     def response(self, status: int) -> Response:
-        return Response(msgspec.json.encode(self), status, media_type="application/json")
+        return as_json(self, status)
 
 
-def explain(error: Exception) -> Response:
+def explain(error: Exception, parameter: str | None) -> tuple[int, Problem]:
+    """The status and the answer. `parameter` is the one that can pass the first checks and yet be bad."""
     match error:
         case RequestValidationError():
             fault = error.errors()[0]
-            name, reason = fault["loc"][1], fault["msg"].removeprefix("Value error, ")
-            return Problem("bad_request", f"{name}: {reason}.", name).response(400)
-        case BadInput():  # Every other parameter was checked before the search began.
-            return Problem("bad_request", f"q: {error}", "q").response(400)
+            name, reason = str(fault["loc"][:2][-1]), fault["msg"].removeprefix("Value error, ")
+            return 400, Problem("bad_request", f"{name}: {reason}.", name)
+        case BadInput():
+            return 400, Problem(
+                "bad_request", f"{parameter}: {error}" if parameter else str(error), parameter
+            )
         case NotFound():
-            return Problem("not_found", f"{error.parameter}: {error}", error.parameter).response(404)
+            return 404, Problem("not_found", f"{error.parameter}: {error}", error.parameter)
         case HTTPException():
-            code: Code = "not_found" if error.status_code == 404 else "bad_request"
-            response = Problem(code, f"{error.detail}.").response(error.status_code)
-            response.headers.update(error.headers or {})
-            return response
+            return error.status_code, Problem(
+                _CODES.get(error.status_code, "bad_request"), f"{error.detail}."
+            )
         case NothingIndexed():
-            return Problem("nothing_indexed", str(error)).response(503)
+            return 503, Problem("nothing_indexed", str(error))
         case OtherIndexVersion():
-            return Problem("other_version", str(error)).response(503)
+            return 503, Problem("other_version", str(error))
+        case EngineStopped():
+            return 503, Problem("engine_unavailable", str(error), remedy="engine start")
         case EngineUnavailable():
-            return Problem("engine_unavailable", str(error)).response(503)
+            return 503, Problem("engine_unavailable", str(error))
         case _:
-            return Problem("engine_error", str(error)).response(502)
+            return 502, Problem("engine_error", str(error))

@@ -1,6 +1,8 @@
 """The search for posts."""
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import zip_longest
 
 import msgspec
 
@@ -13,20 +15,52 @@ from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
 from search_ui.search.results import FoundPost, PostHit, Search
 
+RECENT_A_BLOG = 2
+
 _FIELDS = ["url", "title", "published", "text", "blog", "blog_url", "author", "tags"]
 _KEYS_A_PAGE = 10_000
 _DEMOTED = post_queries.any_of([{"term": {"hidden": True}}, {"range": {"weight": {"lt": 1}}}])
 
 
 def find(
-    store: Store, meaning: Meaning, search: Search, blog: str | None, newest_first: bool
+    store: Store, meaning: Meaning, search: Search, among: Sequence[str] | None, newest_first: bool
 ) -> tuple[int, list[FoundPost]]:
-    query = visible(store, meaning) if blog is None else _limited(meaning, [{"term": {"blog": blog}}], [])
+    """`among` names the blogs to look in. Without it, they are all that the query's limits allow."""
+    query = visible(store, meaning) if among is None else _among(meaning, among)
     order = post_queries.NEWEST_FIRST if newest_first else post_queries.BEST_FIRST
     hits = store.search("posts", {"query": query, "_source": _FIELDS, "sort": order} | paging(search))["hits"]
-    blogs = store.get_many("blogs", {doc_id(hit["_source"]["blog"]) for hit in hits["hits"]}, ["title"])
+    return hits["total"]["value"], _found(store, meaning, hits["hits"])
+
+
+def recent(store: Store, meaning: Meaning, among: Sequence[str], days: int, size: int) -> list[FoundPost]:
+    """The newest posts of the last `days`. Every blog has one place before any has a second."""
+    lately = {"range": {"published": {"gte": f"now-{days}d/h", "lte": "now+1d/h"}}}
+    newest = {"size": RECENT_A_BLOG, "sort": post_queries.NEWEST_FIRST, "_source": _FIELDS}
+    body = {
+        "query": {"bool": {"filter": [_among(meaning, among), lately]}},
+        "collapse": {"field": "blog", "inner_hits": {"name": "newest", **newest}},
+        "sort": post_queries.NEWEST_FIRST,
+        "_source": False,
+        "size": size,
+    }
+    blogs = [
+        hit["inner_hits"]["newest"]["hits"]["hits"] for hit in store.search("posts", body)["hits"]["hits"]
+    ]
+    chosen = [hit for turn in zip_longest(*blogs) for hit in turn if hit][:size]
+    return _found(store, meaning, sorted(chosen, key=lambda hit: -hit["sort"][0]))
+
+
+def writers(store: Store, meaning: Meaning, search: Search) -> list[str]:
+    """The keys of the blogs that have a matching post, by their best one."""
+    body = {"query": visible(store, meaning), "collapse": {"field": "blog"}, "_source": False}
+    hits = store.search("posts", body | {"sort": post_queries.BEST_FIRST} | paging(search))["hits"]["hits"]
+    return [hit["fields"]["blog"][0] for hit in hits]
+
+
+def _found(store: Store, meaning: Meaning, hits: Sequence[Json]) -> list[FoundPost]:
+    blogs = store.get_many("blogs", {doc_id(hit["_source"]["blog"]) for hit in hits}, ["title"])
     previewer = Previewer(meaning.terms())
-    found = [
+    return [
         FoundPost(
             **msgspec.structs.asdict(post_hit(post := hit["_source"], previewer)),
             blog_url=post["blog_url"],
@@ -35,9 +69,8 @@ def find(
             tags=post["tags"],
             score=round(hit["_score"] or 0.0, 3),
         )
-        for hit in hits["hits"]
+        for hit in hits
     ]
-    return hits["total"]["value"], found
 
 
 def visible(store: Store, meaning: Meaning) -> Json:
@@ -46,10 +79,14 @@ def visible(store: Store, meaning: Meaning) -> Json:
     by_weight: dict[float, list[str]] = defaultdict(list)
     for blog in _blogs(store, _DEMOTED, "hidden", "weight"):
         (hidden if blog["hidden"] else by_weight[round(blog["weight"], 2)]).append(blog["key"])
-    wanted = []
-    if meaning.query.active:
-        wanted.append(post_queries.one_of("blog", [blog["key"] for blog in _blogs(store, ACTIVE)]))
-    query = _limited(meaning, wanted, [post_queries.one_of("blog", hidden)])
+    limits = [post_queries.on_sites(meaning.query, "blog")]
+    # A language is the blog's here, as it is in the search for blogs.
+    of_blogs: list[Json] = [{"term": {"language": meaning.query.language}}] if meaning.query.language else []
+    if of_blogs := of_blogs + [ACTIVE] * meaning.query.active:
+        wanted = _blogs(store, {"bool": {"filter": of_blogs}})
+        limits.append(post_queries.one_of("blog", [blog["key"] for blog in wanted]))
+    unwanted = post_queries.one_of("blog", hidden)
+    query = {"bool": {"must": post_queries.matching(meaning), "filter": limits, "must_not": unwanted}}
     weights = [{"filter": post_queries.one_of("blog", keys), "weight": w} for w, keys in by_weight.items()]
     return {"function_score": {"query": query, "functions": weights}} if weights else query
 
@@ -69,11 +106,8 @@ def paging(search: Search) -> Json:
     return {"from": (search.page - 1) * search.size, "size": search.size, "track_total_hits": True}
 
 
-def _limited(meaning: Meaning, wanted: list[Json], unwanted: list[Json]) -> Json:
-    limits = [post_queries.on_sites(meaning.query, "blog"), *wanted]
-    if meaning.query.language:
-        limits.append({"term": {"language": meaning.query.language}})
-    return {"bool": {"must": post_queries.matching(meaning), "filter": limits, "must_not": unwanted}}
+def _among(meaning: Meaning, keys: Sequence[str]) -> Json:
+    return {"bool": {"must": post_queries.matching(meaning), "filter": post_queries.one_of("blog", keys)}}
 
 
 def _blogs(store: Store, query: Json, *fields: str) -> list[Json]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from blogspider.errors import BadInput
 from blogspider.index.store import Store
@@ -17,6 +17,7 @@ from search_ui.search.results import (
     BlogResults,
     BlogTopic,
     FoundBlog,
+    FoundPost,
     PostResults,
     Search,
     Topic,
@@ -75,7 +76,7 @@ class Searcher:
     def posts(self, search: Search, *, blog: str | None = None, newest_first: bool = False) -> PostResults:
         """Within one `blog`, named by its key, the query may be empty and the blog hidden."""
         meaning = self.read(search, may_be_empty=blog is not None)
-        total, found = posts.find(self._store, meaning, search, blog, newest_first)
+        total, found = posts.find(self._store, meaning, search, [blog] if blog else None, newest_first)
         if not total and not self._store.count("posts"):
             blogs.require_ranked(self._store)
         return PostResults(
@@ -87,6 +88,24 @@ class Searcher:
             also=meaning.also,
             posts=found,
         )
+
+    def writers(self, search: Search) -> list[str]:
+        """The keys of the blogs that `posts` draws on."""
+        return posts.writers(self._store, self.read(search), search)
+
+    def feed(self, search: Search) -> list[FoundPost]:
+        """The newest matching posts of the blogs in the results."""
+        meaning = self.read(search)
+        return posts.find(self._store, meaning, search, self._listed(search, meaning), newest_first=True)[1]
+
+    def news(self, search: Search, days: int) -> list[FoundPost]:
+        """What the blogs that fit have lately written on the topic."""
+        meaning = self.read(search)
+        fitting = self._listed(replace(search, mentions=False), meaning)
+        return posts.recent(self._store, meaning, fitting, days, search.size)
+
+    def _listed(self, search: Search, meaning: Meaning) -> list[str]:
+        return [blog.key for blog in self.cards(replace(search, page=1, size=MAX_DEPTH), meaning)]
 
     def suggest(self, prefix: str, size: int = 8) -> list[Topic]:
         return browsing.suggest(self._store, prefix, size)

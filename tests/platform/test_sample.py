@@ -3,6 +3,7 @@ import shlex
 import subprocess
 from urllib.request import urlopen
 
+import httpx
 import pytest
 
 from blogspider.sample.content import honest_blogs, link_farm, mirror
@@ -65,7 +66,8 @@ def test_the_demo_keeps_apart_and_its_commands_work(installation, tmp_path, run_
         assert os.listdir(home) == ["demo"]  # noqa: PTH208
         assert not web.log
 
-        serve, stop = (line for line in shown.splitlines() if "BLOGSPIDER_HOME=" in line)
+        search, serve, stop = (line for line in shown.splitlines() if "BLOGSPIDER_HOME=" in line)
+        assert "pynote" in subprocess.check_output(search, shell=True, env=env, text=True)
         command = ["env", *shlex.split(serve), "--port", "0"]
         with subprocess.Popen(
             command, env=env | {"BROWSER": "true"}, stdout=subprocess.PIPE, text=True
@@ -74,7 +76,10 @@ def test_the_demo_keeps_apart_and_its_commands_work(installation, tmp_path, run_
                 url = server.stdout.readline().split()[2].rstrip("/")
                 with urlopen(f"{url}/api/search?q=sourdough") as reply:
                     assert b"http://crumb.example/" in reply.read()
+                subprocess.run(stop, shell=True, env=env, check=True)
+                assert not node.running(node.record())
+                for _ in range(2):  # The first finds out that the engine has gone.
+                    advice = httpx.get(f"{url}/api/search?q=sourdough", trust_env=False).json()
+                assert advice["command"] == stop.strip().replace(" engine stop", " engine start")
             finally:
                 server.terminate()
-        subprocess.run(stop, shell=True, env=env, check=True)
-        assert not node.running(node.record())

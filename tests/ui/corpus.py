@@ -1,10 +1,11 @@
 """A small ranked collection. It is written straight to the index, past the crawler's own cleaning."""
 
 import random
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from blogspider.index import documents
-from blogspider.index.bulk import doc_id, put
+from blogspider.index.bulk import doc_id, patch, put
+from blogspider.model.clock import now_iso
 from blogspider.model.records import Blog, Link, Post
 from blogspider.model.urls import url_key
 from rank_jobs.run import run_all
@@ -12,8 +13,11 @@ from rank_jobs.run import run_all
 THIS_YEAR = datetime.now(UTC).year
 HOSTILE = '<img src=x onerror="window.attacked=1"></script>]]>&amp;\''
 CRUMB, FILMS, EVIL, COPY = (f"https://{name}.example/" for name in ("crumb", "films", "evil", "crumb-copy"))
+LIBRARY = "https://library.example/"  # Linked to, but never crawled.
 FARM = [f"farm{n}.example" for n in range(8)]
+LARGE_FARM = [f"ring{n:02}.example" for n in range(60)]  # More than the graph draws.
 SUBJECTS = [("gardening", "compost"), ("cycling", "touring"), ("astronomy", "telescope")]
+VERDICTS = {"allowed": "allow", "blocked": "block", "removed": "remove", "unseen": "block"}
 CIRCLE = 27  # Honest blogs that trust reaches: enough to tell a farm from a circle of friends.
 
 
@@ -94,6 +98,32 @@ def hostile():
     return evil
 
 
+def knitters():
+    """Two that posted this week, one of them far more, and one that only mentions knitting."""
+    for name, count, lately in (("purl", 12, 9), ("skein", 8, 1), ("diary", 1, 1)):
+        home = f"https://{name}.example/"
+        entries = posts(home, ("knitting", "wool"), count, THIS_YEAR - 1)
+        for n, post in enumerate(entries[:lately]):
+            post.published = (datetime.now(UTC) - timedelta(hours=n + (name != "purl") * 48)).isoformat()
+        if name == "diary":
+            entries[0].title, entries[0].tags, entries[0].categories = "A rainy day", [], []
+            entries += posts(home, ("weather", "rain"), 40, 2019, first=1)
+        if name == "skein":
+            entries[1].published = "2019-02-01T01:00:00+09:00"  # Still January in UTC.
+            entries[2].published = "2019-01-01T01:00:00+09:00"
+            entries[3].published = None
+            entries[4].language = "ko"
+        knitter = blog(home, name.title(), entries)
+        knitter.feed_url = None if name == "diary" else knitter.feed_url
+        yield knitter
+
+
+def ruled_and_troubled():
+    for name in ("allowed", "blocked", "gone"):
+        home = f"https://{name}.example/"
+        yield blog(home, name.title(), posts(home, ("pottery", "glaze"), 6, 2016), [Link(url=LIBRARY)])
+
+
 def blogs():
     bread = posts(CRUMB, ("sourdough", "starter"), 15, THIS_YEAR) + posts(
         CRUMB, SUBJECTS[0], 5, 2020, first=15
@@ -121,6 +151,8 @@ def blogs():
     yield hostile()
     yield from circle()
     yield from farm()
+    yield from knitters()
+    yield from ruled_and_troubled()
 
 
 def actions(each):
@@ -137,9 +169,22 @@ def without_posts(host, **fields):
     return put("blogs", doc_id(host), {"key": host, "site": host, "url": f"https://{host}/", **fields})
 
 
+def verdict(key, ruling):
+    fields = {"key": key, "url": f"https://{key}/", "verdict": ruling, "decided_at": now_iso()}
+    return put("verdicts", doc_id(key), fields)
+
+
 def write(store, some):
     store.write(action for each in some for action in actions(each))
     store.refresh("blogs", "posts", "links")
+
+
+def large_farm(store):
+    """Written as the trust job writes a farm. It would take a far larger collection to have one found."""
+    model = store.get("hosts", doc_id(FARM[0])) | dict.fromkeys(["blog", "url", "title"])
+    for n, host in enumerate(LARGE_FARM):
+        links = {"links_to": [LARGE_FARM[n - 1]], "link_counts": [50], "in_collection": False}
+        yield put("hosts", doc_id(host), model | links | {"host": host, "farm": LARGE_FARM[0]})
 
 
 def build(store, config):
@@ -147,8 +192,16 @@ def build(store, config):
         [
             without_posts("down.example", state="failing", problem="It answers 500.", failures=3),
             without_posts("old-crumb.example", state="moved", moved_to=CRUMB, post_count=0),
+            without_posts("closed.example", state="closed", problem="It bars robots.", problem_kind="robots"),
+            without_posts("removed.example", state="removed", post_count=0),
+            *(verdict(f"{name}.example", ruling) for name, ruling in VERDICTS.items()),
         ]
     )
     write(store, blogs())
+    gone = {"state": "failing", "problem": "Its home page was not found.", "problem_kind": "not_found"}
+    store.write([patch("blogs", doc_id("gone.example"), gone | {"failures": 4, "partly_read": True})])
+    store.refresh("blogs", "verdicts")
     (config.home / "whitelist.txt").write_text("friend0.example\nfriend9.example\nfriend18.example\n")
     run_all(store, config)
+    store.write(large_farm(store))
+    store.refresh("hosts")

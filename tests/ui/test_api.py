@@ -1,14 +1,17 @@
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import feedparser
 import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from blogspider.index.bulk import doc_id, put
+from blogspider.index.lookup import HAS_POSTS
 from search_ui import host_graph, topic_graph
 from search_ui.search import BlogTopic
-from tests.ui.corpus import COPY, CRUMB, FARM, FILMS, THIS_YEAR
+from tests.ui.corpus import COPY, CRUMB, FARM, FILMS, LARGE_FARM, THIS_YEAR
 
 
 def get(api, path, **parameters):
@@ -55,8 +58,8 @@ def test_a_blogs_latest_posts_need_no_query(api):
 
 def test_the_collection_leaves_out_hidden_blogs(api, ranked_corpus):
     found = get(api, "collection")
-    with_posts = ranked_corpus.count("blogs", {"range": {"post_count": {"gt": 0}}})
-    hidden = ranked_corpus.count("blogs", {"term": {"hidden": True}})
+    with_posts = ranked_corpus.count("blogs", HAS_POSTS)
+    hidden = ranked_corpus.count("blogs", {"bool": {"filter": [{"term": {"hidden": True}}, HAS_POSTS]}})
     assert hidden > 0
     assert found["blogs"] == with_posts - hidden
     assert {"code": "ko", "blogs": 2} in found["languages"]
@@ -78,7 +81,7 @@ def test_citations_leave_out_spam_nofollow_and_links_to_an_inner_blog(api):
         ("Friend 0", ["Crumb", "her rye method"], True),
         ("Friend 2", ["before the move"], False),
     ]
-    assert profile["cited_by"] == 2
+    assert (profile["cited_by"], profile["uncounted_links"]) == (2, len(FARM))
     assert get(api, "blog", url=f"{CRUMB}travel/")["citations"][0]["anchors"] == ["a walk"]
 
 
@@ -101,14 +104,63 @@ def test_a_shared_topic_is_drawn_before_a_strong_one():
 def test_the_host_graph_names_the_farm_and_its_reasons(api):
     graph = get(api, "graph/hosts")
     drawn = {host["host"] for host in graph["hosts"]}
-    assert {host["host"] for host in graph["hosts"] if host["is_spam"]} == set(FARM)
-    assert [(farm["hosts"], bool(farm["grounds"])) for farm in graph["farms"]] == [(len(FARM), True)]
+    assert {host["host"] for host in graph["hosts"] if host["is_spam"]} == {
+        *FARM,
+        *LARGE_FARM[:8],
+        LARGE_FARM[-1],
+    }
+    assert [(farm["hosts"], bool(farm["grounds"])) for farm in graph["farms"]] == [(60, True), (8, True)]
     assert all({link["source"], link["target"]} <= drawn for link in graph["links"])
 
 
 def test_a_hosts_neighbourhood_has_links_both_ways(api):
     drawn = {host["host"] for host in get(api, "graph/hosts", host="friend10.example")["hosts"]}
     assert drawn == {f"friend{n}.example" for n in (5, 9, 10, 11, 15)}
+
+
+@pytest.mark.parametrize("typed", ["crumb.example", "WWW.Crumb.Example", f" {CRUMB}sourdough-1?a=b "])
+def test_a_neighbourhood_names_the_farms_that_it_draws(api, typed):
+    graph = get(api, "graph/hosts", host=typed)
+    assert graph["centre"] == "crumb.example" and any(host["is_spam"] for host in graph["hosts"])
+    assert [farm["hosts"] for farm in graph["farms"]] == [len(FARM)]
+
+
+def test_dates_are_filtered_and_charted_by_the_authors_day(api):
+    january = {"q": "knitting", "since": "2019-01-01", "until": "2019-01-31"}
+    assert [post["published"][:10] for post in get(api, "posts", **january)["posts"]] == ["2019-01-01"]
+    assert get(api, "search", **january)["blogs"][0]["history"] == [{"year": 2019, "posts": 1}]
+    profile = get(api, "blog", url="skein.example")
+    assert profile["history"][:2] == [{"year": 2019, "month": month, "posts": 1} for month in (1, 2)]
+    assert profile["undated"] == 1
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"q": "knitting"},
+        {"q": "knitting blogs"},
+        {"q": "knitting", "language": "en"},
+        {"q": "knitting lang:ko"},
+        {"q": "sourdough", "active": "true", "since": "2020-01-01"},
+    ],
+    ids=str,
+)
+def test_one_search_means_the_same_everywhere(api, asked):
+    blogs = {blog["url"]: blog["why"]["posts"] for blog in get(api, "search", size=50, **asked)["blogs"]}
+    posts = get(api, "posts", size=200, **asked)["posts"]
+    assert Counter(post["blog_url"] for post in posts) == +Counter(blogs)
+    assert {url: get(api, "posts", blog=url, **asked)["total"] for url in blogs} == blogs
+    feed = feedparser.parse(api.get("api/search", params=asked | {"format": "atom"}).content)
+    assert {entry.link for entry in feed.entries} == set(urls(posts))
+
+
+def test_news_comes_from_blogs_that_fit_and_none_fills_it(api):
+    def writers(**more):
+        return [post["blog_title"] for post in get(api, "news", q="knitting", **more)["posts"]]
+
+    assert writers() == ["Purl", "Purl", "Skein"]
+    assert writers(size=2) == ["Purl", "Skein"]
+    assert writers(days=1) == ["Purl", "Purl"]
 
 
 def test_the_host_graph_stays_small_on_a_large_collection(store):
@@ -152,7 +204,8 @@ def test_the_host_graph_stays_small_on_a_large_collection(store):
         ("posts?blog=nowhere.example", 404, "blog"),
         ("blog", 400, "url"),
         ("blog?url=http://[", 404, "url"),
-        ("blog?url=down.example", 404, "url"),
+        ("blog?url=nowhere.example", 404, "url"),
+        ("news?q=a&days=0", 400, "days"),
         ("topics?size=101", 400, "size"),
         ("graph/hosts?host=nowhere.example", 404, "host"),
     ],
@@ -198,7 +251,9 @@ def description(api):
 @settings(max_examples=300)
 @given(data=st.data())
 def test_no_parameters_cause_a_server_error(api, description, data):
-    path = data.draw(st.sampled_from(sorted(description["paths"])))
+    path = data.draw(
+        st.sampled_from(sorted(path for path, item in description["paths"].items() if "get" in item))
+    )
     names = [parameter["name"] for parameter in description["paths"][path]["get"].get("parameters", [])]
     chosen = names[:1] + data.draw(st.lists(st.sampled_from(names), max_size=2)) if names else []
     reply = api.get(path, params={name: data.draw(VALUES) for name in chosen})
@@ -209,17 +264,21 @@ def test_no_parameters_cause_a_server_error(api, description, data):
 
 def test_openapi_describes_what_each_endpoint_really_answers(api, description):
     examples = {"q": "sourdough", "url": CRUMB}
-    assert len(description["paths"]) == 9
+    bodies = {"/api/sites": {"json": {"urls": [CRUMB]}}, "/api/recommend": {"content": CRUMB}}
+    assert len(description["paths"]) == 12
     for path, item in description["paths"].items():
-        operation = item["get"]
+        ((method, operation),) = item.items()
         assert all(parameter["description"] for parameter in operation.get("parameters", []))
         reference = operation["responses"]["200"]["content"]["application/json"]["schema"]["$ref"]
         schema = description["components"]["schemas"][reference.rpartition("/")[2]]
-        assert api.get(path, params=examples).json().keys() == schema["properties"].keys()
+        assert (
+            api.request(method, path, params=examples, **bodies.get(path, {})).json().keys()
+            == schema["properties"].keys()
+        )
 
 
 @pytest.mark.parametrize("method", ["POST", "PUT", "DELETE"])
-def test_the_api_is_read_only(api, method):
+def test_a_search_takes_get_alone(api, method):
     assert api.request(method, "api/search?q=sourdough").status_code == 405
 
 

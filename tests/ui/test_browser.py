@@ -7,11 +7,13 @@ import pytest
 from lxml import etree
 from playwright.sync_api import expect
 
+from blogspider.index.progress import ending, reporting
+from blogspider.model.progress import Progress
 from rank_jobs.reasons import SENTENCES
 from tests.support.relay import HANG_UP, Relay
 from tests.ui import corpus
-from tests.ui.corpus import COPY, CRUMB, EVIL, FARM, FILMS, HOSTILE, THIS_YEAR
-from tests.ui.serving import serving
+from tests.ui.corpus import COPY, CRUMB, EVIL, FARM, FILMS, HOSTILE, LARGE_FARM, THIS_YEAR
+from tests.ui.serving import KEY, serving
 
 VIEWS = [
     "",
@@ -20,6 +22,10 @@ VIEWS = [
     "?q=sourdough&tab=map",
     f"?blog={CRUMB}",
     "?view=links",
+    "?view=links&host=ring00.example",
+    "?view=follow",
+    f"?view=manage&group=mirrors#key={KEY}",
+    f"?blog=gone.example#key={KEY}",
 ]
 
 
@@ -66,10 +72,10 @@ def test_crawled_blogs_are_found_from_the_search_field(visit, sample):
 
 
 def test_tabs_filters_and_pages_live_in_the_address(visit):
-    page = visit("?q=sourdough")
+    page = visit("?q=sourdough&mentions=true")
     page.get_by_role("link", name="Next").click()
     expect(names(page)).to_have_count(3)
-    assert state(page) == {"q": "sourdough", "page": "2"}
+    assert state(page) == {"q": "sourdough", "mentions": "true", "page": "2"}
     page.get_by_label("Ranking").select_option("trank")
     expect(names(page)).to_have_count(10)
     page.get_by_label("Still active").check()
@@ -91,11 +97,60 @@ def test_a_date_range_and_a_language_narrow_the_results(visit):
     expect(page.locator(".why")).to_have_text([re.compile("^5 of")])
     page.get_by_label("Language", exact=True).select_option("ko")
     page.get_by_role("link", name="Clear the filters").click()
-    expect(names(page)).to_have_count(10)
+    expect(page.locator(".why").first).to_have_text(re.compile("^15 of"))
+
+
+def test_a_typed_limit_shows_in_its_filter_and_gives_way_to_it(visit):
+    page = visit("?q=knitting+lang:en+since:2019&language=ko")
+    expect(page.get_by_label("Language", exact=True)).to_have_value("en")
+    expect(page.locator("#filter-dates")).to_have_text("Since Jan 1, 2019")
+    page.get_by_label("Language", exact=True).select_option("")
+    expect(box(page)).to_have_value("knitting")
+    assert state(page) == {"q": "knitting", "since": "2019-01-01"}
+
+
+def test_mentions_are_folded_away_after_the_fits(visit):
+    page = visit("?q=knitting")
+    expect(page.locator(".tally")).to_have_text("2 blogs on “knitting”")
+    expect(names(page)).to_have_text(["Purl", "Skein"])
+    page.get_by_role("link", name="1 blog only mentions it").click()
+    expect(names(page)).to_have_text(["Purl", "Skein", "Diary"])
+    expect(page.locator(".blog .badge").last).to_have_text("Mention")
+    expect(page.locator("#mentions")).to_be_focused()
+
+
+def test_with_no_fit_the_page_says_so_and_leads_to_discovery(visit):
+    page = visit(f"?q=knitting+site:diary.example#key={KEY}")
+    expect(page.locator(".notice")).to_contain_text("No blog here is about “knitting”")
+    expect(names(page)).to_have_count(0)
+    page.get_by_role("link", name="Discover blogs on").click()
+    expect(page.get_by_role("textbox", name="Topics")).to_have_value("knitting")
+
+
+def test_the_keyboard_sees_its_focus_and_escapes_the_date_popup(visit):
+    page = visit("?q=sourdough")
+    page.locator("#filter-dates").press("Enter")
+    for _ in range(6):
+        page.keyboard.press("Tab")
+    expect(page.get_by_label("From")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator(".popup")).to_be_hidden()
+    expect(page.locator("#filter-dates")).to_be_focused()
+    page.locator(".post a").first.focus()
+    expect(page.locator(".post .clamp").first).to_have_css("outline-style", "solid")
+
+
+def test_a_filter_leaves_unsent_text_alone(visit):
+    page = visit("?q=sourdough")
+    box(page).fill("sourdough rye")
+    box(page).blur()
+    page.get_by_label("Still active").check()
+    expect(names(page)).to_have_count(1)
+    expect(box(page)).to_have_value("sourdough rye")
 
 
 def test_back_returns_to_the_same_place(visit):
-    page = visit("?q=sourdough")
+    page = visit("?q=sourdough&mentions=true")
     link = page.get_by_role("link", name="About this blog").nth(6)
     link.scroll_into_view_if_needed()
     before = page.evaluate("scrollY")
@@ -104,6 +159,12 @@ def test_back_returns_to_the_same_place(visit):
     page.go_back()
     expect(names(page)).to_have_count(10)
     assert page.evaluate("scrollY") == before > 0
+    page.evaluate("scrollTo(0, 300)")
+    page.go_forward()
+    expect(page.locator(".profile")).to_be_visible()
+    page.go_back()
+    expect(names(page)).to_have_count(10)
+    assert page.evaluate("scrollY") == 300
 
 
 def test_a_suggestion_is_chosen_by_keyboard(visit):
@@ -160,6 +221,18 @@ def test_results_download_as_opml_and_offer_a_feed(visit, api):
     assert feed.text.count("<entry>") == 15
 
 
+def test_a_slow_answer_and_a_failed_download_are_explained(visit):
+    page = visit("?q=sourdough")
+    down = {"error": "engine_unavailable", "message": "No answer."}
+    page.route("**/*format=opml*", lambda route: route.fulfill(status=503, json=down))
+    page.get_by_role("link", name="Download as OPML").click()
+    expect(page.locator("#toast")).to_contain_text("The search engine is not answering")
+    assert state(page) == {"q": "sourdough"}
+    page.route("**/api/posts*", lambda route: None)
+    page.get_by_role("link", name="Posts", exact=True).click()
+    expect(page.get_by_text("Still waiting")).to_be_visible()
+
+
 def test_a_blogs_page(visit):
     page = visit(f"?blog={CRUMB}")
     expect(page.get_by_role("heading", level=1)).to_have_text("Crumb and Crust")
@@ -174,25 +247,35 @@ def test_a_blogs_page(visit):
 
 
 def test_the_topic_map_leads_to_other_topics(visit):
-    page = visit("?q=sourdough&tab=map")
-    expect(page.locator(".map-blogs li")).to_have_count(12)
-    topic = page.locator(".map-topics").get_by_role("link", name="cycling")
+    page = visit("?q=gardening&tab=map")
+    blogs = page.locator(".map-blogs li").count()
+    topic = page.locator(".map-topics").get_by_role("link", name="sourdough")
     topic.focus()
-    assert 0 < page.locator(".map-blogs .lit").count() < 12
+    assert 0 < page.locator(".map-blogs .lit").count() < blogs
     topic.click()
-    expect(page.locator(".map-topics .asked")).to_have_text("cycling")
+    expect(page.locator(".map-topics .asked")).to_have_text("sourdough")
 
 
 def test_the_link_graph_shows_a_farm_in_red_with_its_reasons(visit):
     page = visit("?view=links")
     members = page.locator(".web .shape.farm")
-    expect(members).to_have_count(len(FARM))
+    expect(members).to_have_count(len(FARM) + 9)  # And a few of the large farm.
     expect(members.first).to_have_css("fill", "rgb(179, 38, 30)")
     labels = [label.bounding_box() for label in page.locator(".web text:visible").all()]
     assert len(labels) > 10
     assert not any(overlap(a, b) for n, a in enumerate(labels) for b in labels[:n])
     members.first.click()
     expect(page.locator(".host .warning")).to_contain_text("one of 8 hosts")
+
+
+def test_on_a_phone_a_large_farm_is_listed_and_names_can_be_tapped(visit):
+    page = visit("?view=links&host=https://WWW.ring59.example/", viewport={"width": 360, "height": 700})
+    expect(page.locator(".members li")).to_have_text(LARGE_FARM)
+    name = page.locator(".web text:not(.centre):visible").last
+    host = name.text_content()
+    name.click()
+    expect(page.locator(".host h2")).to_have_text(host)
+    expect(page.locator(".host h2")).to_be_in_viewport()
 
 
 def overlap(a, b):
@@ -211,6 +294,7 @@ def overlap(a, b):
         f"?blog={EVIL}",
         f"?blog={FILMS}",
         "?view=links&host=evil.example",
+        f"?view=manage&group=all#key={KEY}",
         f"?q={quote(HOSTILE)}&tab=__proto__&language={quote(HOSTILE)}&since={quote(HOSTILE)}",
     ],
 )
@@ -318,7 +402,7 @@ def test_a_phone_needs_no_sideways_scrolling_and_controls_have_names(visit, addr
         ("?q=zeppelin", "Try fewer"),
         ("?q=sourdough&page=9", "Go to the first page"),
         ("?q=sourdough&since=soon", "Write the start date as"),
-        ("?blog=nowhere.example", "crawl the blog first"),
+        ("?blog=nowhere.example", "Add this blog"),
         ("?view=links&host=nowhere.example", "not in the graph"),
     ],
 )
@@ -328,16 +412,23 @@ def test_a_dead_end_says_what_to_do(visit, address, advice):
     expect(page.get_by_role("heading", level=1)).to_have_count(1)
 
 
-def test_an_empty_index_says_what_to_do(visit, env):
-    with serving(env) as url:
-        expect(visit(base=url).locator(".notice")).to_contain_text("blogspider run SEED")
-
-
-def test_posts_that_are_not_ranked_yet_say_what_to_do(visit, env, store):
-    corpus.write(store, [corpus.hostile()])
+def test_a_collection_with_no_results_yet_says_what_it_is_waiting_for(visit, env, store):
     with serving(env) as url:
         for address in ("", "?q=kimchi"):
-            expect(visit(address, base=url).locator(".notice")).to_contain_text("blogspider rank")
+            expect(visit(address, base=url).locator(".notice code")).to_contain_text("blogspider discover")
+
+        corpus.write(store, [corpus.hostile()])
+        store.write([reporting("crawl", Progress(blogs=5, blogs_searchable=1, posts=4))])
+        store.refresh("progress")
+        for address in ("", "?q=kimchi"):
+            page = visit(address, base=url)
+            expect(page.locator("#progress")).to_contain_text("1 of 5 blogs searchable · 4 posts")
+            expect(page.locator(".notice")).to_contain_text(re.compile("being read|under way"))
+            assert not re.search("Nothing is indexed|blogspider rank", page.locator("main").inner_text())
+
+        store.write([ending("crawl")])
+        store.refresh("progress")
+        expect(page.locator(".notice")).to_contain_text("blogspider rank")
         expect(visit(f"?blog={EVIL}", base=url).locator(".post")).to_have_count(4)
 
 
@@ -347,7 +438,7 @@ def test_an_engine_that_is_down_says_what_to_do_and_recovers(visit, ranked_corpu
         serving(make_env(ranked_corpus) | {"ELASTICSEARCH_URL": relay.url}) as url,
     ):
         page = visit("?q=sourdough", base=url)
-        expect(page.locator(".notice")).to_contain_text("blogspider engine start")
+        expect(page.locator(".notice")).to_contain_text("not answering")
         relay.intercept = None
         page.get_by_role("link", name="Try again").click()
-        expect(names(page)).to_have_count(10)
+        expect(names(page).first).to_have_text("Crumb and Crust")

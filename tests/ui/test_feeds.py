@@ -1,6 +1,10 @@
-from urllib.parse import unquote
+import os
+import shutil
+import subprocess
+from urllib.parse import quote, unquote
 
 import feedparser
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from lxml import etree
@@ -8,7 +12,7 @@ from lxml import etree
 from search_ui.atom import atom
 from search_ui.opml import opml
 from search_ui.search import FoundPost
-from tests.ui.corpus import CRUMB, EVIL, HOSTILE
+from tests.ui.corpus import CRUMB, EVIL, FILMS, HOSTILE
 
 ANY_TEXT = st.text(st.characters(exclude_categories=()))
 
@@ -33,7 +37,7 @@ def test_a_query_is_a_feed_of_its_newest_posts(api, site):
 
 
 def test_opml_holds_the_whole_result_list_in_order(api):
-    reply = api.get("api/search", params={"q": "sourdough", "format": "opml"})
+    reply = api.get("api/search", params={"q": "sourdough", "format": "opml", "mentions": "true"})
     blogs = api.get("api/search", params={"q": "sourdough", "size": 200}).json()["blogs"]
     assert len(blogs) > 10
     assert [(o["htmlUrl"], o["xmlUrl"]) for o in outlines(reply.content)] == [
@@ -41,8 +45,34 @@ def test_opml_holds_the_whole_result_list_in_order(api):
     ]
 
 
-def test_opml_of_posts_lists_each_blog_once(api):
-    reply = api.get("api/posts", params={"q": "sourdough", "format": "opml"})
+def test_opml_leaves_out_mentions_unless_asked(api):
+    def titles(**more):
+        reply = api.get("api/search", params={"q": "knitting", "format": "opml", **more})
+        return {outline["title"] for outline in outlines(reply.content)}
+
+    assert titles() == {"Purl", "Skein"}
+    assert titles(mentions="true") == {"Purl", "Skein", "Diary"}
+
+
+@pytest.mark.skipif(not shutil.which("newsboat"), reason="newsboat is not installed")
+def test_a_real_reader_imports_the_list_and_reads_the_feed(api, site, tmp_path):
+    def newsboat(*arguments):
+        command = ["newsboat", "-u", urls, "-c", tmp_path / "cache.db", *arguments]
+        env = {"PATH": os.environ["PATH"], "HOME": tmp_path, "LC_ALL": "C.UTF-8"}
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
+
+    urls, subscriptions = tmp_path / "urls", tmp_path / "blogs.opml"
+    urls.touch()
+    subscriptions.write_bytes(api.get("api/search?q=영화&format=opml").content)
+    newsboat("-i", subscriptions)
+    feeds = {line.split()[0] for line in urls.read_text("utf-8").splitlines()}
+    assert feeds == {f"{FILMS}feed.xml", "https://reel.example/feed.xml"}
+    urls.write_text("".join(f"{site}api/search?format=atom&q={q}\n" for q in (quote("영화"), "kimchi")))
+    assert newsboat("-x", "reload", "print-unread") == f"{13 + 3} unread articles\n"
+
+
+def test_opml_of_posts_lists_every_blog_that_has_one(api):
+    reply = api.get("api/posts", params={"q": "sourdough", "format": "opml", "size": 13})
     homes = [outline["htmlUrl"] for outline in outlines(reply.content)]
     assert len(homes) == len(set(homes)) == 13 and CRUMB in homes
 

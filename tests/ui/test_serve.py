@@ -1,13 +1,18 @@
 import socket
+import subprocess
+import sys
+import threading
 import time
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import httpx
 import msgspec
+import psutil
 import pytest
 
 from blogspider.cli import serve
-from blogspider.config import Config
+from blogspider.config import Cluster, Config
 from blogspider.engine.node import LocalNode, Record
 from blogspider.errors import EngineUnavailable, OtherIndexVersion
 from blogspider.index import schema
@@ -16,7 +21,7 @@ from search_ui.api import backend
 from search_ui.api.server import listen
 from tests.support.relay import HANG_UP, Relay
 from tests.ui import corpus
-from tests.ui.serving import serving
+from tests.ui.serving import KEY, serving
 
 
 def ask(url, **options):
@@ -88,6 +93,8 @@ def test_it_serves_before_anything_is_indexed_and_notices_a_crawl(env, config, b
     with serving(env, "--allow-host", "Blogs.example") as url:
         assert httpx.get(url).status_code == 200
         assert ask(url) == (503, "nothing_indexed")
+        assert httpx.get(f"{url}health").json() == {"status": "ok"}
+        assert httpx.get(f"{url}api/collection").json()["command"] == "blogspider discover"
         schema.prepare(bare_store)
         assert ask(url) == (503, "nothing_indexed")
         corpus.write(bare_store, [corpus.hostile()])
@@ -106,9 +113,39 @@ def test_it_outlasts_an_engine_that_is_down_at_first_and_again_later(ranked_corp
                 relay.intercept = hang_up
                 assert ask(url) == (503, "engine_unavailable")
                 assert "hunter2" not in httpx.get(f"{url}api/collection").text
-                assert httpx.get(url).status_code == 200
+                assert (httpx.get(url).status_code, httpx.get(f"{url}health").status_code) == (200, 503)
                 relay.intercept = None
                 assert ask(url) == (200, None)
+
+
+def test_a_hung_engine_is_given_up_on(config, cluster, monkeypatch):
+    monkeypatch.setattr(serve, "ENGINE_SECONDS", 1)
+    released = threading.Event()
+    with Relay(cluster, lambda request: request.path != "/" and released.wait(60) and HANG_UP) as relay:
+        with pytest.raises(EngineUnavailable, match="no answer in time"):
+            serve.reopen(Config(config.home, Cluster(relay.url), config.indexing))
+        released.set()
+
+
+def test_the_service_restarts_its_refresh_and_ends_it_on_sigterm(env, store):
+    def refresher(besides=None):
+        while True:
+            for child in psutil.Process(server.pid).children():
+                with suppress(psutil.Error):
+                    if child != besides and "--watch" in child.cmdline():
+                        return child
+            time.sleep(0.05)
+
+    command = [sys.executable, "-m", "blogspider", "serve", "--refresh", "--port", "0"]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().split()[2]
+            (first := refresher()).kill()
+            second = refresher(besides=first)
+            assert httpx.get(f"{url}health").status_code == 200
+        finally:
+            server.terminate()
+    assert server.returncode == 0 and not second.is_running()
 
 
 def test_a_fresh_home_is_served_without_installing_an_engine(env, config):
@@ -121,7 +158,7 @@ def test_a_request_does_not_start_a_stopped_local_engine(config):
     node = LocalNode(config.home)
     node.log.parent.mkdir()
     (node.log.parent / "node.json").write_bytes(msgspec.json.encode(Record()))
-    with pytest.raises(EngineUnavailable, match="blogspider engine start"):
+    with pytest.raises(EngineUnavailable, match="not running"):
         serve.reopen(Config(config.home))
 
 
@@ -134,7 +171,14 @@ def test_open_shows_the_query_in_the_users_browser(env, tmp_path):
         deadline = time.monotonic() + 60
         while not seen.read_text() and time.monotonic() < deadline:
             time.sleep(0.05)
-        assert seen.read_text() == f"{url}?q=C%2B%2B%20%26%20%EC%98%81%ED%99%94"
+        address, _, ticket = seen.read_text().partition("#key=")
+        assert address == f"{url}?q=C%2B%2B%20%26%20%EC%98%81%ED%99%94"
+        # Other accounts can read a browser's command line, so what stood there works only once.
+        once, twice = (
+            httpx.post(f"{url}api/manage/key", headers={"authorization": f"Bearer {ticket}"})
+            for _ in range(2)
+        )
+        assert (once.json(), twice.status_code) == ({"key": KEY}, 401)
 
 
 def test_a_running_server_notices_an_index_of_another_version(store, monkeypatch):

@@ -7,35 +7,37 @@ const LOWEST_TOP = 3; // One post should not fill the chart.
 const FEWEST_MONTHS = 24;
 const MOST_BARS = 96;
 
-/** The years that several histories span, so that their charts can be compared. */
+/** The years that several histories span, so that their charts can be compared. Silence since then shows. */
 export function yearSpan(histories) {
   const years = histories.flat().map((period) => period.year);
-  const last = Math.max(...years);
+  const last = Math.max(...years, new Date().getFullYear());
   return [Math.min(...years, last - FEWEST_BARS + 1), last];
 }
 
-export function yearChart(history, [first, last]) {
+export function yearChart(history, [first, last], undated) {
   const bars = history.map(({ year, posts }) => ({ place: year - first, label: year, posts }));
-  return barChart(bars, last - first + 1, [first, last]);
+  return barChart(bars, last - first + 1, [first, undated > 0 && t.undated(undated), last]);
 }
 
-/** By month, or by quarter or year for a blog too old for that. */
+/** Up to today: by month, or by quarter or year for a blog too old for that. */
 export function monthChart(history) {
   const ordinal = (period) => period.year * 12 + period.month - 1;
-  const months = ordinal(history.at(-1)) - ordinal(history[0]);
+  const today = new Date();
+  const end = Math.max(ordinal(history.at(-1)), today.getFullYear() * 12 + today.getMonth());
+  const months = end - ordinal(history[0]);
   const step = [1, 3].find((each) => months / each < MOST_BARS) ?? 12;
   const totals = new Map();
   for (const period of history) {
     const slot = Math.floor(ordinal(period) / step);
     totals.set(slot, (totals.get(slot) ?? 0) + period.posts);
   }
-  const last = Math.max(...totals.keys());
+  const last = Math.floor(end / step);
   const first = Math.min(...totals.keys(), last - FEWEST_MONTHS + 1);
   const name = (n) => month(new Date(Date.UTC(Math.floor(n / 12), n % 12)).toISOString());
   const label = (slot) => (step > 1 ? `${name(slot * step)} – ${name(slot * step + step - 1)}` : name(slot));
   const bars = [...totals].map(([slot, posts]) => ({ place: slot - first, label: label(slot), posts }));
   const peak = t.peak(Math.max(...totals.values()), step);
-  return barChart(bars, last - first + 1, [name(first * step), peak, name(last * step + step - 1)]);
+  return barChart(bars, last - first + 1, [name(first * step), peak, name(end)]);
 }
 
 function barChart(bars, places, notes) {

@@ -44,3 +44,15 @@ export function highlighted(text, ranges) {
 export function section(title, ...children) {
   return h("section", { class: "section" }, h("h2", {}, title), children);
 }
+
+export function figures(pairs) {
+  const figure = ([label, value]) => value && h("div", {}, h("dt", {}, label), h("dd", {}, value));
+  return h("dl", { class: "figures" }, pairs.map(figure));
+}
+
+/** Each of `entries` is [name, label, address]. */
+export function tabs(label, current, entries) {
+  const tab = ([name, text, href]) =>
+    h("a", { id: `tab-${name}`, href, "data-stay": true, "aria-current": name === current && "page" }, text);
+  return h("nav", { class: "tabs", "aria-label": label }, entries.map(tab));
+}

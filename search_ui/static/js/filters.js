@@ -7,7 +7,7 @@ import { changed, go, href } from "./state.js";
 
 const PAST_MONTHS = [1, 12, 60];
 
-export function filters(state, languages, { ranked }) {
+export function filters(state, languages) {
   const set = (changes) => go(href(changed(state, changes)));
   const codes = new Set([...languages.map(({ code }) => code), state.language].filter(Boolean));
   const languageOptions = [["", t.anyLanguage], ...[...codes].map((code) => [code, languageName(code)])];
@@ -31,7 +31,7 @@ export function filters(state, languages, { ranked }) {
       }),
       t.active,
     ),
-    ranked && choice("ranker", rankerOptions, state, set),
+    choice("ranker", rankerOptions, state, set),
   );
 }
 
@@ -71,14 +71,9 @@ function dates(state, set) {
     summary.focus();
     set(Object.fromEntries(new FormData(event.target)));
   };
-  const closeOnEscape = (event) => {
-    if (event.key !== "Escape") return;
-    event.currentTarget.open = false;
-    summary.focus();
-  };
   return h(
     "details",
-    { onkeydown: closeOnEscape },
+    { class: "has-popup" },
     summary,
     h(
       "div",
@@ -102,8 +97,21 @@ function monthsAgo(months) {
   return date.toISOString().slice(0, 10);
 }
 
-export function closePopupsOnOutsideClick() {
-  document.addEventListener("click", (event) => {
-    for (const popup of document.querySelectorAll("details[open]")) popup.open = popup.contains(event.target);
-  });
+/** A popup closes on Escape, and when a click or the focus goes elsewhere. */
+export function watchPopups() {
+  const open = () => document.querySelector(".has-popup[open]");
+  const closeIfOutside = ({ target }) => open()?.contains(target) === false && (open().open = false);
+  document.addEventListener("click", closeIfOutside);
+  document.addEventListener("focusin", closeIfOutside);
+  // Before the date fields see the key, since they keep it to themselves.
+  document.addEventListener(
+    "keydown",
+    (event) => {
+      const popup = event.key === "Escape" && open();
+      if (!popup) return;
+      popup.open = false;
+      popup.querySelector("summary").focus();
+    },
+    { capture: true },
+  );
 }

@@ -1,52 +1,66 @@
 // Lists of blogs, posts and topics, and the way through their pages.
 
-import { shareRing, yearChart, yearSpan } from "./charts.js";
+import { shareRing, yearChart } from "./charts.js";
 import { h, highlighted, outbound } from "./dom.js";
 import { address, day, month, nameOf, titleOf } from "./format.js";
 import { t } from "./i18n.js";
-import { href } from "./state.js";
+import { tick } from "./kept.js";
+import { badges, blogLink } from "./sites.js";
+import { filtersOf, href } from "./state.js";
 
-const DEEPEST_RESULT = 1000; // As far as the API pages.
+const DEEPEST_RESULT = 1000; // As far as a search pages.
 
-export const blogLink = (blog, attributes = {}) =>
-  h("a", { href: href({ blog: blog.url }), ...attributes }, h("bdi", {}, nameOf(blog)));
-
-export function blogList(blogs, state) {
-  const span = yearSpan(blogs.map((blog) => blog.history));
+/** `sites` has each blog's standing, by its address. */
+export function blogList(blogs, sites, state, span) {
   return h(
     "ol",
     { class: "blogs" },
-    blogs.map((blog) => h("li", {}, blogResult(blog, span, state))),
+    blogs.map((blog) => h("li", {}, blogResult(blog, sites.get(blog.url), span, state))),
   );
 }
 
-function blogResult(blog, span, state) {
-  const { why } = blog;
-  const { q, since, until, ranker } = state; // The other filters choose blogs, not posts.
-  const allPosts = href({ blog: blog.url, q, since, until, ranker });
+export const likeLink = (blog) => h("a", { href: href({ q: `like:${blog.key}` }) }, t.moreLikeThis);
+
+function blogResult(blog, site, span, state) {
+  const { why, history } = blog;
+  const allPosts = href({ blog: blog.url, q: state.q, ...filtersOf(state) });
+  const lastPost = site?.last_post ?? blog.last_post;
+  const undated = why.posts - history.reduce((sum, period) => sum + period.posts, 0);
   return h(
     "article",
     { class: "blog" },
     h(
       "header",
       {},
-      h("h2", { class: "clamp", lang: blog.language }, outbound(blog.url, {}, nameOf(blog))),
+      h(
+        "div",
+        { class: "named" },
+        h("h2", { class: "clamp", lang: blog.language }, outbound(blog.url, {}, nameOf(blog))),
+        tick(blog),
+      ),
       h(
         "div",
         { class: "facts" },
         h("bdi", {}, address(blog.url)),
-        blog.last_post && h("span", {}, t.lastPost(month(blog.last_post))),
+        lastPost && h("span", {}, t.lastPost(month(lastPost))),
         h(
           "span",
           { class: "facts" },
           blog.feed_url && outbound(blog.feed_url, {}, t.feed),
           h("a", { href: href({ blog: blog.url }) }, t.about),
+          likeLink(blog),
         ),
       ),
     ),
     shareRing(why.posts / why.of),
-    yearChart(blog.history, span),
-    h("p", { class: "why" }, reasons(why)),
+    yearChart(history, span, undated),
+    h(
+      "p",
+      { class: "verdicts" },
+      h("span", { class: `badge ${blog.fit}` }, t.fits[blog.fit]),
+      badges(site),
+      h("span", { class: "why" }, reasons(why)),
+    ),
     h(
       "div",
       { class: "body" },
@@ -66,7 +80,7 @@ function reasons(why) {
     why.tagged && t.whyTagged(why.tagged),
     why.cited_by && t.whyCited(why.cited_by),
   ];
-  return parts.filter(Boolean).join(" · ");
+  return parts.filter(Boolean).join(" · ") || why.text;
 }
 
 /** `source(post)` may add a line that says where the post is from. */
@@ -87,13 +101,10 @@ export function postList(posts, language, source = () => null) {
   return h("ol", { class: "posts" }, posts.map(item));
 }
 
-export const postSource = (post) =>
-  h(
-    "div",
-    { class: "facts" },
-    blogLink({ url: post.blog_url, title: post.blog_title }),
-    h("bdi", {}, address(post.blog_url)),
-  );
+export function postSource(post) {
+  const blog = { url: post.blog_url, title: post.blog_title };
+  return h("div", { class: "facts" }, tick(blog), blogLink(blog), h("bdi", {}, address(blog.url)));
+}
 
 /** Takes topics by falling weight. Shows them in alphabetical order, the earlier ones larger. */
 export function topicCloud(topics, link, hint) {
@@ -103,8 +114,8 @@ export function topicCloud(topics, link, hint) {
   return h("ul", { class: "cloud" }, topics.toSorted((a, b) => a.label.localeCompare(b.label)).map(item));
 }
 
-export function pager({ page, size, total }, state) {
-  const pages = Math.ceil(Math.min(total, DEEPEST_RESULT) / size);
+export function pager({ page, size, total }, state, deepest = DEEPEST_RESULT) {
+  const pages = Math.ceil(Math.min(total, deepest) / size);
   const link = (to, rel, label) =>
     h("a", { class: "button", rel, href: href({ ...state, page: to > 1 && to }) }, label);
   return (

@@ -1,18 +1,14 @@
 // What the page says in place of results. Each notice names a next step.
 
+import { activity } from "./activity.js";
+import { change } from "./changes.js";
 import { h } from "./dom.js";
 import { language, t } from "./i18n.js";
-import { changed, href, isFiltered } from "./state.js";
+import { isOwner } from "./owner.js";
+import { changed, href, isAddress, isFiltered } from "./state.js";
 
-const REMEDIES = {
-  nothing_indexed: "blogspider run SEED...",
-  not_ranked: "blogspider rank",
-  engine_unavailable: "blogspider engine start",
-  other_version: "blogspider reindex",
-  offline: "blogspider serve",
-};
 // The server's own words add nothing to these.
-const SELF_EXPLAINING = ["nothing_indexed", "not_found"];
+const SELF_EXPLAINING = ["nothing_indexed", "not_found", "not_owner"];
 const READERS_FAULT = ["bad_request", "not_found"];
 
 export function notice(title, ...children) {
@@ -21,13 +17,15 @@ export function notice(title, ...children) {
 
 const button = (address, label) => h("a", { class: "button", href: address }, label);
 
-export function errorNotice({ code, message, parameter }, state) {
-  const [title, advice] = t.errors[code] ?? t.errors.offline;
+export function errorNotice({ code, message, parameter, remedy, command }, state) {
+  const [title, advice] = t.remedies[remedy] ?? t.errors[code] ?? t.errors.offline;
+  const repair = () => change("repair", { command: remedy });
   return notice(
     title,
     h("p", {}, (code === "bad_request" && t.parameters[parameter]) || advice),
-    REMEDIES[code] && h("code", {}, REMEDIES[code]),
+    command && h("code", {}, command),
     message &&
+      !remedy &&
       !SELF_EXPLAINING.includes(code) &&
       h(
         "details",
@@ -35,16 +33,45 @@ export function errorNotice({ code, message, parameter }, state) {
         h("summary", {}, t.serverSays),
         h("small", { lang: "en" }, message),
       ),
-    READERS_FAULT.includes(code) ? button("./", t.browse) : button(href(state), t.retry),
+    h(
+      "div",
+      { class: "actions" },
+      remedy === "discover" && button(href({ view: "manage", topic: state.q }), t.addBlogs),
+      code === "not_found" && state.blog && button(href({ view: "manage", add: state.blog }), t.addThis),
+      isOwner() &&
+        command &&
+        remedy !== "discover" &&
+        h("button", { class: "button", type: "button", onclick: repair }, t.runIt),
+      READERS_FAULT.includes(code) ? button("./", t.browse) : button(href(state), t.retry),
+    ),
   );
 }
 
-export function emptyNotice(state, total) {
-  if (total) return notice(t.pastTheEnd, button(href(changed(state, {})), t.firstPage));
+export const pastTheEnd = (state) => notice(t.pastTheEnd, button(href(changed(state, {})), t.firstPage));
+
+export function topicChips(topics, state) {
+  const chip = ({ label }) => h("li", {}, h("a", { href: href(changed(state, { q: label })) }, label));
+  return h("ul", { class: "chips" }, topics.map(chip));
+}
+
+/** No result, or none that fits. `found` is the API's answer. */
+export function emptyNotice(state, { reading, total, near = [] }) {
   const { q, tab, blog, ranker } = state;
+  const topic = reading.topic || q || "";
+  const hint = activity.progress ? t.stillCrawling : isFiltered(state) ? t.filteredHint : t.nothingHint;
   return notice(
-    t.nothingFound(q ?? ""),
-    h("p", {}, isFiltered(state) ? t.filteredHint : t.nothingHint),
-    isFiltered(state) ? button(href({ blog, q, tab, ranker }), t.clearFilters) : button("./", t.browse),
+    total ? t.noFit(topic) : t.nothingFound(topic),
+    h("p", {}, hint),
+    near.length > 0 && [h("p", {}, t.nearTopics), topicChips(near, state)],
+    h(
+      "div",
+      { class: "actions" },
+      isFiltered(state) && button(href({ blog, q, tab, ranker }), t.clearFilters),
+      !blog && isAddress(q) && button(href({ view: "manage", add: q.trim() }), t.addThis),
+      !blog &&
+        !isAddress(q) &&
+        reading.topic &&
+        button(href({ view: "manage", topic, language: reading.language }), t.discoverOn(topic)),
+    ),
   );
 }

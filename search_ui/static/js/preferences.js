@@ -1,18 +1,20 @@
 // The reader's own choices. They stay in this browser and out of shared addresses.
 
-export function recall(name) {
+const unstored = new Map(); // Where storage is switched off or full, a choice lasts until the page is closed.
+
+export function recall(name, storage = "localStorage") {
   try {
-    return localStorage.getItem(name);
+    return unstored.get(name) ?? window[storage].getItem(name);
   } catch {
     return null;
   }
 }
 
-export function remember(name, value) {
+export function remember(name, value, storage = "localStorage") {
   try {
-    localStorage.setItem(name, value);
+    window[storage].setItem(name, value);
   } catch {
-    // Storage is switched off: the choice lasts until the page is closed.
+    unstored.set(name, String(value));
   }
 }
 

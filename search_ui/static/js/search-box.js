@@ -95,7 +95,11 @@ export function watchSearchBox(form, search) {
   });
   document.addEventListener("keydown", (event) => {
     const plain = !(event.ctrlKey || event.metaKey || event.altKey);
-    if (event.key === "/" && plain && !event.target.closest("input, select")) {
+    if (
+      event.key === "/" &&
+      plain &&
+      !event.target.closest("input:not([type=checkbox]), select, textarea, dialog")
+    ) {
       event.preventDefault();
       input.select();
       input.focus();

@@ -1,5 +1,7 @@
 // The address holds the whole state of the page, so Back, reloading and sharing work.
 
+import { recall, remember } from "./preferences.js";
+
 const FILTERS = ["language", "since", "until", "active", "ranker"];
 
 export const currentState = () => Object.fromEntries(new URLSearchParams(location.search));
@@ -9,6 +11,17 @@ export const filtersOf = (state) => Object.fromEntries(FILTERS.map((name) => [na
 export const isFiltered = ({ language, since, until, active }) =>
   Boolean(language || since || until || active);
 
+/** Whether a query could be a web address. */
+export const isAddress = (q) => /^(?![a-z]+:(?!\/\/))[^\s"]+\.[^\s"]+$/i.test(q?.trim() ?? "");
+
+const PHRASE_OR_LIMIT = /(["“][^"“”]*["”])|(?<!\S)(?:lang|since|until):\S+/gi;
+
+/** The same search, with the limits that were typed into its query moved to its filters. */
+export function withLimits(state, { language, since, until }) {
+  const q = state.q?.replace(PHRASE_OR_LIMIT, "$1").replace(/\s+/g, " ").trim();
+  return { ...state, q, language, since, until };
+}
+
 export function queryString(values) {
   const text = String(new URLSearchParams(Object.entries(values).filter(([, value]) => value)));
   return text && `?${text}`;
@@ -17,26 +30,43 @@ export function queryString(values) {
 export const href = (state) => `./${queryString(state)}`;
 
 /** The same search with some values changed, from its first page. */
-export const changed = (state, changes) => ({ ...state, page: null, ...changes });
+export const changed = (state, changes) => ({ ...state, page: null, mentions: null, ...changes });
 
-export function go(address) {
-  history.replaceState({ scroll: scrollY }, "");
-  if (new URL(address, location.href).href !== location.href) history.pushState(null, "", address);
-  dispatchEvent(new Event("statechange"));
+// Where the reader left each entry of the history. The browser would restore it before the results are back.
+let entry;
+const leave = () => remember(`scroll:${entry}`, scrollY, "sessionStorage");
+
+function arrive() {
+  entry = history.state?.entry ?? String(Math.random());
+  history.replaceState({ entry }, "");
+  return Number(recall(`scroll:${entry}`, "sessionStorage"));
 }
 
-/** Call `render(scroll)` at each change of state. `scroll` is set when the reader comes back. */
+/** With `stay`, the page changes where the reader is, and not from its top. */
+export function go(address, stay = false) {
+  leave();
+  if (new URL(address, location.href).href !== location.href) history.pushState(null, "", address);
+  arrive();
+  dispatchEvent(new CustomEvent("statechange", { detail: stay ? scrollY : 0 }));
+}
+
+/** Call `render(scroll)` at each change of state. */
 export function watchState(render) {
-  addEventListener("statechange", () => render());
-  addEventListener("popstate", (event) => render(event.state?.scroll ?? 0));
-  addEventListener("pagehide", () => history.replaceState({ scroll: scrollY }, ""));
+  history.scrollRestoration = "manual";
+  addEventListener("statechange", (event) => render(event.detail));
+  addEventListener("popstate", () => {
+    leave();
+    render(arrive());
+  });
+  addEventListener("pagehide", leave);
   document.addEventListener("click", (event) => {
-    const address = event.target.closest("a")?.getAttribute("href");
+    const link = event.target.closest("a");
+    const address = link?.getAttribute("href");
     const plain = !(event.button || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey);
     if (plain && /^\.\/(\?|$)/.test(address ?? "")) {
       event.preventDefault();
-      go(address);
+      go(address, link.hasAttribute("data-stay"));
     }
   });
-  render(history.state?.scroll ?? 0);
+  render(arrive());
 }

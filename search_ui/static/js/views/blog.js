@@ -1,10 +1,14 @@
 import { get } from "../api.js";
+import { addBlogs, takedownButton, verdictButtons } from "../changes.js";
 import { monthChart } from "../charts.js";
-import { h, outbound, section } from "../dom.js";
+import { figures, h, outbound, section } from "../dom.js";
 import { address, languageName, month, nameOf, number } from "../format.js";
 import { t } from "../i18n.js";
-import { blogLink, pager, postList, topicCloud } from "../lists.js";
-import { emptyNotice, errorNotice } from "../notices.js";
+import { tick } from "../kept.js";
+import { likeLink, pager, postList, topicCloud } from "../lists.js";
+import { emptyNotice, errorNotice, pastTheEnd } from "../notices.js";
+import { isOwner } from "../owner.js";
+import { blogLink, reasons, standing } from "../sites.js";
 import { filtersOf, go, href, isFiltered } from "../state.js";
 
 export async function blog(state, signal) {
@@ -19,7 +23,7 @@ export async function blog(state, signal) {
     get("blog", { url: state.blog }, signal),
     get("posts", asked, signal).catch((error) => ({ error })),
   ]);
-  const { topics, history } = profile;
+  const { topics, history, undated } = profile;
   const inBlog = (topic) => href({ blog: profile.url, q: topic.label });
   // A reader who has searched the blog wants the posts first.
   const overview = !state.q &&
@@ -29,16 +33,22 @@ export async function blog(state, signal) {
           t.topics,
           topicCloud(topics, inBlog, (topic) => t.posts(topic.posts)),
         ),
-      history.length > 0 && section(t.history, monthChart(history)),
+      profile.post_count > 0 &&
+        section(
+          t.history,
+          history.length > 0 && monthChart(history),
+          undated > 0 && h("p", { class: "quiet" }, t.undatedPosts(undated)),
+        ),
     ];
   return {
     title: nameOf(profile),
+    staleAfter: ["jobs"],
     content: [
       heading(profile),
       h(
         "div",
         { class: "columns" },
-        h("div", { class: "stack" }, overview, posts(profile, found, state)),
+        h("div", { class: "stack" }, overview, profile.post_count > 0 && posts(profile, found, state)),
         h("aside", { class: "stack" }, similar(profile), citations(profile), mirrors(profile)),
       ),
     ],
@@ -50,7 +60,12 @@ function heading(profile) {
   return h(
     "header",
     { class: "profile" },
-    h("h1", { class: "title clamp", lang: language }, nameOf(profile)),
+    h(
+      "div",
+      { class: "named" },
+      h("h1", { class: "title clamp", lang: language }, nameOf(profile)),
+      profile.post_count > 0 && tick(profile),
+    ),
     profile.description && h("p", { class: "clamp", lang: language }, profile.description),
     h(
       "div",
@@ -58,38 +73,23 @@ function heading(profile) {
       outbound(url, {}, h("bdi", {}, address(url))),
       profile.feed_url && outbound(profile.feed_url, {}, t.feed),
       h("a", { href: href({ view: "links", host: profile.site }) }, t.linkGraph),
+      profile.similar.length > 0 && likeLink(profile),
     ),
     figures([
-      [t.postCount, number(profile.post_count)],
+      [t.postCount, profile.post_count > 0 && number(profile.post_count)],
       [t.firstPost, profile.first_post && month(profile.first_post)],
       [t.latestPost, profile.last_post && month(profile.last_post)],
       [t.language, language && languageName(language)],
     ]),
     standing(profile),
-  );
-}
-
-export function figures(pairs) {
-  const figure = ([label, value]) => value && h("div", {}, h("dt", {}, label), h("dd", {}, value));
-  return h("dl", { class: "figures" }, pairs.map(figure));
-}
-
-export const reasons = (grounds) =>
-  h(
-    "ul",
-    { class: "reasons" },
-    grounds.map((ground) => h("li", {}, t.ground(ground))),
-  );
-
-function standing(profile) {
-  if (!profile.hidden && profile.weight >= 1) return null;
-  const signals = profile.spam_signals.map((signal) => t.signals[signal] ?? signal).join(", ");
-  return h(
-    "div",
-    { class: "warning" },
-    h("p", {}, h("strong", {}, profile.hidden ? t.hidden : t.demoted), signals && `: ${signals}`),
-    profile.mirror_of && h("p", {}, `${t.mirrorOf} `, blogLink({ url: profile.mirror_of })),
-    reasons(profile.grounds),
+    isOwner() &&
+      h(
+        "div",
+        { class: "actions" },
+        profile.standing === "uncrawled" &&
+          h("button", { class: "button", type: "button", onclick: () => addBlogs([url]) }, t.addThis),
+        verdictButtons([profile]),
+      ),
   );
 }
 
@@ -100,6 +100,7 @@ function posts(profile, found, state) {
   };
   const field = {
     id: "within",
+    type: "text",
     name: "q",
     value: state.q,
     maxlength: 300,
@@ -114,14 +115,16 @@ function posts(profile, found, state) {
   );
   if (found.error) return section(t.tabs.posts, form, errorNotice(found.error, state));
   return section(
-    state.q ? t.postsFound(found.total, state.q) : t.latestPosts,
+    state.q ? t.postsFound(found.total, found.reading.topic || state.q) : t.latestPosts,
     form,
     found.total > 0 &&
       isFiltered(state) &&
       h("p", { class: "quiet" }, h("a", { href: href({ blog: profile.url, q: state.q }) }, t.clearFilters)),
     found.posts.length
-      ? [postList(found.posts, profile.language), pager(found, state)]
-      : emptyNotice(state, found.total),
+      ? [postList(found.posts, profile.language, takedownButton), pager(found, state)]
+      : found.total
+        ? pastTheEnd(state)
+        : emptyNotice(state, found),
   );
 }
 
@@ -132,14 +135,16 @@ const entries = (items, draw) =>
     items.map((item) => h("li", {}, draw(item))),
   );
 
+const tickable = (blog) => h("div", { class: "named" }, blogLink(blog, { class: "clamp" }), tick(blog));
+
 function similar(profile) {
-  const draw = (other) => [blogLink(other, { class: "clamp" }), h("small", {}, address(other.url))];
+  const draw = (other) => [tickable(other), h("small", {}, address(other.url))];
   return profile.similar.length > 0 && section(t.similar, entries(profile.similar, draw));
 }
 
 function citations(profile) {
   const draw = (citing) => [
-    blogLink(citing, { class: "clamp" }),
+    tickable(citing),
     h(
       "small",
       {},
@@ -149,13 +154,15 @@ function citations(profile) {
   ];
   return section(
     t.citedBy,
-    profile.citations.length ? entries(profile.citations, draw) : h("p", { class: "quiet" }, t.uncited),
+    profile.citations.length > 0 && entries(profile.citations, draw),
+    profile.uncounted_links > 0 && h("p", { class: "quiet" }, t.uncountedLinks(profile.uncounted_links)),
+    !profile.citations.length && !profile.uncounted_links && h("p", { class: "quiet" }, t.uncited),
   );
 }
 
 function mirrors(profile) {
   const draw = (mirror) => [
-    blogLink(mirror),
+    blogLink({ url: mirror.url }), // Its title is the original's.
     h("small", {}, t.grades[mirror.mirror_grade]),
     reasons(mirror.grounds),
   ];

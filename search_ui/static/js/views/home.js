@@ -3,14 +3,23 @@ import { h, section } from "../dom.js";
 import { languageName } from "../format.js";
 import { language, t } from "../i18n.js";
 import { topicCloud } from "../lists.js";
-import { errorNotice } from "../notices.js";
 import { href } from "../state.js";
+import { manage } from "./manage.js";
 
 const TOPICS = 24;
 const CLOUDS = 2;
 const NOTABLE_SHARE = 0.1;
 
 export async function home(state, signal) {
+  try {
+    return await overview(signal);
+  } catch (error) {
+    if (error.remedy !== "discover") throw error;
+    return { ...(await manage(state, signal)), view: manage };
+  }
+}
+
+async function overview(signal) {
   const collection = await get("collection", {}, signal);
   const codes = cloudLanguages(collection);
   const replies = await Promise.all(
@@ -26,7 +35,7 @@ export async function home(state, signal) {
       "div",
       { class: "home" },
       h("p", { class: "quiet" }, t.collection(collection.blogs, collection.posts)),
-      clouds.some(Boolean) ? clouds : errorNotice({ code: "not_ranked" }, state),
+      clouds,
     ),
   };
 }

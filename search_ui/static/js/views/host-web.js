@@ -3,23 +3,29 @@
 import { svg } from "../dom.js";
 import { firstFitting, layOut } from "../force-layout.js";
 import { t } from "../i18n.js";
+import { isKeptOut } from "../sites.js";
 
 const MARGIN = 34;
 const FEW_HOSTS = 70;
 const FEW_LINKS = 180; // More than this are drawn fainter.
+const TAP_RADIUS = 14;
 const LABEL = { letter: 6, height: 13, longest: 26, most: 40 };
 
-/** A farm's host is a diamond, so that red is not the only sign. */
+/** A farm's host is a diamond, and a site that is kept out a square, so that red is not the only sign. */
 export function shape(kind, radius) {
   const reach = radius * 1.3;
+  if (kind === "out")
+    return svg("rect", { class: "shape out", x: -radius, y: -radius, width: 2 * radius, height: 2 * radius });
   return kind === "farm"
     ? svg("path", { class: "shape farm", d: `M0 ${-reach} ${reach} 0 0 ${reach} ${-reach} 0z` })
     : svg("circle", { class: `shape ${kind}`, r: radius });
 }
 
 function kindOf(host) {
-  if (host.is_spam) return "farm";
-  if (host.url) return "crawled";
+  if (host.is_spam && host.site?.verdict !== "allow") return "farm";
+  if (isKeptOut(host.site)) return "out";
+  if (host.site?.standing === "demoted") return "demoted";
+  if (host.site?.post_count) return "crawled";
   return host.trusted ? "trusted" : "other";
 }
 
@@ -28,7 +34,7 @@ export function hostWeb(graph, { centre, width, around }) {
   const hosts = graph.hosts.filter((host) => linked.has(host.host) || host.is_spam || host === centre);
   const index = new Map(hosts.map(({ host }, i) => [host, i]));
   const edges = graph.links.map(({ source, target }) => [index.get(source), index.get(target)]);
-  const height = hosts.length > 15 ? 620 : 440;
+  const height = hosts.length > 15 ? 620 : Math.min(440, width);
   const highest = Math.max(...hosts.map((host) => host.host_rank));
   const points = layOut(hosts.length, edges, width - 2 * MARGIN, height - 2 * MARGIN).map(({ x, y }, i) => ({
     x: x + MARGIN,
@@ -41,6 +47,10 @@ export function hostWeb(graph, { centre, width, around }) {
     return svg("line", { ...ends, class: kindOf(hosts[i]) === kindOf(hosts[j]) && kindOf(hosts[i]) });
   });
   const labels = labelsFor(hosts, points, centre, width);
+  // For a finger: a host's name, and the space around its shape, lead where the shape does.
+  const alsoLinked = (element, i) => svg("a", { href: around(hosts[i].host), tabindex: -1 }, element);
+  const margins = points.map(({ x, y }) => svg("circle", { class: "margin", cx: x, cy: y, r: TAP_RADIUS }));
+  const unspoken = (elements) => svg("g", { "aria-hidden": "true" }, elements.map(alsoLinked));
   const nodes = hosts.map((host, i) => {
     const [on, off] = [() => light(i), () => light(-1)];
     const listeners = { onpointerenter: on, onfocus: on, onpointerleave: off, onblur: off };
@@ -71,7 +81,7 @@ export function hostWeb(graph, { centre, width, around }) {
   };
   return {
     drawn: hosts,
-    picture: svg("svg", frame, arrowhead(), lines, nodes, svg("g", { "aria-hidden": "true" }, labels)),
+    picture: svg("svg", frame, arrowhead(), lines, unspoken(margins), nodes, unspoken(labels)),
   };
 }
 

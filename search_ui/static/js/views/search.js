@@ -1,115 +1,182 @@
-import { apiUrl, get } from "../api.js";
-import { h, section } from "../dom.js";
+import { apiUrl, download, get } from "../api.js";
+import { yearSpan } from "../charts.js";
+import { h, section, tabs } from "../dom.js";
 import { filters } from "../filters.js";
 import { t } from "../i18n.js";
+import { saved } from "../kept.js";
 import { blogList, pager, postList, postSource } from "../lists.js";
-import { emptyNotice, errorNotice } from "../notices.js";
-import { changed, filtersOf, href } from "../state.js";
+import { emptyNotice, errorNotice, pastTheEnd, topicChips } from "../notices.js";
+import { siteRow, sitesAt, standing } from "../sites.js";
+import { changed, filtersOf, href, isAddress, queryString, withLimits } from "../state.js";
+import { orSayWhy } from "../toast.js";
 import { topicMap } from "./topic-map.js";
 
 const TABS = { blogs: blogsTab, posts: postsTab, map: mapTab };
 
+/** Every tab, link and feed is made from `asked`, so all are the same search. */
 export async function search(state, signal) {
   const tab = Object.hasOwn(TABS, state.tab) ? state.tab : "blogs";
   const asked = { q: state.q, ...filtersOf(state) };
-  const [body, { languages }] = await Promise.all([
+  const [{ found, body }, { languages }, named] = await Promise.all([
     TABS[tab](state, asked, signal).catch((error) => {
-      // If there is a collection, only the ranking can be missing.
-      if (error.code === "nothing_indexed") return errorNotice({ code: "not_ranked" }, state);
       if (error.code !== "bad_request") throw error;
-      return errorNotice(error, state); // Under the filters, since one of them may be at fault.
+      return { body: errorNotice(error, state) }; // Under the filters, since one of them may be at fault.
     }),
-    get("collection", {}, signal),
+    get("collection", {}, signal).catch(() => ({ languages: [] })),
+    isAddress(state.q) && get("blog", { url: state.q.trim() }, signal).catch(() => null),
   ]);
+  const tabLink = (name) => [name, t.tabs[name], href(changed(state, { tab: name !== "blogs" && name }))];
   const controls = h(
     "div",
     { class: "controls" },
-    tabs(state, tab),
-    filters(state, languages, { ranked: tab !== "posts" }),
+    tabs(t.views, tab, Object.keys(TABS).map(tabLink)),
+    filters(inForce(state, found), languages),
   );
-  return { title: state.q, feed: feedUrl(asked), content: [controls, body] };
+  return {
+    title: state.q,
+    feed: feedUrl(asked),
+    staleAfter: (found?.blogs ?? found?.posts)?.length ? [] : ["crawl", "jobs"],
+    content: [controls, named ? withSite(named, found, body) : body],
+  };
 }
 
-const feedUrl = (asked) => apiUrl("search", { ...asked, ranker: null, format: "atom" });
+const inForce = (state, found) => (found ? withLimits(state, found.reading) : state);
 
-function tabs(state, current) {
-  const tab = (name) =>
-    h(
-      "a",
-      {
-        id: `tab-${name}`,
-        href: href(changed(state, { tab: name !== "blogs" && name })),
-        "aria-current": name === current && "page",
-      },
-      t.tabs[name],
-    );
-  return h("nav", { class: "tabs", "aria-label": t.views }, Object.keys(TABS).map(tab));
+const feedUrl = (asked) => apiUrl("search", { ...asked, format: "atom" });
+
+/** The site whose address was typed comes first, even if searches leave it out. "asp.net" is a topic, though. */
+function withSite(site, found, body) {
+  const note = standing(site);
+  const isFirst = !note && found?.blogs?.[0]?.url === site.url;
+  if (isFirst || (site.standing === "uncrawled" && !site.verdict && found?.total)) return body;
+  const card = h("div", { class: "named-site" }, section(t.atAddress, siteRow(site, null, note)));
+  return [card, found?.total === 0 ? h("h1", { class: "unseen" }, site.url) : body];
 }
 
-function blogsTab(state, asked, signal) {
-  return resultsTab(
-    "search",
-    state,
-    asked,
+async function blogsTab(state, asked, signal) {
+  const [found, related] = await resultsFor("search", state, asked, signal);
+  // The default ranker puts mentions last, and the page folds them away until the reader asks.
+  const sorted = found.ranker === "interest";
+  const fits = found.blogs.filter((blog) => !sorted || blog.fit !== "mention");
+  const mentions = state.mentions ? found.blogs.slice(fits.length) : [];
+  const listed = sorted && !state.mentions ? found.fits : found.total;
+  const sites = await sitesAt(
+    [...fits, ...mentions].map((blog) => blog.url),
     signal,
-    (found) =>
-      found.blogs.length && [tally(t.blogsFound(found.total, state.q), found), blogList(found.blogs, state)],
   );
+  const span = yearSpan([...fits, ...mentions].map((blog) => blog.history));
+  const list = (blogs) => blogs.length > 0 && blogList(blogs, sites, state, span);
+  const reachesMentions = sorted && found.total > found.fits && found.page * found.size >= found.fits;
+  if (found.total > 0 && !found.blogs.length) return { found, body: pastTheEnd(state) };
+  const results = [
+    found.fits > 0 && tally(t.blogsFound(found.fits, topicOf(found, state)), found, state),
+    !found.fits && [readingNote(found, state), emptyNotice(inForce(state, found), found)],
+    list(fits),
+    reachesMentions && mentionsFold(found, state),
+    list(mentions),
+    pager({ ...found, total: listed }, state),
+  ];
+  return { found, body: columns(results, related, state, takeAway(asked, found, found)) };
 }
 
-function postsTab(state, asked, signal) {
-  return resultsTab(
-    "posts",
-    state,
-    { ...asked, ranker: null },
-    signal,
-    (found) =>
-      found.posts.length && [
-        tally(t.postsFound(found.total, state.q), found),
+function mentionsFold({ total, fits, size, page }, state) {
+  const open = Boolean(state.mentions);
+  const target = open ? Math.max(1, Math.ceil(fits / size)) : Math.floor(fits / size) + 1;
+  const address = href({ ...state, mentions: !open, page: target > 1 && target });
+  const fold = { id: "mentions", class: "fold", href: address, "aria-expanded": String(open) };
+  return h("a", { ...fold, "data-stay": target === page }, t.mentions(total - fits));
+}
+
+async function postsTab(state, asked, signal) {
+  const [[found, related], blogs] = await Promise.all([
+    resultsFor("posts", state, asked, signal),
+    get("search", { ...asked, size: 1 }, signal).catch(() => ({ total: 0, fits: 0 })),
+  ]);
+  const results = found.posts.length
+    ? [
+        tally(t.postsFound(found.total, topicOf(found, state)), found, state),
         h("h2", { class: "unseen" }, t.tabs.posts),
         postList(found.posts, null, postSource),
-      ],
-  );
+        pager(found, state),
+      ]
+    : found.total
+      ? pastTheEnd(state)
+      : [readingNote(found, state), emptyNotice(inForce(state, found), found)];
+  return { found, body: columns(results, related, state, takeAway(asked, found, blogs)) };
 }
 
 async function mapTab(state, asked, signal) {
-  const graph = await get("graph/topics", asked, signal);
-  return graph.blogs.length
-    ? [h("h1", { class: "tally" }, t.mapHint(state.q)), topicMap(graph, state)]
-    : emptyNotice(state, 0);
+  const found = await get("graph/topics", asked, signal);
+  const body = found.blogs.length
+    ? [tally(t.mapHint(topicOf(found, state)), found, state), topicMap(found, state)]
+    : emptyNotice(inForce(state, found), { ...found, total: 1 });
+  return { found, body };
 }
 
-async function resultsTab(path, state, asked, signal, draw) {
-  const [found, related] = await Promise.all([
+const resultsFor = (path, state, asked, signal) =>
+  Promise.all([
     get(path, { ...asked, page: state.page }, signal),
     get("related", { q: state.q }, signal).catch(() => ({ topics: [] })),
   ]);
-  const results = draw(found);
-  return h(
+
+const columns = (results, { topics }, state, offers) =>
+  h(
     "div",
     { class: "columns" },
-    h("div", {}, results ? [results, pager(found, state)] : emptyNotice(state, found.total)),
-    h("aside", { class: "stack" }, relatedTopics(related.topics, state), takeAway(path, asked, found.total)),
+    h("div", {}, results),
+    h(
+      "aside",
+      { class: "stack" },
+      topics.length > 0 && section(t.related, topicChips(topics, state)),
+      offers,
+    ),
   );
+
+const topicOf = ({ reading }, state) => reading.topic || state.q;
+
+const tally = (text, found, state) => [h("h1", { class: "tally" }, text), readingNote(found, state)];
+
+/** How the search differs from what was typed, and the way to search that instead. */
+function readingNote({ reading, also = [] }, state) {
+  const told = reading.changes.map((change) => change.read);
+  const others = also.filter((word) => !told.includes(word));
+  const notes = [
+    ...reading.changes.map(({ kind, typed, read }) => t.changes[kind](typed, read)),
+    others.length > 0 && t.also(others.join(", ")),
+    reading.notice && t.noEncoder,
+  ].filter(Boolean);
+  const asTyped =
+    reading.as_typed && h("a", { href: href(changed(state, { q: reading.as_typed })) }, t.asTyped);
+  return notes.length > 0 && h("p", { class: "reading quiet" }, notes.join(" · "), " ", asTyped);
 }
 
-const tally = (text, { also }) =>
-  h("h1", { class: "tally" }, text, also.length > 0 && ` · ${t.also(also.join(", "))}`);
-
-function relatedTopics(topics, state) {
-  const chip = ({ label }) => h("li", {}, h("a", { href: href(changed(state, { q: label })) }, label));
-  return topics.length > 0 && section(t.related, h("ul", { class: "chips" }, topics.map(chip)));
-}
-
-function takeAway(path, asked, total) {
-  const offer = (address, label, hint) => h("li", {}, h("a", { href: address }, label), h("small", {}, hint));
+function takeAway(asked, found, { total, fits }) {
+  const offer = (control, hint) => h("li", {}, control, h("small", {}, hint));
+  const opml = (label, mentions) => {
+    const address = apiUrl("search", { ...asked, mentions, format: "opml" });
+    const fetchIt = (event) => {
+      event.preventDefault();
+      orSayWhy(() => download(address));
+    };
+    return h("a", { href: address, onclick: fetchIt }, label);
+  };
   return section(
     t.takeAway,
     h(
       "ul",
       { class: "entries" },
-      total > 0 && offer(apiUrl(path, { ...asked, format: "opml" }), t.opml, t.opmlHint),
-      offer(feedUrl(asked), t.atom, t.atomHint),
+      offer(saveButton(inForce(asked, found)), t.saveHint),
+      fits > 0 && offer(opml(t.opml), t.opmlHint(fits)),
+      total > fits && offer(opml(t.opmlWithMentions, true), t.opmlHint(total)),
+      offer(h("a", { href: feedUrl(asked) }, t.atom), t.atomHint),
     ),
   );
+}
+
+/** Without its dates, since what is saved is looked at week by week. */
+function saveButton({ q, language }) {
+  const item = queryString({ q, language });
+  const toggle = ({ target }) => saved.set([item], target.checked);
+  const box = h("input", { id: "save", type: "checkbox", checked: saved.has(item), onchange: toggle });
+  return h("label", { class: "link" }, box, t.saveTopic);
 }

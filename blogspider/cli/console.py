@@ -1,0 +1,106 @@
+"""What the page asks for, as command lines. Typed text is only ever an address or a topic, after `--`."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+
+from blogspider.cli.jobs import Command, run_job
+from blogspider.errors import BadInput
+from blogspider.model.verdicts import Ruling
+from blogspider.seeds import Seeds, read_seeds, web_address
+from blogspider.terminal import printable
+from search_ui.api.console import Job, Repair, Upload
+
+FINISHED_KEPT = 10
+SUBJECTS_SHOWN = 3
+VERDICTS_AT_ONCE = 4
+EXIT_SECONDS = 8  # Docker kills a container 10 s after asking it to stop.
+
+
+class Subprocesses:
+    """Crawls take turns, since two would ask a host twice as often. Nothing else waits for a crawl."""
+
+    def __init__(self) -> None:
+        self._crawls, self._others = ThreadPoolExecutor(1), ThreadPoolExecutor(VERDICTS_AT_ONCE)
+        self._ids = count(1)
+        self._jobs: list[tuple[Job, Command]] = []
+        self._lock = Lock()
+
+    def addresses_in(self, upload: Upload) -> list[str]:
+        with TemporaryDirectory() as folder:
+            return _read(upload, folder)[1].urls
+
+    def crawl(self, upload: Upload, *, follow_links: bool) -> Job:
+        folder = TemporaryDirectory()
+        try:
+            path, seeds = _read(upload, folder.name)
+        except BadInput:
+            folder.cleanup()
+            raise
+        job = self._start(["run", "--depth", str(int(follow_links)), "--", path], seeds.urls, self._crawls)
+        self._crawls.submit(folder.cleanup)
+        return job
+
+    def discover(self, topics: Sequence[str], language: str | None) -> Job:
+        topics = [printable(topic).strip() for topic in topics if topic.strip()]
+        options = ["--language", language] if language else []
+        return self._start(["discover", *options, "--", *topics], topics, self._crawls)
+
+    def rule(self, verdict: Ruling, addresses: Sequence[str], *, undo: bool) -> Job:
+        urls = list(map(_address, addresses))
+        return self._start([verdict, *["--undo"] * undo, "--", *urls], urls, self._others, undo=undo)
+
+    def take_down(self, post: str, *, undo: bool) -> Job:
+        url = _address(post)
+        return self._start(["remove", *["--undo"] * undo, "--post", url], [url], self._others, undo=undo)
+
+    def repair(self, command: Repair) -> Job:
+        return self._start(command.split(), [], self._others)
+
+    def jobs(self) -> list[Job]:
+        return [job for job, _ in reversed(self._jobs)]
+
+    def stop(self, id: int) -> None:
+        for job, command in self._jobs:
+            if job.id == id and job.state in ("waiting", "running"):
+                job.state = "stopping" if job.state == "running" else "stopped"
+                command.stop()
+
+    def close(self) -> None:
+        for _, command in self._jobs:
+            command.stop(EXIT_SECONDS)
+        self._crawls.shutdown()
+        self._others.shutdown()
+
+    def _start(
+        self, arguments: list[str], subjects: Sequence[str], lane: ThreadPoolExecutor, *, undo: bool = False
+    ) -> Job:
+        shown = list(subjects[:SUBJECTS_SHOWN])
+        job = Job(id=next(self._ids), command=arguments[0], undo=undo, subjects=shown, count=len(subjects))
+        command = Command(arguments)
+        with self._lock:
+            finished = [each for each in self._jobs if each[0].state in ("done", "failed", "stopped")]
+            self._jobs = [each for each in self._jobs if each not in finished[:-FINISHED_KEPT]]
+            self._jobs.append((job, command))
+        lane.submit(run_job, job, command)
+        return job
+
+
+def _read(upload: Upload, folder: str) -> tuple[str, Seeds]:
+    """Through a file, so that the list is read exactly as the command line reads one."""
+    path = Path(folder, re.sub(r"[^\w.-]", "_", upload.name[-60:]).lstrip(".") or "list")
+    path.write_bytes(upload.content)
+    try:
+        return str(path), read_seeds([str(path)])
+    except BadInput as error:
+        raise BadInput(str(error).replace(f"{folder}/", "")) from None
+
+
+def _address(text: str) -> str:
+    if not (url := web_address(text)):
+        raise BadInput(f'"{printable(text)[:100]}" is not an http or https address.')
+    return url

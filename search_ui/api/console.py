@@ -1,0 +1,49 @@
+"""The command line, as the page may use it. The server itself never writes to the index, nor crawls."""
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+import msgspec
+
+from blogspider.model.verdicts import Ruling
+
+Repair = Literal["rank", "engine start"]
+
+
+class Job(msgspec.Struct, kw_only=True):
+    """A command that the owner started. `subjects` are the first of the `count` things that it acts on."""
+
+    id: int
+    command: str
+    undo: bool = False
+    subjects: list[str] = []
+    count: int = 0
+    state: Literal["waiting", "running", "stopping", "done", "failed", "stopped"] = "waiting"
+    output: list[str] = []  # Its last lines.
+
+
+class Upload(msgspec.Struct):
+    """A list of addresses in any format that `blogspider run` takes."""
+
+    name: str
+    content: bytes
+
+
+class Console(Protocol):
+    """A method raises BadInput for what it cannot use. None of them waits for its command."""
+
+    def addresses_in(self, upload: Upload) -> list[str]: ...
+
+    def crawl(self, upload: Upload, *, follow_links: bool) -> Job: ...
+
+    def discover(self, topics: Sequence[str], language: str | None) -> Job: ...
+
+    def rule(self, verdict: Ruling, addresses: Sequence[str], *, undo: bool) -> Job: ...
+
+    def take_down(self, post: str, *, undo: bool) -> Job: ...
+
+    def repair(self, command: Repair) -> Job: ...
+
+    def jobs(self) -> list[Job]: ...
+
+    def stop(self, id: int) -> None: ...

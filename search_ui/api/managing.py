@@ -1,0 +1,57 @@
+"""The owner's endpoints. They serve the page alone, so OpenAPI leaves them out."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from starlette.concurrency import run_in_threadpool
+
+from search_ui.api import parameters as takes
+from search_ui.api.backend import Backend
+from search_ui.api.console import Console, Upload
+from search_ui.api.owner import Owner
+from search_ui.api.replies import as_json
+from search_ui.sites import site_group
+
+
+def managing(backend: Backend, console: Console, owner: Owner) -> APIRouter:
+    routes = APIRouter(prefix="/api/manage", dependencies=[Depends(owner.admit)], include_in_schema=False)
+
+    @routes.post("/key")
+    async def key() -> Response:
+        return as_json({"key": owner.key})
+
+    @routes.get("/sites")
+    def sites(given: Annotated[takes.GroupChoice, Query()]) -> Response:
+        return as_json(site_group(backend.store(), given.group, given.page))
+
+    @routes.get("/jobs")
+    async def jobs() -> Response:
+        return as_json({"jobs": console.jobs()})
+
+    @routes.post("/jobs/{id}/stop")
+    async def stop(id: int) -> Response:
+        console.stop(id)
+        return as_json({})
+
+    @routes.post("/crawl")
+    async def crawl(request: Request, given: Annotated[takes.Crawl, Query()]) -> Response:
+        upload = Upload(given.name, await request.body())
+        return as_json(await run_in_threadpool(console.crawl, upload, follow_links=given.follow_links))
+
+    @routes.post("/discover")
+    async def discover(given: takes.Discovery) -> Response:
+        return as_json(console.discover(given.topics, given.language))
+
+    @routes.post("/verdict")
+    def verdict(given: takes.Verdict) -> Response:
+        return as_json(console.rule(given.verdict, given.urls, undo=given.undo))
+
+    @routes.post("/takedown")
+    async def takedown(given: takes.Takedown) -> Response:
+        return as_json(console.take_down(given.url, undo=given.undo))
+
+    @routes.post("/repair")
+    async def repair(given: takes.RepairChoice) -> Response:
+        return as_json(console.repair(given.command))
+
+    return routes

@@ -1,0 +1,147 @@
+"""What has become of a site: how its crawl went, and how it was judged. Every screen shows this record."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+import msgspec
+
+from blogspider.index.bulk import doc_id
+from blogspider.index.lookup import HAS_POSTS, enclosing_keys, find_blog
+from blogspider.index.store import Store
+from blogspider.model.grounds import Ground
+from blogspider.model.records import Json
+from blogspider.model.urls import host_of, site_of, url_key
+
+Standing = Literal[
+    "ordinary", "allowed", "demoted", "hidden", "spam", "mirror", "blocked", "removed", "moved", "empty",
+    "uncrawled",
+]  # fmt: skip
+Group = Literal["failing", "hidden", "demoted", "mirrors", "empty", "verdicts", "all"]
+
+PAGE_SIZE = 50
+
+_HIDDEN = {"term": {"hidden": True}}
+_MIRROR = {"exists": {"field": "mirror_of"}}
+_RULED = {"terms": {"verdict": ["block", "remove"]}}
+_GROUPS: dict[Group, Json] = {
+    "failing": {"terms": {"state": ["failing", "closed"]}},
+    "hidden": {"bool": {"filter": _HIDDEN, "must_not": [_MIRROR, _RULED]}},
+    "demoted": {"bool": {"filter": [HAS_POSTS, {"range": {"weight": {"lt": 1}}}], "must_not": _HIDDEN}},
+    "mirrors": _MIRROR,
+    "empty": {"bool": {"filter": {"term": {"state": "done"}}, "must_not": HAS_POSTS}},
+    "all": HAS_POSTS,
+}
+
+
+class Site(msgspec.Struct, kw_only=True):
+    """`standing` sums up the judgement, and `state` the crawl. `weight` scales the blog's scores."""
+
+    key: str
+    url: str
+    site: str
+    title: str = ""
+    feed_url: str | None = None
+    language: str | None = None
+    post_count: int = 0
+    last_post: str | None = None
+    state: str | None = None
+    partly_read: bool = False
+    problem: str | None = None
+    problem_kind: str | None = None
+    failures: int = 0
+    checked_at: str | None = None
+    next_check: str | None = None
+    moved_to: str | None = None
+    standing: Standing = "ordinary"
+    verdict: str | None = None
+    hidden: bool = False
+    weight: float = 1.0
+    is_spam: bool = False
+    spam_signals: list[str] = []
+    mirror_of: str | None = None
+    mirror_grade: str | None = None
+    grounds: list[Ground] = []
+
+
+class Sites(msgspec.Struct):
+    sites: list[Site]
+
+
+class SiteGroup(Sites):
+    """One page of a group, and the size of every group."""
+
+    total: int
+    page: int
+    size: int
+    counts: dict[Group, int]
+
+
+def site_from(blog: Json) -> Site:
+    site = msgspec.convert({name: value for name, value in blog.items() if value is not None}, Site)
+    site.standing = _standing(site)
+    return site
+
+
+def _standing(site: Site) -> Standing:
+    """The first that holds."""
+    standings: dict[Standing, object] = {
+        "removed": site.verdict in ("remove", "remove_post"),
+        "blocked": site.verdict == "block",
+        "moved": site.state == "moved",
+        "mirror": site.hidden and site.mirror_of,
+        "spam": site.is_spam,
+        "uncrawled": site.state in (None, "removed"),
+        "empty": not site.post_count,
+        "hidden": site.hidden,
+        "allowed": site.verdict == "allow",
+        "demoted": site.weight < 1,
+    }
+    return next((standing for standing, holds in standings.items() if holds), "ordinary")
+
+
+def known_sites(store: Store, keys: Iterable[str]) -> dict[str, Site]:
+    """Those that were crawled or given a verdict, by key."""
+    ids = [doc_id(key) for key in keys]
+    blogs, verdicts = store.get_many("blogs", ids, Site.__struct_fields__), store.get_many("verdicts", ids)
+    found = (_ruled(blogs.get(id), verdicts.get(id)) for id in ids if id in blogs or id in verdicts)
+    return {blog["key"]: site_from(blog) for blog in found}
+
+
+def find_site(store: Store, address: str) -> Json | None:
+    """The document of the blog at an address as a person types it. A site may be known without one."""
+    if not host_of(address):
+        return None
+    if blog := find_blog(store, address):
+        return _ruled(blog, store.get("verdicts", doc_id(blog["key"])))
+    for verdict in store.get_many("verdicts", map(doc_id, enclosing_keys(url_key(address)))).values():
+        if verdict["verdict"] != "remove_post":
+            return _ruled(None, verdict)
+    site = site_of(address)
+    if store.count("links", {"term": {"target_site": site}}):
+        return {"key": site, "site": site, "url": f"https://{site}/"}
+    return None
+
+
+def _ruled(blog: Json | None, verdict: Json | None) -> Json:
+    """A verdict may come before the crawl, and the blog's document learns of it only when it is ranked."""
+    if not verdict:
+        return blog or {}
+    uncrawled = {"key": verdict["key"], "site": site_of(verdict["key"]), "url": verdict["url"]}
+    return (blog or uncrawled) | {"verdict": verdict["verdict"]}
+
+
+def site_group(store: Store, group: Group, page: int) -> SiteGroup:
+    paging = {"from": (page - 1) * PAGE_SIZE, "size": PAGE_SIZE, "_source": ["key"]}
+    sizes = {"groups": {"filters": {"filters": _GROUPS}}}
+    listed = _GROUPS.get(group, {"match_none": {}})
+    blogs, verdicts = store.search_many(
+        [
+            ("blogs", paging | {"post_filter": listed, "sort": ["key"], "aggs": sizes}),
+            ("verdicts", paging | {"sort": [{"decided_at": "desc"}, "key"], "track_total_hits": True}),
+        ]
+    )
+    counts = {name: each["doc_count"] for name, each in blogs["aggregations"]["groups"]["buckets"].items()}
+    counts["verdicts"] = verdicts["hits"]["total"]["value"]
+    hits = (verdicts if group == "verdicts" else blogs)["hits"]["hits"]
+    sites = known_sites(store, (hit["_source"]["key"] for hit in hits))
+    return SiteGroup(list(sites.values()), counts[group], page, PAGE_SIZE, counts)

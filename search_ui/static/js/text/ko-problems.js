@@ -1,0 +1,27 @@
+// Why a site could not be read, by the kinds in blogspider/model/problems.py. The API says it in English.
+
+export default {
+  dns: "호스트 이름을 찾을 수 없습니다.",
+  connection: "서버에 연결할 수 없습니다.",
+  certificate: "인증서를 신뢰할 수 없습니다.",
+  proxy: "프록시를 거쳐 연결할 수 없습니다.",
+  timeout: "제때 응답하지 않았습니다.",
+  server_error: "서버 오류로 응답했습니다.",
+  slow_down: "수집기에 나중에 다시 오라고 했습니다.",
+  robots_unreachable: "robots.txt를 읽을 수 없는 동안에는 수집하지 않습니다.",
+  bot_challenge: "브라우저만 통과할 수 있는 확인 절차를 요구합니다.",
+  redirects_away: "다른 곳으로 리디렉션합니다.",
+  not_a_feed: "피드 주소가 피드로 응답하지 않습니다.",
+  no_longer_a_post: "글이 있던 주소가 다른 내용으로 응답합니다.",
+  site_down: "사이트가 계속 실패해서 건너뛰었습니다.",
+  robots: "robots.txt로 수집을 막아 두었습니다.",
+  crawl_delay: "robots.txt가 요청 사이에 너무 긴 간격을 요구합니다.",
+  forbidden: "접근을 거부했습니다.",
+  not_found: "페이지를 찾을 수 없습니다.",
+  private_address: "직접 추가하지 않은 사설 주소입니다.",
+  off_limits: "발굴 대상이 아닌 사이트로 리디렉션합니다.",
+  too_large: "응답이 너무 큽니다.",
+  not_a_page: "페이지도 피드도 아닙니다.",
+  redirect_loop: "리디렉션이 끝나지 않습니다.",
+  unreadable: "내용을 읽을 수 없습니다.",
+};

@@ -1,0 +1,78 @@
+// From the blogs that a reader follows to new ones. The list is sent, answered and forgotten.
+
+import { apiUrl, ask } from "../api.js";
+import { addBlogs } from "../changes.js";
+import { h } from "../dom.js";
+import { fileChooser } from "../files.js";
+import { address, nameOf } from "../format.js";
+import { t } from "../i18n.js";
+import { tick, ticked } from "../kept.js";
+import { isOwner } from "../owner.js";
+import { badges, siteRow, sitesAt } from "../sites.js";
+import { go, href } from "../state.js";
+import { orSayWhy } from "../toast.js";
+
+let found = null;
+
+export const recommendFrom = (file) =>
+  orSayWhy(async () => {
+    found = await ask(apiUrl("recommend", { name: file.name }), { body: file });
+    go(href({ view: "follow", tab: "recommend" }));
+  });
+
+export async function recommendations(signal) {
+  const chooser = fileChooser("subscriptions", [h("strong", {}, t.dropOpml), t.dropOpmlHint], recommendFrom);
+  if (!found) return chooser;
+  const { blogs, known, unknown } = found;
+  const urls = blogs.map((blog) => blog.url);
+  const sites = await sitesAt(urls, signal);
+  const row = (blog) =>
+    h(
+      "li",
+      {},
+      siteRow(
+        blog,
+        tick(blog),
+        h(
+          "p",
+          { class: "verdicts" },
+          badges(sites.get(blog.url)),
+          h("span", { class: "why" }, because(blog)),
+        ),
+        h("p", { class: "quiet clamp" }, blog.topics.join(" · ")),
+      ),
+    );
+  return [
+    h("p", {}, t.listRead(known, known + unknown.length), " ", !blogs.length && t.noRecommendations),
+    unknown.length > 0 && unknownBlogs(unknown),
+    blogs.length > 0 && [
+      h("h2", { class: "unseen" }, t.followTabs.recommend),
+      h("ol", { class: "sites" }, blogs.map(row)),
+      h(
+        "div",
+        { class: "actions" },
+        h("button", { class: "button", type: "button", onclick: () => ticked.set(urls, true) }, t.tickAll),
+      ),
+    ],
+    chooser,
+  ];
+}
+
+const because = (blog) => t.because(blog.because.map(nameOf));
+
+function unknownBlogs(urls) {
+  const add = async () => (await addBlogs(urls)) && go(href({ view: "manage" }));
+  return h(
+    "div",
+    { class: "warning calm" },
+    h(
+      "details",
+      {},
+      h("summary", {}, t.unknownBlogs(urls.length)),
+      h("p", { class: "names quiet" }, urls.map(address).join(", ")),
+    ),
+    isOwner()
+      ? h("button", { class: "button", type: "button", onclick: add }, t.addThem)
+      : h("p", { class: "quiet" }, t.ownerAdds),
+  );
+}

@@ -1,0 +1,81 @@
+// The sites that need a look, by group, and verdicts on several at once.
+
+import { verdictButtons } from "../changes.js";
+import { h, section, tabs } from "../dom.js";
+import { address, number } from "../format.js";
+import { t } from "../i18n.js";
+import { pager } from "../lists.js";
+import { errorNotice } from "../notices.js";
+import { askAsOwner } from "../owner.js";
+import { siteRow, standing } from "../sites.js";
+import { href } from "../state.js";
+
+const DEEPEST_SITE = 10_000;
+
+export async function siteGroups(state, signal) {
+  const group = Object.hasOwn(t.groups, state.group) ? state.group : "failing";
+  const element = h("div");
+  const chosen = new Set();
+
+  async function update() {
+    const parameters = { group, page: state.page };
+    const found = await askAsOwner("sites", { parameters, signal }).catch((error) => ({ error }));
+    const isEmpty = found.error?.code === "nothing_indexed" || (found.counts && !hasAny(found.counts));
+    const focused = element.contains(document.activeElement) && document.activeElement.id;
+    element.replaceChildren(isEmpty ? "" : found.error ? errorNotice(found.error, state) : draw(found));
+    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    return isEmpty;
+  }
+
+  function draw(found) {
+    const tab = ([name, label]) => [
+      name,
+      [label, " ", h("small", {}, number(found.counts[name]))],
+      href({ view: "manage", group: name }),
+    ];
+    return section(
+      t.sites,
+      h("div", { class: "controls" }, tabs(t.sites, group, Object.entries(t.groups).map(tab))),
+      found.sites.length ? choosable(found.sites, chosen) : h("p", { class: "quiet" }, t.emptyGroup),
+      pager(found, { view: "manage", group }, DEEPEST_SITE),
+    );
+  }
+
+  return { element, update, isEmpty: await update() };
+}
+
+const hasAny = (counts) => Object.values(counts).some(Boolean);
+
+/** `chosen` holds the keys of the selected sites. */
+function choosable(sites, chosen) {
+  const buttons = h("div", { class: "actions" });
+  const boxFor = (some, attributes) => {
+    const choose = ({ target }) => {
+      for (const { key } of some) chosen[target.checked ? "add" : "delete"](key);
+      show();
+    };
+    return h("input", { type: "checkbox", onchange: choose, ...attributes });
+  };
+  const all = boxFor(sites, { id: "choose-all" });
+  const boxes = sites.map((site) =>
+    boxFor([site], { id: `choose-${site.key}`, "aria-label": t.choose(address(site.url)) }),
+  );
+
+  function show() {
+    const some = sites.filter((site) => chosen.has(site.key));
+    boxes.forEach((box, i) => (box.checked = some.includes(sites[i])));
+    all.checked = some.length === sites.length;
+    all.indeterminate = some.length > 0 && !all.checked;
+    buttons.replaceChildren(...verdictButtons(some).flat());
+  }
+
+  show();
+  return [
+    h("div", { class: "toolbar" }, h("label", {}, all, t.chooseAll), buttons),
+    h(
+      "ul",
+      { class: "sites" },
+      sites.map((site, i) => h("li", {}, siteRow(site, boxes[i], standing(site)))),
+    ),
+  ];
+}

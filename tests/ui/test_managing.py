@@ -1,0 +1,101 @@
+"""The owner's changes, from the page through the real command line, and who is kept from making them."""
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from blogspider.sample import proxy
+from blogspider.sample.content import honest_blogs
+from blogspider.sample.render import render
+from tests.ui.serving import KEY, OWNER, serving
+
+CHANGES = ["key", "crawl", "discover", "verdict", "takedown", "repair", "jobs/1/stop"]
+
+
+@pytest.mark.parametrize("key", [None, "Bearer ", "Bearer wrong", f"Bearer {KEY}x", "Bearer 열쇠"])
+def test_nothing_is_changed_or_listed_without_the_key(api, key):
+    headers = {"authorization": key.strip().encode()} if key else {}
+    replies = [api.post(f"api/manage/{path}", json={}, headers=headers) for path in CHANGES]
+    replies += [api.get(f"api/manage/{path}", headers=headers) for path in ("jobs", "sites")]
+    assert {(reply.status_code, reply.json()["error"]) for reply in replies} == {(401, "not_owner")}
+
+
+def test_another_site_is_refused_even_with_the_key(api):
+    assert api.post("api/manage/key", headers=OWNER | {"sec-fetch-site": "same-site"}).status_code == 403
+    asking = {"origin": "https://other.example", "access-control-request-method": "POST"}
+    assert "access-control-allow-origin" not in api.options("api/manage/key", headers=asking).headers
+
+
+def test_typed_text_is_never_a_path_or_an_option(api, tmp_path):
+    (seeds := tmp_path / "seeds.txt").write_text("https://blog.example/\n")
+    for text in (str(seeds), "--help", ""):
+        replies = [
+            api.post("api/manage/crawl", params={"name": "../../mine.txt"}, content=text, headers=OWNER),
+            api.post("api/manage/verdict", json={"verdict": "block", "urls": [text]}, headers=OWNER),
+            api.post("api/manage/takedown", json={"url": text}, headers=OWNER),
+            api.post("api/manage/repair", json={"command": text}, headers=OWNER),
+            api.post("api/manage/discover", json={"topics": [], "language": text}, headers=OWNER),
+        ]
+        assert [reply.status_code for reply in replies] == [400] * 5
+        assert "no usable address in _.._mine.txt" in replies[0].json()["message"]
+    assert api.get("api/manage/jobs", headers=OWNER).json() == {"jobs": []}
+
+
+def test_an_oversized_list_is_refused(site):
+    for content in (b"a" * (5 * 2**20 + 1), iter([b"blog.example"])):
+        assert httpx.post(f"{site}api/manage/crawl", content=content, headers=OWNER).status_code == 413
+
+
+def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bare_store):
+    blogs = [
+        blog for blog in honest_blogs() if blog.url in ("http://crumb.example/", "http://low-gear.example/")
+    ]
+    for blog in blogs:
+        del blog.posts[3:]  # The crawl is polite, and takes a second for each.
+
+    def group(name):
+        page.get_by_role("navigation", name="Sites").get_by_role("link", name=name).click()
+        expect(page.locator(".tabs [aria-current=page]")).to_contain_text(name)
+
+    def finished(title):
+        expect(page.locator(".jobs summary").first).to_contain_text(f"Done {title}")
+
+    with proxy.serve(render(blogs).get) as sample_web, serving(env | sample_web) as url:
+        page = visit(f"#key={KEY}", base=url)
+        assert page.url == url
+        expect(page.get_by_role("heading", level=1)).to_have_text("Start your collection")
+        page.get_by_label("Addresses").fill("no address")
+        page.get_by_role("button", name="Add").click()
+        expect(page.locator("#toast")).to_contain_text("not an http or https address")
+        table = "블로그,주소\n" + "".join(f"이름,{blog.url}\n" for blog in blogs)
+        upload = {"name": "목록.csv", "mimeType": "text/csv", "buffer": table.encode("cp949")}
+        page.locator("#list").set_input_files(upload)
+        finished("Add: crumb.example, low-gear.example")
+
+        group("All blogs")
+        page.get_by_label("Select all").check()
+        page.get_by_role("button", name="Block").click()
+        finished("Block")
+        group("Your verdicts")
+        expect(page.locator(".site strong")).to_have_text(["Blocked."] * 2)
+        page.get_by_label("Select crumb.example").check()
+        page.get_by_role("button", name="Undo").click()
+        finished("Undo")
+        expect(page.locator(".site")).to_have_count(1)
+
+        page.locator(".site a").click()
+        page.get_by_role("button", name="Remove").click()
+        page.keyboard.press("Enter")  # The safe answer has the focus.
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        assert len(httpx.get(f"{url}api/manage/jobs", headers=OWNER).json()["jobs"]) == 3
+        page.get_by_role("button", name="Remove").click()
+        page.get_by_role("button", name="Erase").click()
+        expect(page.locator(".profile")).to_contain_text("Removed.")
+        expect(page.locator("#toast")).to_contain_text("Done")
+        assert bare_store.count("posts") == 3
+
+        page.get_by_role("link", name="Manage").click()
+        page.get_by_label("Addresses").fill("http://crumb.example/")
+        page.get_by_role("button", name="Add").click()
+        page.get_by_role("button", name="Stop").click()
+        expect(page.locator(".jobs summary").first).to_contain_text("Stopped Add")
