@@ -30,9 +30,9 @@ class Subprocesses:
         self._jobs: list[tuple[Job, Command]] = []
         self._lock = Lock()
 
-    def addresses_in(self, upload: Upload) -> list[str]:
+    def read_list(self, upload: Upload) -> Seeds:
         with TemporaryDirectory() as folder:
-            return _read(upload, folder)[1].urls
+            return _read(upload, folder)[1]
 
     def crawl(self, upload: Upload, *, follow_links: bool) -> Job:
         folder = TemporaryDirectory()

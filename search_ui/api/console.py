@@ -29,10 +29,15 @@ class Upload(msgspec.Struct):
     content: bytes
 
 
+class Addresses(Protocol):
+    urls: list[str]
+    sites: dict[str, str]  # A feed's blog, where the list names it.
+
+
 class Console(Protocol):
     """A method raises BadInput for what it cannot use. None of them waits for its command."""
 
-    def addresses_in(self, upload: Upload) -> list[str]: ...
+    def read_list(self, upload: Upload) -> Addresses: ...
 
     def crawl(self, upload: Upload, *, follow_links: bool) -> Job: ...
 

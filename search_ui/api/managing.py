@@ -2,8 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Query, Request, Response
-from starlette.concurrency import run_in_threadpool
+from fastapi import APIRouter, Depends, Query, Response
 
 from search_ui.api import parameters as takes
 from search_ui.api.backend import Backend
@@ -34,9 +33,10 @@ def managing(backend: Backend, console: Console, owner: Owner) -> APIRouter:
         return as_json({})
 
     @routes.post("/crawl")
-    async def crawl(request: Request, given: Annotated[takes.Crawl, Query()]) -> Response:
-        upload = Upload(given.name, await request.body())
-        return as_json(await run_in_threadpool(console.crawl, upload, follow_links=given.follow_links))
+    def crawl(
+        given: Annotated[takes.Crawl, Query()], upload: Annotated[Upload, Depends(takes.upload)]
+    ) -> Response:
+        return as_json(console.crawl(upload, follow_links=given.follow_links))
 
     @routes.post("/discover")
     async def discover(given: takes.Discovery) -> Response:

@@ -3,11 +3,12 @@
 from datetime import date
 from typing import Annotated, Any, Literal
 
+from fastapi import Request
 from msgspec.structs import replace
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from blogspider.model.verdicts import Ruling
-from search_ui.api.console import Repair
+from search_ui.api.console import Repair, Upload
 from search_ui.search import DEFAULT_RANKER, MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, Ranker, Search
 from search_ui.sites import PAGE_SIZE, Group
 
@@ -122,11 +123,17 @@ class SiteChoice(BaseModel):
     format: Literal["json", "opml"] = Field("json", description="opml gives them as a subscription list.")
 
 
-class ListName(Parameters):
-    name: str = Field("list", max_length=255, description="The file's name, for messages.")
+async def upload(request: Request) -> Upload:
+    """The body as it is, whatever type it claims. `name` is the file's, for messages."""
+    return Upload(request.query_params.get("name", "list"), await request.body())
 
 
-class Crawl(ListName):
+class Recommending(Parameters):
+    language: Language | None = Field(None, description="Only blogs in this language.")
+    size: int = Field(20, ge=1, le=MAX_SIZE, description="How many blogs.")
+
+
+class Crawl(Parameters):
     follow_links: bool = False
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Annotated
 
 import msgspec
-from fastapi import FastAPI, Query, Request, Response
+from fastapi import Depends, FastAPI, Query, Request, Response
 
 from blogspider.errors import EngineError, NothingIndexed
 from blogspider.index.progress import read_progress
@@ -12,16 +12,18 @@ from blogspider.model.progress import Progress
 from blogspider.model.urls import url_key
 from search_ui.api import parameters as takes
 from search_ui.api.backend import Backend
-from search_ui.api.console import Console
+from search_ui.api.console import Console, Upload
 from search_ui.api.openapi import Answers
 from search_ui.api.replies import ATOM, OPML, as_feed, as_json, as_subscriptions
 from search_ui.blog_profile import BlogProfile, blog_profile
 from search_ui.collection import Collection, collection
 from search_ui.errors import NotFound
 from search_ui.host_graph import HostGraph, host_graph
-from search_ui.search import BlogResults, FoundPost, PostResults, Topic
+from search_ui.search import BlogResults, FoundPost, PostResults, Recommendations, Topic
 from search_ui.sites import Sites, find_site, known_sites
 from search_ui.topic_graph import TopicGraph, topic_graph
+
+_TAKES_A_LIST = {"requestBody": {"description": "OPML, CSV or text.", "content": {"*/*": {}}}}
 
 
 class Topics(msgspec.Struct):
@@ -70,6 +72,16 @@ def add_routes(app: FastAPI, backend: Backend, console: Console, program: str, a
     def recent_posts(given: Annotated[takes.Recent, Query()]) -> Response:
         """New posts on a topic from the blogs that fit it, two a blog at most."""
         return as_json(News(backend.searcher().news(given.search(size=given.size), given.days)))
+
+    @app.post("/api/recommend", responses=answers.of(Recommendations), openapi_extra=_TAKES_A_LIST)
+    def recommend_blogs(
+        given: Annotated[takes.Recommending, Query()], upload: Annotated[Upload, Depends(takes.upload)]
+    ) -> Response:
+        """Active blogs like those of a subscription list, which is not kept."""
+        listed, searcher = console.read_list(upload), backend.searcher()
+        return as_json(
+            searcher.recommend(listed.urls, sites=listed.sites, size=given.size, language=given.language)
+        )
 
     @app.get("/api/suggest", responses=answers.of(Topics))
     def suggest_topics(given: Annotated[takes.Prefix, Query()]) -> Response:

@@ -265,7 +265,7 @@ def test_no_parameters_cause_a_server_error(api, description, data):
 def test_openapi_describes_what_each_endpoint_really_answers(api, description):
     examples = {"q": "sourdough", "url": CRUMB}
     bodies = {"/api/sites": {"json": {"urls": [CRUMB]}}, "/api/recommend": {"content": CRUMB}}
-    assert len(description["paths"]) == 12
+    assert len(description["paths"]) == 13
     for path, item in description["paths"].items():
         ((method, operation),) = item.items()
         assert all(parameter["description"] for parameter in operation.get("parameters", []))

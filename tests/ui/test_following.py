@@ -4,6 +4,7 @@ from lxml import etree
 from playwright.sync_api import expect
 
 from tests.ui.corpus import CRUMB
+from tests.ui.serving import KEY
 
 
 def test_blogs_ticked_anywhere_are_exported_together(visit):
@@ -34,3 +35,28 @@ def test_a_saved_topic_shows_its_week(visit):
     expect(page.locator(".post .facts a")).to_have_text(["Purl", "Purl", "Skein"])
     page.get_by_role("button", name="Forget").click()
     expect(page.locator(".notice")).to_contain_text("No saved topics")
+
+
+def test_a_dropped_subscription_list_gives_new_blogs_with_reasons(visit):
+    outlines = "".join(f'<outline xmlUrl="https://{name}.example/feed.xml"/>' for name in ("skein", "new"))
+    page = visit(f"?q=sourdough#key={KEY}")
+    dropped = page.evaluate_handle(
+        "(text) => { const d = new DataTransfer(); d.items.add(new File([text], 'a.opml')); return d; }",
+        f"<opml><body>{outlines}</body></opml>",
+    )
+    page.dispatch_event("main", "drop", {"dataTransfer": dropped})
+    expect(page.locator(".site h3").first).to_have_text("Purl")
+    expect(page.locator(".site .why").first).to_have_text("Because you read Skein")
+    expect(page.locator(".warning")).to_contain_text("1 blog of yours is not here yet")
+    expect(page.get_by_role("button", name="Add them")).to_be_visible()
+    page.locator("#subscriptions").set_input_files({"name": "a.pdf", "mimeType": "", "buffer": b"%PDF-1.4"})
+    expect(page.locator("#toast")).to_contain_text("no usable address in a.pdf")
+
+
+def test_more_like_this_is_a_search_on_every_tab(visit):
+    page = visit("?blog=skein.example")
+    page.get_by_role("link", name="More like this").click()
+    expect(page.locator(".blog h2").first).to_have_text("Purl")
+    page.get_by_role("link", name="Posts", exact=True).click()
+    expect(page.locator(".post .facts a").first).to_have_text("Purl")
+    expect(page.locator("main")).not_to_contain_text("Skein")

@@ -23,7 +23,7 @@ export const recommendFrom = (file) =>
 export async function recommendations(signal) {
   const chooser = fileChooser("subscriptions", [h("strong", {}, t.dropOpml), t.dropOpmlHint], recommendFrom);
   if (!found) return chooser;
-  const { blogs, known, unknown } = found;
+  const { blogs, known, without_posts, unknown } = found;
   const urls = blogs.map((blog) => blog.url);
   const sites = await sitesAt(urls, signal);
   const row = (blog) =>
@@ -43,7 +43,7 @@ export async function recommendations(signal) {
       ),
     );
   return [
-    h("p", {}, t.listRead(known, known + unknown.length), " ", !blogs.length && t.noRecommendations),
+    h("p", {}, t.listRead(known, known + without_posts + unknown.length), " ", !blogs.length && t.noRecommendations),
     unknown.length > 0 && unknownBlogs(unknown),
     blogs.length > 0 && [
       h("h2", { class: "unseen" }, t.followTabs.recommend),
