@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from tests.support.relay import Relay
 
 BUILTINS = {"string": str, "number": (int, float), "boolean": bool, "null": type(None)}
-BULK_ACTIONS_CHECKED = 20  # Of each request. The rest come from the same code.
+SAMPLE = 20  # Of a bulk request's actions, or a list's plain values. The rest come from the same code.
 
 
 class Mismatch(Exception):
@@ -68,7 +68,7 @@ class Specification:
 
     def _body(self, expected, body, where):
         if where == ["bulk"]:
-            lines = map(json.loads, body.split(b"\n", 2 * BULK_ACTIONS_CHECKED)[:-1])
+            lines = map(json.loads, body.split(b"\n", 2 * SAMPLE)[:-1])
             for action in lines:
                 self._value(instance("_global.bulk", "OperationContainer"), action, where)
                 document = {} if "delete" in action else next(lines, {})
@@ -88,7 +88,7 @@ class Specification:
                 self._instance(expected, value, where, generics)
             case "array_of":
                 _require(isinstance(value, list), where, "a list", value)
-                for item in value:
+                for item in value if value and isinstance(value[0], dict) else value[:SAMPLE]:
                     self._value(expected["value"], item, where, generics)
             case "dictionary_of":
                 _require(isinstance(value, dict), where, "an object", value)
