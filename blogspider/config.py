@@ -51,10 +51,21 @@ class Indexing(msgspec.Struct, frozen=True):
     patience: Count = 120  # Seconds that a write waits for an engine that is down or busy.
 
 
+class Encoding(msgspec.Struct, frozen=True):
+    """The encoder: BLOGSPIDER_MODEL."""
+
+    model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # Or a folder, or "none".
+
+    @classmethod
+    def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
+        return read_settings(cls, "BLOGSPIDER_", environ)
+
+
 class Config(msgspec.Struct, frozen=True):
     home: Path
     cluster: Cluster = Cluster()
     indexing: Indexing = Indexing()
+    encoding: Encoding = Encoding()
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
@@ -62,4 +73,5 @@ class Config(msgspec.Struct, frozen=True):
         indexing = read_settings(Indexing, "BLOGSPIDER_INDEX_", environ)
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", indexing.prefix):
             raise BadInput("BLOGSPIDER_INDEX_PREFIX takes lower-case letters, digits, - and _ only.")
-        return cls(home.expanduser().resolve(), read_settings(Cluster, "ELASTICSEARCH_", environ), indexing)
+        cluster = read_settings(Cluster, "ELASTICSEARCH_", environ)
+        return cls(home.expanduser().resolve(), cluster, indexing, Encoding.from_env(environ))

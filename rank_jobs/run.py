@@ -6,7 +6,7 @@ from typing import NamedTuple
 from blogspider.config import Config
 from blogspider.index.lease import lease
 from blogspider.index.store import Store
-from rank_jobs import topics, trust
+from rank_jobs import labels, topics, trust
 from rank_jobs.workers import open_workers
 
 
@@ -36,6 +36,7 @@ def run_all(
         report("Looking for spam and mirrors...")
         judged = trust.run(store, config, full=full)
         report("Ranking topics...")
-        return Summary(
-            judged, topics.run(store, settings, judged.citations, workers, full=full, provisional=provisional)
-        )
+        ranked = topics.run(store, settings, judged.citations, workers, full=full, provisional=provisional)
+        if encode:
+            labels.run(store, config.encoding.model, report)
+        return Summary(judged, ranked)

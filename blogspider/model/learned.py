@@ -49,6 +49,8 @@ class Learned(msgspec.Struct, kw_only=True):
     label: str  # As bloggers write it.
     blogs: int  # Blogs and posts that mention it.
     posts: int
+    prominence: float = 0  # Above 0 if bloggers name posts with it.
+    languages: list[str] = []  # Of the blogs that do.
     spellings: list[str]  # As several terms: "machin learn", "딥 러닝".
     unlike: list[str]  # Compounds that hold the term and mean something else: "딥러닝", "딥 러닝".
     same: list[Equivalent]

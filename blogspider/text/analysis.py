@@ -70,6 +70,7 @@ def post_terms(post: Post) -> Json:
         "category_terms": labels(post.categories),
         "body_terms": analysed([post.text])[0],
         "part_terms": " ".join(dict.fromkeys(" ".join(parts).split())),
+        "label_part_terms": _terms_and_parts(" ".join([*post.tags, *post.categories]))[1],
     }
 
 

@@ -68,10 +68,9 @@ def noun_parts(word: str, attached: bool = False) -> tuple[str, ...]:
     return (*reading.noun, grammar.without_tail(word, len(noun) + 1)[len(noun) :])  # 템플릿을, not 템플.
 
 
-def is_ordinary(word: str) -> bool:
-    """Whether the dictionary has the word, or the words that it is made of, as with 다중화."""
-    parts = [part for part in _read(word).morphemes if part.tag != "XSN"]
-    return all(part.tag in ("NNG", "NNP") and len(part.surface) > 1 for part in parts)
+def is_common_noun(word: str) -> bool:
+    """Whether the dictionary has the word whole, and not as a name."""
+    return [part.tag for part in _read(word).morphemes] == ["NNG"]
 
 
 def _best_reading(word: str, attached: bool) -> _Reading:

@@ -7,7 +7,6 @@ from blogspider.index.store import Store
 from blogspider.model.learned import profile_of
 from blogspider.model.records import Json
 from blogspider.text.analysis import keystrokes
-from search_ui.search import blog_queries
 from search_ui.search.meaning import Meaning
 from search_ui.search.results import MAX_QUERY_LENGTH, BlogTopic, Topic
 
@@ -31,9 +30,8 @@ def main_topics(store: Store, language: str | None, size: int) -> list[Topic]:
 
 
 def related(store: Store, meaning: Meaning, size: int) -> list[Topic]:
-    concepts = [each for concept in meaning.concepts for each in concept.walk()]
-    own = {each.term for each in concepts} | meaning.terms()
-    weights = {term: w for term, w in blog_queries.related_weights(meaning).items() if term not in own}
+    own = {each.term for subject in meaning.subjects for each, _ in subject.weights()}
+    weights = {term: weight for term, weight in meaning.signs().items() if term not in own}
     found = _prominent(store, [{"terms": {"term": list(weights)}}], len(weights))
     found = [topic for topic in found if topic["prominence"] >= WELL_NAMED] or found
     found.sort(key=lambda topic: -weights[topic["term"]] * topic["prominence"] ** 0.3)

@@ -9,7 +9,8 @@ from search_ui.search.results import BlogCard
 FETCH: Json = {
     "stored_fields": "_none_",
     "docvalue_fields": [
-        *("key", "url", "title", "description", "feed_url", "language", "post_count", "cited_by", "names"),
+        *("key", "url", "title", "description", "feed_url", "language", "post_count", "partly_read"),
+        *("cited_by", "names", "weight"),
         {"field": "last_post", "format": "strict_date_time_no_millis"},
     ],
 }
@@ -20,6 +21,7 @@ class Found(NamedTuple):
     card: BlogCard
     cited_by: int
     names: list[str]
+    weight: float
 
 
 def found(hit: Json, score: float) -> Found:
@@ -33,6 +35,7 @@ def found(hit: Json, score: float) -> Found:
         language=facts.get("language"),
         post_count=facts["post_count"],
         last_post=facts.get("last_post"),
+        partly_read=facts["partly_read"],
         score=float(f"{score:.5g}"),
     )
-    return Found(card, facts["cited_by"], hit["fields"].get("names", []))
+    return Found(card, facts["cited_by"], hit["fields"].get("names", []), facts["weight"])

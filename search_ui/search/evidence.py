@@ -1,18 +1,32 @@
 """For conditions that must hold within one post: how many such posts each blog has."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from blogspider.index.store import Store
 from search_ui.search import post_queries
 from search_ui.search.meaning import Meaning
+from search_ui.search.parameters import PARAMETERS
 from search_ui.search.post_queries import ALL_FIELDS, HEADLINE_FIELDS
 
 CANDIDATE_BLOGS = 2000
 
-# What a matching post is worth, and what is added if the words stand together, or in its title or tags.
-SOMEWHERE, TOGETHER, HEADLINE = 0.1, 0.2, 0.7
+Evidence = Mapping[str, float]  # For each blog with matching posts, how many posts these are worth.
 
 
-def gather(store: Store, meaning: Meaning) -> dict[str, float]:
-    """For the blogs with the most matching posts, how many posts these are worth."""
+def needs_evidence(meaning: Meaning) -> bool:
+    """Whether the query has a condition within one post, which no score of a whole blog can answer."""
+    if meaning.says_nothing or meaning.query.limits_posts or meaning.reworded:
+        return True
+    return any(not subject.is_scored_whole or subject.words[0].words for subject in meaning.subjects)
+
+
+def gather(store: Store, meaning: Meaning) -> Evidence:
+    """For the blogs with the most matching posts, if the query needs it."""
+    if not needs_evidence(meaning):
+        return {}
+    if not meaning.is_conditional:  # The blogs' scores have the synonyms' posts already.
+        meaning = replace(meaning, subjects=[replace(each, neighbours=[]) for each in meaning.subjects])
     tiers = {
         "together": {"filter": post_queries.mentioning_in(meaning, ALL_FIELDS, together=True)},
         "headline": {"filter": post_queries.mentioning_in(meaning, HEADLINE_FIELDS)},
@@ -26,5 +40,5 @@ def gather(store: Store, meaning: Meaning) -> dict[str, float]:
 
 
 def _worth(posts: int, together: int, headline: int) -> float:
-    """As in the rank jobs, one post is all but left out."""
-    return (SOMEWHERE * posts + TOGETHER * together + HEADLINE * headline) * (posts - 0.9) / posts
+    worth = PARAMETERS.somewhere * posts + PARAMETERS.together * together + PARAMETERS.headline * headline
+    return worth * (posts - PARAMETERS.best_post_discount) / posts

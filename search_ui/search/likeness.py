@@ -12,7 +12,7 @@ from blogspider.index.store import Store
 from blogspider.model.learned import MainTopic
 from blogspider.model.records import Json
 from search_ui.search.addresses import blog_keys
-from search_ui.search.results import MAX_DEPTH, Fit
+from search_ui.search.results import MAX_DEPTH
 
 # Of the blogs this close to one that is devoted to a topic, so many share that interest on the reference
 # collection: one in seven, a half, and three in four.
@@ -29,10 +29,6 @@ class Likeness:
     named: list[str]  # Blog keys.
     terms: Signature
     scores: Mapping[str, float]  # Of the closest blogs, by key. Those named are left out.
-
-    def fit(self, key: str) -> Fit:
-        score = self.scores.get(key, 0)
-        return "main" if score >= MAIN_LIKENESS else "recurring" if score >= RECURRING_LIKENESS else "mention"
 
 
 def read_likeness(store: Store, addresses: Sequence[str]) -> Likeness:

@@ -1,23 +1,12 @@
-"""From a query's words to its concepts, with what the rank jobs learned about each."""
+"""What a query means: its subjects, their concepts, and what the rank jobs learned about each."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
 
-from blogspider.errors import BadInput
-from blogspider.index.store import Store
 from blogspider.model.learned import Equivalent, Learned
-from blogspider.text.analysis import Token, joined, korean_words, squeezed, tokens
-from blogspider.text.english import STOP_WORDS
-from search_ui.search import wording
-from search_ui.search.results import Reading
-from search_ui.search.syntax import Query
-
-# The engine takes about 1,000 clauses, so a long query is searched only as it is spelled.
-MAX_TERMS = 100
-MAX_EXPANDED_TERMS = 8
-MAX_SPELLINGS = 5
-LONGEST_JOIN = 3
+from search_ui.search.parameters import PARAMETERS
+from search_ui.search.results import Change, Reading
+from search_ui.search.syntax import AS_TYPED, Query
 
 
 @dataclass(frozen=True)
@@ -25,17 +14,21 @@ class Concept:
     """One thing that a post has to mention."""
 
     term: str
+    label: str
     spellings: tuple[str, ...]  # Sequences of terms. Any one of them is a mention.
     learned: Learned | None = None
+    equivalents: tuple[Equivalent, ...] = ()
     words: tuple["Concept", ...] = ()  # Having all of these, in any order, is a mention too.
     exact: bool = False  # Quoted: only as it is spelled.
+    is_name: bool = False  # Its words mean something else apart, so they must meet in a post.
 
     @property
-    def signs(self) -> dict[str, float]:
-        """The related terms, without a phrase's own words: those must meet in a post."""
-        own = {term for spelling in self.spellings for term in spelling.split()}
-        related = self.learned.related if self.learned else []
-        return {each.term: each.weight for each in related if each.term not in own}
+    def same_terms(self) -> list[str]:
+        return [self.term, *(same.term for same in self.equivalents)]
+
+    @property
+    def all_spellings(self) -> list[str]:
+        return [*self.spellings, *(way for same in self.equivalents for way in (same.term, *same.spellings))]
 
     def walk(self) -> Iterator["Concept"]:
         yield self
@@ -44,143 +37,124 @@ class Concept:
 
 
 @dataclass(frozen=True)
+class Neighbour:
+    """A topic of the collection that is near to what was typed."""
+
+    concept: Concept
+    weight: float  # Its part of the subject's weight, which is 1.
+    same: bool  # It says the same, so its posts match and its blogs can fit. Otherwise it only orders them.
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One thing that is asked for. With OR, a query has several."""
+
+    text: str
+    concepts: list[Concept]
+    neighbours: list[Neighbour] = field(default_factory=list)
+
+    @property
+    def words(self) -> list[Concept]:
+        """The concepts that the rank jobs can have scored: an unknown phrase gives way to its words."""
+        return [word for each in self.concepts for word in (not each.learned and each.words) or [each]]
+
+    @property
+    def synonyms(self) -> list[Concept]:
+        return [neighbour.concept for neighbour in self.neighbours if neighbour.same]
+
+    @property
+    def is_scored_whole(self) -> bool:
+        """Whether the rank jobs have scored the subject itself, as they do words and known phrases."""
+        first, *others = self.words
+        return not others and not first.exact and (first.learned is not None or len(first.spellings) == 1)
+
+    def weights(self) -> Iterator[tuple[Concept, float]]:
+        """The words and the neighbours, with weights that add up to 1."""
+        rarities = [(word, _rarity(word)) for word in self.words]
+        own = (1 - sum(each.weight for each in self.neighbours)) / sum(rarity for _, rarity in rarities)
+        yield from ((word, own * rarity) for word, rarity in rarities)
+        yield from ((each.concept, each.weight) for each in self.neighbours)
+
+    @property
+    def rarest(self) -> Concept:
+        return max(self.words, key=_rarity)
+
+
+def _rarity(word: Concept) -> float:
+    return float(((word.learned.blogs if word.learned else 0) + PARAMETERS.prior_blogs) ** -0.5)
+
+
+@dataclass(frozen=True)
 class Meaning:
     query: Query
-    concepts: list[Concept] = field(default_factory=list)
+    subjects: list[Subject] = field(default_factory=list)
     without: list[Concept] = field(default_factory=list)
-    expand: bool = True  # Whether equivalent and related terms count.
-    reworded: bool = False  # The concepts are not just what was typed, which may yet be a blog's name.
-    respelled: list[str] = field(default_factory=list)
-
-    def equivalents(self, concept: Concept) -> list[Equivalent]:
-        return concept.learned.same if concept.learned and self.expand and not concept.exact else []
-
-    def spellings(self, concept: Concept) -> list[str]:
-        others = (way for same in self.equivalents(concept) for way in (same.term, *same.spellings))
-        return [*concept.spellings, *others]
+    changes: list[Change] = field(default_factory=list)
+    notice: str | None = None
 
     def terms(self) -> set[str]:
         """Every term that can be part of a match."""
-        concepts = (each for concept in self.concepts for each in concept.walk())
-        return {term for concept in concepts for way in self.spellings(concept) for term in way.split()}
+        matched = (each for subject in self.subjects for each in (*subject.concepts, *subject.synonyms))
+        concepts = (each for concept in matched for each in concept.walk())
+        return {term for concept in concepts for way in concept.all_spellings for term in way.split()}
+
+    def related(self) -> dict[str, float]:
+        """The terms that go with the subjects, the most related first."""
+        if self.query.likeness and self.asks_for_similar:
+            return dict(self.query.likeness.terms)
+        weights: dict[str, float] = {}
+        for concept, weight in (each for subject in self.subjects for each in subject.weights()):
+            for related in concept.learned.related if concept.learned else ():
+                weights[related.term] = weights.get(related.term, 0) + weight * related.weight
+        most = PARAMETERS.related_terms * len(self.subjects)
+        return dict(sorted(weights.items(), key=lambda entry: -entry[1])[:most])
+
+    def signs(self) -> dict[str, float]:
+        """The related terms without the query's own words, since one of those does not stand for all."""
+        own = self.terms()
+        return {term: weight for term, weight in self.related().items() if term not in own}
 
     @property
     def says_nothing(self) -> bool:
         """Text that holds no term, or only exclusions. It matches nothing, while `site:` alone matches."""
-        query = self.query
-        return not self.concepts and bool(query.words or query.phrases or (query.without and not query.sites))
+        return not self.subjects and bool(
+            self.query.name or (self.query.without and not (self.query.sites or self.query.likes))
+        )
+
+    @property
+    def asks_for_similar(self) -> bool:
+        """`like:` alone. Beside words, it only limits the blogs."""
+        return bool(self.query.likes) and not self.subjects
+
+    @property
+    def is_conditional(self) -> bool:
+        """Only blogs with a matching post can be listed."""
+        whole = any(each.exact or each.is_name for subject in self.subjects for each in subject.concepts)
+        return whole or self.query.limits_posts or self.says_nothing
+
+    @property
+    def reworded(self) -> bool:
+        """The subjects are not just what was typed, which may yet be a blog's name."""
+        return any(change.kind != "meaning" for change in self.changes)
 
     @property
     def reading(self) -> Reading:
         query = self.query
         return Reading(
-            topic=query.name,
-            changes=[],
-            as_typed=None,
+            topic=" OR ".join(subject.text for subject in self.subjects)
+            or query.name
+            or " ".join(f"like:{each}" for each in query.likes),
+            changes=self.changes,
+            as_typed=f"{query.text} {AS_TYPED}" if self.changes else None,
+            text=query.without_limits,
             language=query.language,
             since=query.since,
             until=query.until,
+            notice=self.notice,
         )
 
     @property
     def also(self) -> list[str]:
-        leading = (
-            each for concept in self.concepts for each in ([concept] if concept.learned else concept.walk())
-        )
-        labels = (same.label for concept in leading for same in self.equivalents(concept))
-        return list(dict.fromkeys([*self.respelled, *labels]))
-
-
-def understand(store: Store, query: Query, *, expand: bool) -> Meaning:
-    loose = _query_tokens(query.words)
-    quoted = [found for phrase in query.phrases if (found := _query_tokens(phrase.split()))]
-    unwanted = [found for text in query.without if (found := _query_tokens(text.split()))]
-    runs = [loose, *quoted, *unwanted]
-    if sum(map(len, runs)) > MAX_TERMS:
-        raise BadInput(f"The query (q) has more than {MAX_TERMS} words.")
-    if sum(map(len, runs)) > MAX_EXPANDED_TERMS:
-        literal = [*zip(loose, strict=True), *quoted]
-        return Meaning(query, [_literal(run) for run in literal], [_literal(run) for run in unwanted])
-    written = [token for word in query.words for token in tokens(word) or _as_written(word)]
-    known = read_learned(store, _terms_in([*runs, written]))
-    # A word in which MeCab sees no noun still counts if bloggers tag with it, as 그리다 does in 그리다 풍경.
-    typed = [token for token in written if token in loose or token.term in known] or loose
-    asked = typed
-    if len(typed) <= LONGEST_JOIN:
-        unknown = (token for token in typed if token.term not in known)
-        known |= read_learned(store, {term for token in unknown for term in wording.near(token)})
-        asked = [word for token in typed for word in wording.as_bloggers_write(token, known, respell=expand)]
-    if expand:
-        asked = wording.topic_of(asked, query.words, known)
-    if asked != typed:
-        known |= read_learned(store, _terms_in([asked]) - known.keys())
-    return Meaning(
-        query,
-        _loose_concepts(asked, known) + [_concept(run, known, exact=True) for run in quoted],
-        [_concept(run, known, exact=True) for run in unwanted],
-        expand,
-        reworded=asked != typed,
-        respelled=[known[token.term].label for token in asked if isinstance(token, wording.Respelled)],
-    )
-
-
-def read_learned(store: Store, terms: set[str]) -> dict[str, Learned]:
-    if not terms:
-        return {}
-    body = {"query": {"terms": {"term": sorted(terms)}}, "size": len(terms)}
-    found = (Learned.of(hit["_source"]) for hit in store.search("terms", body)["hits"]["hits"])
-    return {learned.term: learned for learned in found}
-
-
-def _terms_in(runs: Iterable[Sequence[Token]]) -> set[str]:
-    """Of each run: the whole, its pairs and its words."""
-    return {_term(group) for run in runs for group in (run, *pairwise(run), *zip(run, strict=True)) if group}
-
-
-def _query_tokens(words: Sequence[str]) -> list[Token]:
-    """With no noun to go by, take the words as they are: "it" is then IT, and a Korean word a name."""
-    found = tokens(" ".join(words))
-    return found or [token for word in words for token in _as_stop_word(word) or _as_written(word)]
-
-
-def _as_stop_word(word: str) -> list[Token]:
-    return [Token(squeezed(word), squeezed(word))] if squeezed(word) in STOP_WORDS else []
-
-
-def _as_written(word: str) -> list[Token]:
-    return [Token(run, run) for run in korean_words(word)]
-
-
-def _loose_concepts(run: Sequence[Token], known: Mapping[str, Learned]) -> list[Concept]:
-    """Neighbours that make a known phrase become one concept, and so does a short query as a whole."""
-    concepts, position = [], 0
-    while position < len(run):
-        size = 2 if _term(run[position : position + 2]) in known else 1
-        concepts.append(_concept(run[position : position + size], known))
-        position += size
-    if len(concepts) > 1 and len(run) <= LONGEST_JOIN:
-        whole = _concept(run, known)
-        return [Concept(whole.term, whole.spellings, whole.learned, tuple(concepts))]
-    return concepts
-
-
-def _concept(run: Sequence[Token], known: Mapping[str, Learned], *, exact: bool = False) -> Concept:
-    term = _term(run)
-    learned = known.get(term)
-    spellings = [" ".join(token.term for token in run), term]
-    if len(run) == 1 and isinstance(run[0], wording.Respelled):
-        spellings.append(run[0].surface)
-    if learned:
-        spellings += learned.spellings
-    elif len(run) == 1:
-        spellings += map(" ".join, wording.halves(run[0]))
-    words = () if exact or len(run) == 1 else tuple(_concept([token], known) for token in run)
-    return Concept(term, tuple(dict.fromkeys(spellings))[:MAX_SPELLINGS], learned, words, exact)
-
-
-def _literal(run: Sequence[Token]) -> Concept:
-    return Concept(_term(run), (" ".join(token.term for token in run),), exact=True)
-
-
-def _term(run: Sequence[Token]) -> str:
-    return joined([token.term for token in run])
+        words = (word for subject in self.subjects for word in subject.words)
+        respelled = (change.read for change in self.changes if change.kind == "spelling")
+        return list(dict.fromkeys([*respelled, *(same.label for word in words for same in word.equivalents)]))

@@ -1,12 +1,112 @@
-"""The weights and thresholds of searching, each with its reason."""
+"""The weights and thresholds of searching, each with its reason.
 
-from typing import NamedTuple
+Interest is a blog's share of posts on a topic plus its closeness to the related terms, and lies between 0
+and about 1. Frequencies are on the Zipf scale: log10 of a word's uses in a billion words of its language.
+"""
+
+from dataclasses import dataclass
 
 
-class Parameters(NamedTuple):
-    # Fit. An interest score is about the share of a blog's posts that are on the topic.
-    main_interest: float = 0.3
+@dataclass
+class Parameters:
+    # Fit
+
+    # Where blogs judged to have the topic as their main subject begin to outnumber the rest.
+    main_interest: float = 0.28
+    # Where blogs judged to keep coming back to the topic begin to outnumber those that only mention it.
     recurring_interest: float = 0.1
+    # Closeness alone makes no fit: a rare word's related terms are those of its few posts, so the blog that
+    # wrote them is always close to it. This is about three posts in a hundred, or two in twenty.
+    fit_share: float = 0.02
+    # Of several words, the rarest needs `fit_share`. The others only qualify it, but must recur.
+    qualifier_share: float = 0.005
+
+    # Ranking
+
+    # The interest of a blog with only a passing mention, so that its weight can still order it.
+    floor: float = 0.001
+    # Above any interest, so that a blog's own name leads. Its address gets twice this.
+    name_score: float = 100
+    # Words are a topic of a blog whose matching posts are worth this many: more than any one post can be.
+    topic_posts: float = 1.5
+    # Anyone can claim a name, so a blog needs this many posts for each that its best rival has on the words.
+    posts_to_claim: float = 10
+    # What a post with all the words is worth, and what is added if they stand together or in its title or
+    # tags. They add up to 1, and a body alone counts about as little as it does in the rank jobs.
+    somewhere: float = 0.1
+    together: float = 0.2
+    headline: float = 0.7
+    # The best post is all but left out, as in the rank jobs, so that no one post makes an interest.
+    best_post_discount: float = 0.9
+    # Of several words, each weighs 1 / √(blogs that use it + this): the rarer word says more.
+    prior_blogs: float = 5
+    # The related terms of several topics are merged and cut to this many, since each costs a clause.
+    related_terms: int = 60
+
+    # The subject of a sentence
+
+    # A word names a topic for sure if this share of the posts that have it are tagged with it.
+    naming_rate: float = 0.15
+    # Any word gets into titles, so a title counts for this much of a tag.
+    title_worth: float = 0.4
+    # Until a word is in this many posts, its rarity in the language says more than the collection does.
+    prior_posts: float = 30
+    # Words as frequent as the first say nothing by themselves, and those as rare as the second name a thing.
+    everyday_frequency: float = 5.4
+    special_frequency: float = 3.7
+    # A word in the form of a verb, an adjective or an adverb is seldom the subject.
+    predicate_worth: float = 0.5
+    # English puts the subject after a preposition and near the end, and Korean puts it first.
+    cue_bonus: float = 0.45
+    place_bonus: float = 0.2
+    # Phrases this close to the best are part of the subject too.
+    subject_margin: float = 0.15
+    # "best" goes from "best hiking blogs", but "top" stays in "top gun blogs": a word at the edge of a phrase
+    # is dropped only if it is worth less than this part of a neighbour that can stand alone.
+    trimmed_worth: float = 0.5
+    standalone_worth: float = 0.6
+    # Two words are one name if they stand together in this share of the rarer one's titles and tags.
+    collocation_share: float = 0.15
+
+    # Typos
+
+    # A word at least this frequent is meant as typed. The Korean list also holds fragments of words.
+    real_word_frequency: float = 3
+    real_korean_word_frequency: float = 3.5
+    # A rarer one, as "tatting" is, is mended only to a word that is 150 times as frequent.
+    mending_gain: float = 2.2
+    # So is a word that this many posts use, unless it is another way to write the same sounds.
+    established_posts: int = 3
+    established_posts_if_long: int = 10
+    # The mended word must be in this many times as many posts, since bloggers make the same typos.
+    mending_posts_ratio: float = 3
+    # Shorter words are one key from too many others.
+    shortest_mended: int = 4
+    # A word of this many keys is seldom near another by chance, so in English it may have two slips.
+    long_word: int = 9
+
+    # Other words and the other language, by the cosine of the encoder's vectors
+
+    # Below this, the nearest label is chance.
+    near_similarity: float = 0.5
+    # From here on a label says the same, so that its posts match and its blogs can fit. One word needs more
+    # within its language: its nearest label is mostly a sister topic, as music is to opera.
+    same_similarity: float = 0.68
+    same_word_similarity: float = 0.88
+    # A vector this short is of words that the model does not know.
+    least_familiarity: float = 0.3
+    # From this length on, a label is taken at its word.
+    familiar: float = 0.7
+    # The nearest labels differ by chance, so several count, each less by e for this much less similarity.
+    neighbours: int = 5
+    similarity_scale: float = 0.12
+    # A prominent label has better related terms than one blog's tag: it weighs its prominence to this power,
+    # up to so many times the median's.
+    prominence_power: float = 0.7
+    most_prominence: float = 5
+    # What the neighbours weigh together, beside words that blogs in the wanted language use, or do not.
+    neighbours_weight: float = 0.4
+    translation_weight: float = 0.85
 
 
 PARAMETERS = Parameters()

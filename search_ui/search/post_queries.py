@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from blogspider.model.records import Json
-from search_ui.search.meaning import Concept, Meaning
+from blogspider.text.analysis import is_korean
+from search_ui.search.meaning import Concept, Meaning, Subject
 from search_ui.search.syntax import Query
 
 LABEL_FIELDS = ("tag_terms^2", "category_terms^2")
@@ -19,6 +20,8 @@ TERMS_A_CLAUSE = 60_000  # The engine takes 65,536.
 
 def any_of(clauses: Iterable[Json]) -> Json:
     listed = list(clauses)
+    if len(listed) == 1:
+        return listed[0]
     return {"bool": {"should": listed, "minimum_should_match": 1}} if listed else {"match_none": {}}
 
 
@@ -28,7 +31,7 @@ def one_of(field: str, values: Sequence[str]) -> Json:
 
 
 def matching(meaning: Meaning) -> Json:
-    """Posts that mention every concept and pass the query's limits on posts, scored by BM25."""
+    """Posts that mention a subject and pass the query's limits on posts, scored by BM25."""
     if meaning.says_nothing:
         return {"match_none": {}}
     query = meaning.query
@@ -36,17 +39,21 @@ def matching(meaning: Meaning) -> Json:
     limits = {bound: day for bound, day in days.items() if day}
     return {
         "bool": {
-            "must": [_mention(meaning, concept, ALL_FIELDS) for concept in meaning.concepts]
-            or [{"match_all": {}}],
+            "must": mentioning_in(meaning, ALL_FIELDS) if meaning.subjects else {"match_all": {}},
             "filter": [{"range": {"day": limits}}] if limits else [],
-            "must_not": [_mention(meaning, concept, ALL_FIELDS) for concept in meaning.without],
+            "must_not": [mention(concept) for concept in meaning.without],
         }
     }
 
 
 def mentioning_in(meaning: Meaning, fields: Sequence[str], *, together: bool = False) -> Json:
-    """Posts that have every concept in `fields`. `together` asks for the words side by side."""
-    return {"bool": {"filter": [_mention(meaning, each, fields, together) for each in meaning.concepts]}}
+    """Posts that have all of a subject, or a synonym, in `fields`. `together` wants words side by side."""
+
+    def ways(subject: Subject) -> list[Json]:
+        typed = {"bool": {"must": [mention(concept, fields, together) for concept in subject.concepts]}}
+        return [typed, *(mention(synonym, fields) for synonym in subject.synonyms)]
+
+    return any_of(way for subject in meaning.subjects for way in ways(subject))
 
 
 def about_any(terms: Iterable[str]) -> Json:
@@ -76,15 +83,15 @@ def spelled(terms: str, fields: Sequence[str], kind: str = "phrase") -> Json:
     return {"multi_match": {"query": terms, "fields": list(fields), "type": kind, "tie_breaker": 1}}
 
 
-def _mention(meaning: Meaning, concept: Concept, fields: Sequence[str], together: bool = False) -> Json:
-    ways = [spelled(terms, fields) for terms in meaning.spellings(concept)]
+def mention(concept: Concept, fields: Sequence[str] = ALL_FIELDS, together: bool = False) -> Json:
+    ways = [spelled(terms, fields) for terms in concept.all_spellings]
     unlike = concept.learned.unlike if concept.learned and not concept.exact else []
     if spaced := [compound for compound in unlike if " " in compound][:MOST_SPACED_COMPOUNDS]:
         ways[0] = {"bool": {"must": ways[0], "filter": _outside(concept.term, spaced, fields)}}
     if concept.words and not together:
-        ways.append({"bool": {"must": [_mention(meaning, word, fields) for word in concept.words]}})
-    if fields == ALL_FIELDS and not concept.exact:
-        ways.append(_in_compound(concept.term, unlike))
+        ways.append({"bool": {"must": [mention(word, fields) for word in concept.words]}})
+    if not concept.exact and is_korean(concept.term):
+        ways.append(_in_compound(concept.term, unlike, fields))
     return any_of(ways)
 
 
@@ -95,8 +102,8 @@ def _outside(term: str, phrases: Sequence[str], fields: Sequence[str]) -> Json:
     return any_of({"intervals": {field.partition("^")[0]: alone}} for field in fields)
 
 
-def _in_compound(term: str, unlike: Sequence[str]) -> Json:
-    fields = (*ALL_FIELDS, "part_terms") if unlike else ()
-    elsewhere = [{"terms": {field.partition("^")[0]: unlike}} for field in fields]
-    holds = {"bool": {"filter": {"term": {"part_terms": term}}, "must_not": elsewhere}}
+def _in_compound(term: str, unlike: Sequence[str], fields: Sequence[str]) -> Json:
+    parts = "part_terms" if fields == ALL_FIELDS else "label_part_terms"
+    elsewhere = [{"terms": {field.partition("^")[0]: unlike}} for field in (*fields, parts) if unlike]
+    holds = {"bool": {"filter": {"term": {parts: term}}, "must_not": elsewhere}}
     return {"constant_score": {"filter": holds, "boost": PIECE_BOOST}}

@@ -14,7 +14,7 @@ from blogspider.model.records import Json
 from blogspider.model.weights import LEAST_FIT_WEIGHT
 from search_ui.search import blog_queries, cards
 from search_ui.search.addresses import blog_keys
-from search_ui.search.blogs import require_ranked
+from search_ui.search.blogs import progress_or_ranked
 from search_ui.search.likeness import (
     LEAST_LIKENESS,
     Signature,
@@ -59,7 +59,7 @@ def recommend(
         raise BadInput(f"The list has {len(addresses):,} addresses, and the limit is {MAX_FOLLOWED:,}.")
     if not 1 <= size <= MAX_SIZE:
         raise BadInput(f"size must be from 1 to {MAX_SIZE}.")
-    require_ranked(store)
+    progress_or_ranked(store)
     found = blog_keys(store, [*addresses, *(sites[address] for address in addresses if address in sites)])
     keys = {address: found.get(address) or found.get(sites.get(address, "")) for address in addresses}
     followed = sorted({key for key in keys.values() if key})

@@ -50,6 +50,7 @@ class Reading(msgspec.Struct, kw_only=True):
     topic: str  # The words that were searched, without operators. They work as a query, or for `discover`.
     changes: list[Change]
     as_typed: str | None  # A `q` that searches the words as they were typed, if there are changes.
+    text: str  # The query without its lang:, since: and until:.
     # The limits in force, whether they were typed or given as fields.
     language: str | None
     since: date | None
@@ -61,7 +62,7 @@ class Topic(msgspec.Struct):
     """A topic of the collection. Its label works as a query."""
 
     label: str
-    blogs: int
+    blogs: int  # That fit it, as a search for the label counts them.
     posts: int
 
 
@@ -73,7 +74,13 @@ class PostHit(msgspec.Struct, kw_only=True):
     highlights: list[tuple[int, int]]  # Start and end in `preview`, in code points.
 
 
+# What puts a blog in the results: matching posts; the query's words, in different posts; related topics; its
+# name or links to it; the word inside longer ones; or posts that have changed since it was ranked.
+Basis = Literal["posts", "words", "related", "name", "longer words", "outdated"]
+
+
 class Why(msgspec.Struct, kw_only=True):
+    basis: Basis
     posts: int  # Posts that match the query, or a word learned to mean the same.
     of: int  # All of the blog's posts.
     tagged: int  # Matching posts that have it in a tag or a category.

@@ -3,12 +3,14 @@
 import calendar
 import re
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 
 from blogspider.errors import BadInput
 from blogspider.model.urls import url_key
 from search_ui.search.likeness import Likeness
 from search_ui.search.results import MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, RANKERS, Search
+
+AS_TYPED = "as:typed"
 
 _ITEM = re.compile(
     r"""(?P<minus>-(?=[\w"“]))?(?:
@@ -19,15 +21,24 @@ _ITEM = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _DATE = re.compile(r"([0-9]{4})(?:[-./]?([0-9]{1,2})(?:[-./]?([0-9]{1,2}))?)?\.?")
+_AGO = re.compile(r"([0-9]{1,4})([dwmy])", re.IGNORECASE)
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
-class Query:
-    text: str  # As typed.
+class Alternative:
+    """The text on one side of an OR, or all of it."""
+
     words: list[str] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Query:
+    text: str  # As typed.
+    alternatives: list[Alternative] = field(default_factory=lambda: [Alternative()])
     without: list[str] = field(default_factory=list)
     sites: list[str] = field(default_factory=list)  # As URL keys.
     not_sites: list[str] = field(default_factory=list)
@@ -37,11 +48,23 @@ class Query:
     since: date | None = None
     until: date | None = None
     active: bool = False
+    as_typed: bool = False
 
     @property
     def name(self) -> str:
         """The text without its operators, which may be a blog's name."""
-        return " ".join(self.words + self.phrases)
+        return " ".join(text for each in self.alternatives for text in each.words + each.phrases)
+
+    @property
+    def has_phrases(self) -> bool:
+        return any(each.phrases for each in self.alternatives)
+
+    @property
+    def without_limits(self) -> str:
+        """The text without the operators that a search also has as fields."""
+        items = _ITEM.finditer(self.text)
+        limits = ("lang", "since", "until")
+        return " ".join(i[0] for i in items if i["minus"] or (i["operator"] or "").lower() not in limits)
 
     @property
     def address(self) -> str | None:
@@ -82,16 +105,24 @@ def parse(search: Search) -> Query:
         elif operator == "until":
             query.until = read_period(value)[1]
         elif item["phrase"] is not None:
-            query.phrases.append(item["phrase"])
+            query.alternatives[-1].phrases.append(item["phrase"])
+        elif item[0].lower() == AS_TYPED:
+            query.as_typed = True
+        elif item[0] == "OR":
+            query.alternatives.append(Alternative())
         else:
-            query.words.append(item[0])
+            query.alternatives[-1].words.append(item[0])
     if query.since and query.until and query.since > query.until:
         raise BadInput(f"since ({query.since}) is later than until ({query.until}).")
     return query
 
 
 def read_period(text: str) -> tuple[date, date]:
-    """The first and the last day of a year, a month or a day."""
+    """The first and the last day of a year, a month or a day. "7d" is the day a week ago."""
+    if ago := _AGO.fullmatch(text.strip()):
+        today = date.today()
+        then = today - timedelta(min(int(ago[1]) * _DAYS[ago[2].lower()], today.toordinal() - 1))
+        return then, then
     try:
         if not (found := _DATE.fullmatch(text.replace(" ", ""))):
             raise ValueError
@@ -100,7 +131,7 @@ def read_period(text: str) -> tuple[date, date]:
         last_month = int(month or 12)
         return first, date(first.year, last_month, int(day or calendar.monthrange(first.year, last_month)[1]))
     except ValueError:
-        raise BadInput(f"{text} is not a date. Write it as 2024, 2024-03 or 2024-03-15.") from None
+        raise BadInput(f"{text} is not a date. Write it as 2024, 2024-03, 2024-03-15 or 7d.") from None
 
 
 def read_language(text: str) -> str:

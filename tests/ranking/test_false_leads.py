@@ -108,7 +108,7 @@ def test_a_score_that_no_post_explains_claims_nothing(store):
     load(store, [blog("changed", [post("Tea"), post("Tea")])])
     rank(store)
     load(store, [blog("changed", [post("Milk"), post("Milk")])])
-    assert Searcher(store).blogs(Search("tea")).blogs[0].why.text == "0 of 2 posts"
+    assert Searcher(store).blogs(Search("tea")).blogs[0].why.text == "matched before its posts changed"
 
 
 def test_a_site_counts_once_for_a_term_in_its_links():

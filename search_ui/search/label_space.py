@@ -1,0 +1,86 @@
+"""The collection's topics that are nearest to a text, by the encoder."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from blogspider.index.labels import LabelTable, digest_of, read_table, stored_digest
+from blogspider.index.store import Store
+from blogspider.text import models
+from blogspider.text.analysis import is_korean
+from blogspider.text.encoder import Encoder, Vectors
+from search_ui.search.parameters import PARAMETERS
+
+
+class Near(NamedTuple):
+    term: str
+    similarity: float
+    weight: float  # Against the others of its list.
+
+
+class LabelSpace:
+    def __init__(self, encoder: Encoder, table: LabelTable) -> None:
+        self.digest = digest_of(table.labels)
+        self._labels = table.labels
+        self._rows = {each.label.casefold(): row for row, each in enumerate(table.labels)}
+        self._vectors = np.frombuffer(table.vectors, "<f2").reshape(len(table.labels), -1).astype(np.float32)
+        self._lengths = np.linalg.norm(self._vectors, axis=1)
+        prominence = np.array([each.prominence for each in table.labels])
+        relative = np.minimum(prominence / np.median(prominence), PARAMETERS.most_prominence)
+        self._priors = relative**PARAMETERS.prominence_power
+        self._encode = lru_cache(1024)(lambda text: encoder.encode([text])[0])
+        self._in_language = lru_cache(16)(self._mask)
+
+    def nearest(self, text: str, language: str | None, count: int) -> list[Near]:
+        """Among the topics of blogs in `language`, or of all."""
+        row = self._rows.get(text.casefold())
+        vector: Vectors = self._encode(text) if row is None else self._vectors[row]
+        length = float(np.linalg.norm(vector))
+        if length < PARAMETERS.least_familiarity:
+            return []
+        # An unfamiliar label's short vector is mostly noise, which is not blown up to length 1.
+        similarity = self._vectors @ vector / length / np.maximum(self._lengths, PARAMETERS.familiar)
+        near = (similarity >= PARAMETERS.near_similarity) & self._in_language(language)
+        weights = np.exp((similarity - 1) / PARAMETERS.similarity_scale) * self._priors * near
+        best: Sequence[int] = np.argsort(-weights, kind="stable")[: min(count, near.sum())].tolist()
+        return [Near(self._labels[row].term, float(similarity[row]), float(weights[row])) for row in best]
+
+    def _mask(self, language: str | None) -> Vectors:
+        """Korean blogs use English words too, but not the other way round."""
+        return np.array(
+            [
+                not language
+                or (language in each.languages and (language == "ko" or not is_korean(each.label)))
+                for each in self._labels
+            ]
+        )
+
+
+_lock = threading.Lock()
+_encoders: dict[str, Encoder] = {}
+_spaces: dict[str, LabelSpace] = {}
+
+
+def label_space(store: Store, model: str) -> LabelSpace | None:
+    """None until a rank job has fetched the model and encoded the labels. A search never does either."""
+    if not (digest := stored_digest(store, model)):
+        return None
+    with _lock:
+        if model not in _spaces or _spaces[model].digest != digest:
+            encoder = _encoder(model)
+            if not encoder or not (table := read_table(store, model)):
+                return None
+            _spaces[model] = LabelSpace(encoder, table)
+        return _spaces[model]
+
+
+def _encoder(model: str) -> Encoder | None:
+    if model not in _encoders and (folder := models.local_folder(model)):
+        try:
+            _encoders[model] = Encoder(folder)
+        except models.ModelUnavailable:  # The rank job reports the cause.
+            return None
+    return _encoders.get(model)

@@ -1,0 +1,200 @@
+"""The subject of a request such as "who writes about sourdough these days?".
+
+There are no sentence patterns. Function words, particles and the words of asking cut the request into
+phrases. Each is valued by how often the collection's bloggers name posts with its words, by how rare those
+are in the language, and by its place.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from blogspider.model.records import Json
+from blogspider.text import asking
+from blogspider.text.analysis import Token, is_korean, joined, squeezed
+from blogspider.text.frequency import frequency
+from search_ui.search.lexicon import Lexicon
+from search_ui.search.parameters import PARAMETERS
+
+LONGEST_KEYWORDS = 4  # Words. More than this are a sentence.
+
+_LABELS = ("tag_terms", "category_terms")
+
+
+@dataclass(frozen=True)
+class Word:
+    token: Token
+    place: int  # Of the typed word that it is in.
+    tail: str = ""  # What follows it there: a particle, an ending or punctuation.
+
+    @property
+    def text(self) -> str:
+        return self.token.surface.lower()
+
+
+class _Usage(NamedTuple):
+    posts: int
+    titled: int
+    tagged: int
+    named_with_next: int  # Titles and tags in which the next word follows it.
+
+
+def subject_of(words: Sequence[Word], typed: Sequence[str], lexicon: Lexicon) -> list[Word]:
+    """The words that say what is wanted. Of keywords, as against a request, those are all."""
+    if len(words) < 2 or not _is_request(words, typed):
+        return list(words)
+    return _Request(words, typed, lexicon).subject()
+
+
+def are_one_name(pair: Sequence[Token], lexicon: Lexicon) -> bool:
+    return _keep_together(*_usage(pair, lexicon))
+
+
+def _keep_together(first: _Usage, second: _Usage) -> bool:
+    rarer = min(usage.titled + usage.tagged for usage in (first, second))
+    return first.named_with_next >= max(2, PARAMETERS.collocation_share * rarer)
+
+
+def _is_request(words: Sequence[Word], typed: Sequence[str]) -> bool:
+    """It is long, or has a speaker, or ends as a sentence does, or names what it wants as "… blogs"."""
+    heads = [word for word, after in pairwise(words) if not _touch(word, after)] + [words[-1]]
+    return (
+        len(typed) > LONGEST_KEYWORDS
+        or any(asking.is_speech(word) for word in typed)
+        or asking.ends_sentence(typed[-1], words[-1].tail if words[-1].place == len(typed) - 1 else None)
+        or any(word.text in asking.SOURCES for word in heads)
+        or any(word.text in asking.SOURCES and after.text in asking.WORDS for word, after in pairwise(words))
+    )
+
+
+def _touch(word: Word, after: Word) -> bool:
+    return after.place == word.place or (after.place == word.place + 1 and not word.tail)
+
+
+class _Request:
+    """Words go by their positions."""
+
+    def __init__(self, words: Sequence[Word], typed: Sequence[str], lexicon: Lexicon) -> None:
+        self._words, self._typed, self._lexicon = words, typed, lexicon
+        self._usage = _usage([word.token for word in words], lexicon)
+        self._worth = [_worth(word, usage) for word, usage in zip(words, self._usage, strict=True)]
+
+    def subject(self) -> list[Word]:
+        phrases = [self._trimmed(phrase) for phrase in self._phrases()]
+        if not phrases:  # As in "blogs about writers".
+            return [self._words[0 if is_korean(self._words[0].text) else -1]]
+        values = [self._value(phrase, phrases) for phrase in phrases]
+        kept = [value >= max(values) - PARAMETERS.subject_margin for value in values]
+        for order in (range(1, len(phrases)), range(len(phrases) - 1, 0, -1)):
+            for number in order:
+                if self._are_listed(phrases[number - 1][-1], phrases[number][0]):
+                    kept[number - 1] = kept[number] = kept[number - 1] or kept[number]
+        return [self._words[at] for phrase, keep in zip(phrases, kept, strict=True) if keep for at in phrase]
+
+    def _phrases(self) -> Iterator[list[int]]:
+        phrase: list[int] = []
+        for at, word in enumerate(self._words):
+            wanted = word.text not in asking.WORDS or self._is_part_of_name(at)
+            if phrase and not (wanted and self._continues(at)):
+                yield phrase
+                phrase = []
+            if wanted:
+                phrase.append(at)
+        if phrase:
+            yield phrase
+
+    def _continues(self, at: int) -> bool:
+        word = self._words[at]
+        if self._is_one_name(at - 1):
+            return True
+        return _touch(self._words[at - 1], word) and not asking.is_verb_ending(word.tail)
+
+    def _is_part_of_name(self, at: int) -> bool:
+        """Whether a word of asking is meant as a topic, as in 추천 시스템 and "how to start a blog"."""
+        words = self._words
+        if (
+            at + 1 < len(words)
+            and words[at + 1].text not in asking.WORDS
+            and _touch(words[at], words[at + 1])
+        ):
+            return words[at].text not in asking.VERBS and self._is_one_name(at)
+        return self._before(at) in ("a", "an") and words[at].place == len(self._typed) - 1
+
+    def _is_one_name(self, at: int) -> bool:
+        """Whether the word and the next are a name, which bloggers tag with or keep together in titles."""
+        first, second = self._words[at : at + 2]
+        if second.place - first.place > 2 or first.tail:
+            return False
+        is_tag = _touch(first, second) and joined([first.token.term, second.token.term]) in self._lexicon
+        return is_tag or _keep_together(*self._usage[at : at + 2])
+
+    def _trimmed(self, phrase: list[int]) -> list[int]:
+        """Without the empty words at its ends."""
+        best = max(self._worth[at] for at in phrase)
+        if best >= PARAMETERS.standalone_worth:
+            least = PARAMETERS.trimmed_worth * best
+            while self._worth[phrase[0]] < least and not self._is_one_name(phrase[0]):
+                phrase = phrase[1:]
+            while self._worth[phrase[-1]] < least and not self._is_one_name(phrase[-1] - 1):
+                phrase = phrase[:-1]
+        return phrase
+
+    def _value(self, phrase: list[int], phrases: list[list[int]]) -> float:
+        first, last = self._words[phrase[0]], self._words[phrase[-1]]
+        start = phrase[0]
+        while start and _touch(self._words[start - 1], self._words[start]):
+            start -= 1
+        after = self._typed[last.place + 1 : last.place + 2]
+        cued = asking.leads_to_topic(self._before(start, skip_articles=True)) or asking.follows_topic(
+            last.tail, "".join(after)
+        )
+        is_korean_sentence = any(is_korean(word.text) for word in self._words) or is_korean(first.text)
+        placed = phrase is phrases[0 if is_korean_sentence else -1]
+        worth = max(self._worth[at] for at in phrase)
+        return worth + PARAMETERS.cue_bonus * cued + PARAMETERS.place_bonus * placed
+
+    def _are_listed(self, left: int, right: int) -> bool:
+        """Whether "and" is all that stands between two words."""
+        first, second = self._words[left], self._words[right]
+        between = first.tail + " ".join(self._typed[first.place + 1 : second.place]).lower()
+        return right == left + 1 and between in asking.CONJUNCTIONS
+
+    def _before(self, at: int, *, skip_articles: bool = False) -> str:
+        earlier = [squeezed(word) for word in self._typed[: self._words[at].place]]
+        while skip_articles and earlier and earlier[-1] in asking.ARTICLES:
+            earlier.pop()
+        return earlier[-1] if earlier else ""
+
+
+def _worth(word: Word, usage: _Usage) -> float:
+    """How well a word names a topic, from 0 to 1: its naming rate, with its rarity as the prior."""
+    common, rare = PARAMETERS.everyday_frequency, PARAMETERS.special_frequency
+    rarity = min(1, max(0, (common - frequency(word.text)) / (common - rare)))
+    if asking.looks_like_predicate(word.text):
+        rarity *= PARAMETERS.predicate_worth
+    named = (usage.tagged + PARAMETERS.title_worth * usage.titled) / PARAMETERS.naming_rate
+    worth = min(1, (named + rarity * PARAMETERS.prior_posts) / (usage.posts + PARAMETERS.prior_posts))
+    return worth * (PARAMETERS.predicate_worth if asking.is_verb_ending(word.tail) else 1)
+
+
+def _usage(run: Sequence[Token], lexicon: Lexicon) -> list[_Usage]:
+    def count(terms: str, *fields: str) -> Json:
+        return {"multi_match": {"query": terms, "fields": list(fields), "type": "phrase"}}
+
+    terms = [token.term for token in run]
+    filters = [
+        query
+        for term, after in zip(terms, [*terms[1:], ""], strict=True)
+        for query in (
+            count(term, "body_terms", "title_terms", *_LABELS),
+            count(term, "title_terms"),
+            count(term, *_LABELS),
+            count(f"{term} {after}", "title_terms", *_LABELS),
+        )
+    ]
+    body = {"size": 0, "track_total_hits": False, "aggs": {"usage": {"filters": {"filters": filters}}}}
+    counts = [
+        each["doc_count"] for each in lexicon.store.search("posts", body)["aggregations"]["usage"]["buckets"]
+    ]
+    return [_Usage(*counts[start : start + 4]) for start in range(0, len(counts), 4)]

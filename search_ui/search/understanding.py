@@ -1,0 +1,208 @@
+"""Reads a query, once: its words, their spelling, its subject, and the topics that say the same."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
+
+from blogspider.errors import BadInput
+from blogspider.model.learned import Learned
+from blogspider.text.analysis import Token, is_korean, joined, korean_words, squeezed, tokens
+from blogspider.text.english import STOP_WORDS
+from search_ui.search import spelling
+from search_ui.search.lexicon import Lexicon
+from search_ui.search.meaning import Concept, Meaning, Subject
+from search_ui.search.other_words import OtherWords
+from search_ui.search.results import Change
+from search_ui.search.sentences import Word, are_one_name, subject_of
+from search_ui.search.syntax import Alternative, Query
+
+# The engine takes about 1,000 clauses, so a long query is searched only as it is spelled.
+MAX_TERMS = 100
+MAX_SENTENCE_TERMS = 30
+MAX_EXPANDED_TERMS = 8
+MAX_SPELLINGS = 5
+LONGEST_JOIN = 3
+
+
+def understand(query: Query, lexicon: Lexicon, other_words: OtherWords | None) -> Meaning:
+    """Without `other_words`, the query is taken as it is typed."""
+    return _Reader(query, lexicon, other_words).meaning()
+
+
+def terms_to_fetch(texts: Iterable[str]) -> set[str]:
+    """All that reading these texts looks up if they are topics, so that one request can serve many."""
+    return {term for text in texts for term in _lookups([word.token for word in _words(text.split())])}
+
+
+class _Reader:
+    def __init__(self, query: Query, lexicon: Lexicon, other_words: OtherWords | None) -> None:
+        self._query, self._lexicon, self._other_words = query, lexicon, other_words
+        self._changes: list[Change] = []
+        self._typed_terms: dict[str, str] = {}  # By the term that mends it.
+
+    def meaning(self) -> Meaning:
+        query = self._query
+        unwanted = _runs(query.without)
+        loose = [_query_tokens(each.words) for each in query.alternatives]
+        quoted = [_runs(each.phrases) for each in query.alternatives]
+        exact = [*chain.from_iterable(quoted), *unwanted]
+        size = sum(map(len, [*loose, *exact]))
+        if size > MAX_TERMS:
+            raise BadInput(f"The query (q) has more than {MAX_TERMS} words.")
+        if size <= MAX_SENTENCE_TERMS:
+            texts = (" ".join(each.words) for each in query.alternatives)
+            self._lexicon.fetch(terms_to_fetch(texts) | {_term(run) for run in exact})
+            loose = [self._asked(each) for each in query.alternatives]
+        is_long = sum(map(len, [*loose, *exact])) > MAX_EXPANDED_TERMS
+        if not is_long:
+            self._lexicon.fetch(chain.from_iterable(map(_phrases_in, loose)))
+        subjects = [
+            self._subject(run, phrases, is_long)
+            for run, phrases in zip(loose, quoted, strict=True)
+            if run or phrases
+        ]
+        without = [_literal(run) if is_long else self._concept(run, exact=True) for run in unwanted]
+        notice = self._other_words.notice if self._other_words else None
+        return Meaning(query, subjects, without, self._changes, notice)
+
+    def _asked(self, alternative: Alternative) -> list[Token]:
+        typed = alternative.words
+        # A word in which MeCab sees no noun still counts if bloggers tag with it, as 그리다 does.
+        words = [
+            word for word in _words(typed) if tokens(typed[word.place]) or word.token.term in self._lexicon
+        ]
+        words = words or [Word(token, 0) for token in _query_tokens(typed)]
+        if len(words) == 1 and words[0].token.term not in self._lexicon and is_korean(typed[0]):
+            words = self._as_one_typo(typed) or words
+        words = [each for word in words for each in self._as_bloggers_write(word)]
+        if self._other_words:
+            subject = subject_of(words, typed, self._lexicon)
+            if subject != words:
+                self._changes.append(Change("subject", " ".join(typed), _text([w.token for w in subject])))
+            words = subject
+            dropped = self._typed_terms.keys() - {word.token.term for word in words}
+            unused = {self._lexicon.label(term) for term in dropped}
+            self._changes = [c for c in self._changes if c.kind != "spelling" or c.read not in unused]
+        return [word.token for word in words]
+
+    def _as_one_typo(self, typed: Sequence[str]) -> list[Word]:
+        """MeCab takes the end of a misspelled word for grammar: 께임 gives 께."""
+        whole = _as_written(typed[0]) if len(typed) == 1 else []
+        if len(whole) == 1 and whole != tokens(typed[0]) and (mended := self._mended(whole[0])):
+            return [Word(mended, 0)]
+        return []
+
+    def _as_bloggers_write(self, word: Word) -> list[Word]:
+        """A word that is no topic may be one in another spelling, or two with no space between them."""
+        if mended := self._mended(word.token):
+            return [replace(word, token=mended)]
+        for first, second in _halves(word.token) if word.token.term not in self._lexicon else ():
+            if all(len(half) > 1 and half in self._lexicon for half in (first, second)):
+                return [Word(Token(first, first), word.place), replace(word, token=Token(second, second))]
+        return [word]
+
+    def _mended(self, token: Token) -> Token | None:
+        if not self._other_words or not (topic := spelling.mended(token, self._lexicon)):
+            return None
+        self._changes.append(Change("spelling", token.surface, topic.label))
+        self._typed_terms[topic.term] = token.term
+        return Token(topic.term, topic.label)
+
+    def _subject(self, run: list[Token], phrases: list[list[Token]], is_long: bool) -> Subject:
+        text = " ".join(filter(None, [_text(run), *(f'"{_text(phrase)}"' for phrase in phrases)]))
+        if is_long:
+            return Subject(text, [_literal(each) for each in (*zip(run, strict=True), *phrases)])
+        concepts = self._loose_concepts(run) + [self._concept(phrase, exact=True) for phrase in phrases]
+        subject = Subject(text, concepts)
+        if self._other_words and not phrases:
+            subject = replace(subject, neighbours=self._other_words.neighbours(subject, self._query.language))
+            self._changes += [Change("meaning", text, synonym.label) for synonym in subject.synonyms]
+        return subject
+
+    def _loose_concepts(self, run: Sequence[Token]) -> list[Concept]:
+        """Neighbours that make a known phrase become one concept, and so does a short query as a whole."""
+        concepts, position = [], 0
+        while position < len(run):
+            size = 2 if _term(run[position : position + 2]) in self._lexicon else 1
+            concepts.append(self._concept(run[position : position + size]))
+            position += size
+        if len(concepts) > 1 and len(run) <= LONGEST_JOIN:
+            is_name = len(run) == 2 and are_one_name(run, self._lexicon)
+            return [replace(self._concept(run), words=tuple(concepts), is_name=is_name)]
+        return concepts
+
+    def _concept(self, run: Sequence[Token], *, exact: bool = False) -> Concept:
+        term = _term(run)
+        learned: Learned | None = self._lexicon.get(term)
+        spellings = [" ".join(token.term for token in run), term]
+        if not exact and term in self._typed_terms:
+            spellings.append(self._typed_terms[term])
+        if learned:
+            spellings += learned.spellings
+        elif len(run) == 1:
+            spellings += map(" ".join, _halves(run[0]))
+        return Concept(
+            term,
+            _text(run),
+            tuple(dict.fromkeys(spellings))[:MAX_SPELLINGS],
+            learned,
+            equivalents=tuple(learned.same) if learned and self._other_words and not exact else (),
+            words=() if exact or len(run) == 1 else tuple(self._concept([token]) for token in run),
+            exact=exact,
+        )
+
+
+def _words(typed: Sequence[str]) -> list[Word]:
+    return [
+        Word(token, place, word.rpartition(token.surface)[2] if token.surface in word else "")
+        for place, word in enumerate(typed)
+        for token in tokens(word) or _as_written(word)
+    ]
+
+
+def _lookups(run: Sequence[Token]) -> Iterator[str]:
+    yield from _phrases_in(run)
+    for token in run:
+        yield from spelling.variants(token)
+        yield from chain.from_iterable(_halves(token))
+
+
+def _phrases_in(run: Sequence[Token]) -> Iterator[str]:
+    """The whole, its pairs and its words."""
+    return (_term(group) for group in (run, *pairwise(run), *zip(run, strict=True)) if group)
+
+
+def _halves(token: Token) -> Iterator[tuple[str, str]]:
+    """Where a Korean compound could have a space."""
+    parts = token.parts
+    return (("".join(parts[:cut]), "".join(parts[cut:])) for cut in range(1, len(parts)))
+
+
+def _runs(texts: Iterable[str]) -> list[list[Token]]:
+    return [run for text in texts if (run := _query_tokens(text.split()))]
+
+
+def _query_tokens(words: Sequence[str]) -> list[Token]:
+    """With no noun to go by, take the words as they are: "it" is then IT, and a Korean word a name."""
+    found = tokens(" ".join(words))
+    return found or [token for word in words for token in _as_stop_word(word) or _as_written(word)]
+
+
+def _as_stop_word(word: str) -> list[Token]:
+    return [Token(squeezed(word), squeezed(word))] if squeezed(word) in STOP_WORDS else []
+
+
+def _as_written(word: str) -> list[Token]:
+    return [Token(run, run) for run in korean_words(word)]
+
+
+def _literal(run: Sequence[Token]) -> Concept:
+    return Concept(_term(run), _text(run), (" ".join(token.term for token in run),), exact=True)
+
+
+def _term(run: Sequence[Token]) -> str:
+    return joined([token.term for token in run])
+
+
+def _text(run: Sequence[Token]) -> str:
+    return " ".join(token.surface for token in run)
