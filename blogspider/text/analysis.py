@@ -1,6 +1,7 @@
 """The one text analyser, for posts and for queries.
 
-Each space-separated word is analysed alone, so it gives the same terms wherever it stands.
+Each space-separated word is analysed alone, so it gives the same terms wherever it stands. The exceptions are
+a few Korean nouns that are grammar after certain words: 개 is a dog, but not in 세 개.
 """
 
 import re
@@ -13,7 +14,7 @@ from typing import NamedTuple
 
 from blogspider.model.records import Json, Post
 from blogspider.text.english import STOP_WORDS, stem
-from blogspider.text.korean import noun_parts
+from blogspider.text.korean import HOMONYMS, adjective, is_bound, noun_parts
 
 LONGEST_TERM = 40
 CACHED_WORDS = 200_000
@@ -29,21 +30,25 @@ _RUN = re.compile(
 )
 _OPENERS = "([{<#\"'“‘「『《〈,./·:|-_"  # After these comes a new word, not a particle.
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+_HOMONYM = re.compile(rf"[{HOMONYMS}](?<=\S .)[가-힣]*")
 _CONTRACTION = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))$")
 _TWO_KEY_VOWELS = dict(
     unicodedata.normalize("NFKD", vowel).split()
     for vowel in ("ㅘ ㅗㅏ", "ㅙ ㅗㅐ", "ㅚ ㅗㅣ", "ㅝ ㅜㅓ", "ㅞ ㅜㅔ", "ㅟ ㅜㅣ", "ㅢ ㅡㅣ")
 )
 
+_is_bound = lru_cache(CACHED_WORDS // 4)(is_bound)
+
 
 class Token(NamedTuple):
     term: str
     surface: str  # As it was written.
     parts: tuple[str, ...] = ()  # The nouns of a Korean compound, in order.
+    is_adjective: bool = False  # A Korean one. Its term is its dictionary form.
 
 
 def tokens(text: str) -> list[Token]:
-    return list(chain.from_iterable(map(word_tokens, text.split())))
+    return list(chain.from_iterable(map(word_tokens, _words(text))))
 
 
 def terms(text: str) -> str:
@@ -109,6 +114,7 @@ def _keys(letter: str) -> str:
         return letter
 
 
+@lru_cache(CACHED_WORDS // 2)
 def compound_pieces(term: str) -> list[str]:
     return _pieces(noun_parts(term)) if len(term) > 2 and is_korean(term) else []
 
@@ -130,8 +136,20 @@ def word_tokens(word: str) -> tuple[Token, ...]:
     return tuple(_analyse(word))
 
 
+def _words(text: str) -> list[str]:
+    return _HOMONYM.sub(_unless_bound, unicodedata.normalize("NFC", text)).split()
+
+
+def _unless_bound(word: re.Match[str]) -> str:
+    noun, start = word[0][0], word.start()
+    if _word_terms(word[0])[0] != noun:
+        return word[0]
+    previous = word.string[max(0, start - LONGEST_TERM) : start].split()[-1]
+    return "" if _is_bound(noun, previous) else word[0]
+
+
 def _terms_and_parts(text: str) -> tuple[str, str]:
-    found = list(map(_word_terms, text.split()))
+    found = list(map(_word_terms, _words(text)))
     return " ".join(filter(None, map(itemgetter(0), found))), " ".join(
         filter(None, map(itemgetter(1), found))
     )
@@ -167,8 +185,10 @@ def _analyse(word: str) -> list[Token]:
 def _token(text: str, kind: str | None, attached: bool) -> Token | None:
     if kind == "korean":
         parts = noun_parts(text, attached)
-        noun = "".join(parts)
-        return Token(noun, noun, parts if len(parts) > 1 else ()) if noun else None
+        if noun := "".join(parts):
+            return Token(noun, noun, parts if len(parts) > 1 else ())
+        term = None if attached else adjective(text)
+        return Token(term, text, is_adjective=True) if term else None
     if kind == "initials":
         return Token(stem(text.replace(".", "").lower()), text)
     term = text.lower() if kind == "symbolic" else _spelled_term(text)

@@ -23,7 +23,7 @@ _PARTICLE = f"""
 # How the forms of 하다, 되다, 이다 and a few like them begin.
 _PREDICATE = f"""
     [하한할함합해했되된될됨됩돼됐받있없같] | 시[키킨킬킴킵켜켰] | 드[리린릴립려렸] | 당[하한해했]
-    | 스[럽러런] | 롭 | 로[운울움워웠]
+    | 스[럽러런] | 롭 | (?<=..)로[운울움워웠]
     | 입니 | 임 | [인일]$ | 인[가것데듯지] | 일[까수지]
     | 이[거겠고구기긴냐네니다던더든라랄며면므야어었에요자죠지]
     | {_AFTER_VOWEL} (?: (?<!니)다$ | 였 | 라[고기는니도면서] | 예요 | 여[서야] | 지만 | 죠 )
@@ -39,6 +39,10 @@ def is_tail(word: str, start: int) -> bool:
     return bool(_TAIL.match(word, start))
 
 
+def is_particles(word: str, start: int) -> bool:
+    return bool(_PARTICLES.match(word, start))
+
+
 def without_particles(word: str, shortest: int) -> str:
     found = _PARTICLES.search(word, shortest)
     return word[: found.start()] if found else word
@@ -48,6 +52,11 @@ def without_tail(word: str, shortest: int) -> str:
     """A name that no dictionary has, up to the first place where grammar can begin."""
     found = _TAIL_OF_NAME.search(word, shortest)
     return word[: found.start()] if found else word
+
+
+def ends_like_loan_word(word: str) -> bool:
+    """Whether its 로 is the "lo" of an English cluster, as in "flow", rather than a particle."""
+    return word.endswith(("플로", "블로", "클로", "글로", "슬로"))
 
 
 def ends_like_verb(word: str) -> bool:

@@ -1,7 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from blogspider.text.analysis import (
@@ -13,6 +13,7 @@ from blogspider.text.analysis import (
     terms,
     tokens,
 )
+from blogspider.text.korean import HOMONYMS
 from tests.ranking.collection import post
 
 
@@ -55,11 +56,39 @@ def test_terms(text, expected):
         "피그마 피그마를 피그마로",
         "책 책의 책을",
         "실존주의 실존주의는",
+        "정확도 정확도가 정확도를",  # It ends like a particle.
+        "만족도 만족도는",
+        "텐서플로 텐서플로를 텐서플로로",
+        "손님 손님은 손님으로",
+        "코로나 코로나가",
+        "팔로워 팔로워가",
+        "사람 사람도 사람으로",
     ],
 )
 def test_a_noun_is_its_own_term_whatever_follows_it(words):
     noun, *inflected = words.split()
     assert terms(words).split() == [noun] * (1 + len(inflected))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("개 사료", "개 사료"),
+        ("우리 집 개가 짖는다", "집 개"),
+        ("사과 세 개를, 배 3 개와 감 4개와 여러 개의 밤", "사과 배 3 감 4 밤"),
+        ("오늘은 게를 쪘다", "오늘 게"),
+        ("먹는 게 좋은 점은", ""),
+        ("사과 등을 먹고. 등 운동", "사과 등 운동"),
+        ("식사 전에 책상 위에", "식사 책상"),
+    ],
+)
+def test_a_noun_that_is_also_grammar_is_told_by_the_word_before(text, expected):
+    assert terms(text) == expected
+
+
+def test_an_adjective_has_its_dictionary_form_unless_it_fits_anything():
+    assert terms("맛있는 맛있게 맛있어요 매운 매워서 좋은 많은 같은") == "맛있다 맛있다 맛있다 맵다 맵다"
+    assert [token.is_adjective for token in tokens("귀여운 바다")] == [True, False]
 
 
 def test_verbs_and_grammar_are_no_nouns():
@@ -107,16 +136,18 @@ def test_different_words(words):
 @given(st.text("파리는비건템플릿을의가로하입니다들", min_size=1, max_size=8))
 def test_a_korean_term_is_the_start_of_its_word(word):
     for token in tokens(word):
-        assert word.startswith(token.term)
+        assert word.startswith(token.term) or token.is_adjective
         assert all(token.parts) and "".join(token.parts) in ("", token.term)
 
 
 def test_a_tag_with_no_noun_is_kept_as_written():
     found = post_terms(post("", tags=["#그리다", "맛있는 빵", "the"], categories=["아무튼"]))
-    assert (found["tag_terms"], found["category_terms"]) == (["그리다", "빵", ""], ["아무튼"])
+    assert (found["tag_terms"], found["category_terms"]) == (["그리다", "맛있다 빵", ""], ["아무튼"])
 
 
 def test_a_compound_has_pieces():
+    assert terms("유사도를") == "유사도"
+    assert "여행" in post_terms(post("여행도"))["part_terms"]  # It may have been the particle after all.
     assert "야구" in compound_pieces("프로야구")
     assert {"프로야구", "야구"} <= set(post_terms(post("", "한국프로야구를 봤다"))["part_terms"].split())
     assert compound_pieces("야구") == compound_pieces("baseball") == []
@@ -142,7 +173,7 @@ def test_a_vowel_of_two_keys():
     assert keystrokes("영화").startswith(keystrokes("영호"))
 
 
-TEXT = st.text() | st.text("영화를는프로야구 가나다 abC+#&.'é機械\u0301\n")
+TEXT = st.text() | st.text("영화를는프로야구 개등가나다 abC+#&.'é機械\u0301\n")
 
 
 @given(TEXT)
@@ -152,6 +183,7 @@ def test_queries_and_posts_get_the_same_terms(text):
 
 @given(TEXT, TEXT)
 def test_a_word_does_not_depend_on_its_neighbours(left, right):
+    assume(not set(right) & set(HOMONYMS))
     assert terms(f"{left} {right}").split() == terms(left).split() + terms(right).split()
 
 

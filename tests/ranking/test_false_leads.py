@@ -86,7 +86,7 @@ def test_one_post_stuffed_with_related_terms_is_far_behind(searcher):
 def test_a_tag_that_reads_as_a_verb_is_found(searcher):
     assert names(searcher.blogs(Search("그리다"))) == ["painter"]
     assert not searcher.posts(Search("site:painter.example -그리다")).total
-    assert searcher.posts(Search("그리다 풍경")).total == searcher.posts(Search("아름다운 풍경")).total > 0
+    assert searcher.posts(Search("그리다 풍경")).total == searcher.posts(Search("그리는 풍경")).total > 0
     assert not searcher.posts(Search("그리다 러닝")).total
 
 
