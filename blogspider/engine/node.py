@@ -79,10 +79,8 @@ class LocalNode:
 
     def running(self, record: Record) -> psutil.Process | None:
         """This home's node, even if the home has moved since it started."""
-        started_for = process.home_of(record.pid)
-        if started_for is None or (
-            started_for.resolve() != self.home and _still_owns(started_for, record.pid)
-        ):
+        home = process.home_of(record.pid)
+        if home is None or (home.resolve() != self.home and _still_owns(home, record.pid)):
             return None
         with suppress(psutil.NoSuchProcess):
             return psutil.Process(record.pid)
@@ -101,7 +99,7 @@ class LocalNode:
         """If this home is a copy of one whose node's files are outside it, that home."""
         if not record.outside or not (owner := self.folder(record) / "home").exists():
             return None
-        home = Path(owner.read_text("utf-8"))
+        home = Path(owner.read_text("utf-8")).resolve()  # A move may have left a link there.
         theirs = LocalNode(home).record() if home != self.home else None
         return home if theirs and theirs.id == record.id else None
 
@@ -170,9 +168,8 @@ class LocalNode:
             self._move_outside(record)
         # The same port and password as last time, so that a running crawl or server finds a restarted node.
         port = process.free_port(record.http_port)
-        if (
-            port != record.http_port or not record.password
-        ):  # Whatever has the old port may have been sent it.
+        # A program that has taken the port may have been sent the password.
+        if port != record.http_port or not record.password:
             record.http_port, record.password = port, secrets.token_urlsafe(32)
         settings = {
             "cluster.name": record.cluster_name,

@@ -134,7 +134,8 @@ def test_an_open_node_is_replaced_and_a_moved_home_keeps_its_node(installation, 
     with tempfile.TemporaryDirectory() as place:
         Path(place).chmod(0o755)
         home, moved = Path(place, "home").resolve(), Path(place, "private", "moved")
-        with disposable_node(home), disposable_node(moved):
+        linked = moved.with_name("linked")
+        with disposable_node(home), disposable_node(moved), disposable_node(linked):
             java, url = start_as_version_0_1_did(home, installation)
             assert "asks for no password" in run_cli(environment(home), "search", "bread").stderr
             java.wait(10)
@@ -147,6 +148,11 @@ def test_an_open_node_is_replaced_and_a_moved_home_keeps_its_node(installation, 
             assert not process.started_for(home)
             assert not home.exists()
             url = run_cli(environment(moved), "engine", "url", check=True).stdout.strip()
+            assert connect(Cluster(url)).request("GET", "/old/_doc/1", None, {})["found"]
+
+            moved.rename(linked)
+            moved.symlink_to(linked)
+            assert "has moved" in run_cli(environment(moved), "engine", "start", check=True).stderr
             assert connect(Cluster(url)).request("GET", "/old/_doc/1", None, {})["found"]
 
 
