@@ -6,7 +6,6 @@ that your settings name, under prefixes of their own.
 
 import os
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks import loading, query_speed, synthetic
@@ -17,8 +16,6 @@ from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.engine.node import LocalNode
 from blogspider.index import schema
-from blogspider.index.lookup import HAS_POSTS
-from blogspider.index.store import Store
 from blogspider.sample.proxy import serve
 
 BLOGS, POSTS = 5660, 44_000
@@ -27,34 +24,26 @@ Figures = dict[str, float]
 
 
 def grow(collection: Collection, keep: bool) -> Figures:
-    env = {**os.environ, "BLOGSPIDER_INDEX_PREFIX": f"benchmark-{collection.posts}-{collection.words}"}
-    config = Config.from_env(env)
-    store = open_store(config, write=True)
     news = collection.news(NEW_SHARE)
-    try:
-        store.refresh("blogs")
-        if store.count("blogs", HAS_POSTS) == collection.blogs:
-            loading.remove_news(store, collection, news)
-        else:
-            start = time.perf_counter()
-            loading.load(config, collection)
-            print(f"Generated {collection.posts:,} posts in {time.perf_counter() - start:.0f} s.", flush=True)
-        settle(store)
+    with loading.loaded(collection, keep) as (store, env):
+        loading.forget_ranking(store)
+        loading.settle(store)
         full = measure([*BLOGSPIDER, "rank", "--full"], env)
         print(f"Ranked them in {full}.", flush=True)
-        settle(store)
+        loading.settle(store)
         stats = store.request("GET", f"/{','.join(map(store.name, schema.definitions()))}/_stats/store")
         with query_speed.api(env) as ask:
             ours, plain = query_speed.compare(store, ask, synthetic.queries(), rounds=3)
         loading.add_news(store, collection, news)
         again = measure([*BLOGSPIDER, "rank"], env)
+        loading.remove_news(store, collection, news)
         return {
             "blogs": collection.blogs,
             "posts": collection.posts,
             "links": store.count("links"),
             "full rank, s": full.seconds,
             "full rank, CPU s outside the engine": full.cpu_seconds,
-            "full rank, peak MB": full.peak_mb,
+            "full rank, largest process MB": full.largest_mb,
             "index size, MB": stats["_all"]["primaries"]["store"]["size_in_bytes"] / 1e6,
             "query, median ms": ours.median_ms,
             "query, 95th percentile ms": ours.p95_ms,
@@ -63,19 +52,6 @@ def grow(collection: Collection, keep: bool) -> Figures:
             "rank after them, s": again.seconds,
             "rank after them, % of a full rank": 100 * again.seconds / full.seconds,
         }
-    finally:
-        if not keep:
-            schema.drop(store)
-
-
-def settle(store: Store) -> None:
-    """Wait for merges, which would slow the next step and count twice in the size."""
-    indices = ",".join(map(store.name, schema.definitions()))
-    store.refresh(*schema.definitions())
-    while store.request("GET", f"/{indices}/_stats/merge")["_all"]["total"]["merges"]["current"]:
-        time.sleep(1)
-    store.refresh(*schema.definitions())
-    store.request("POST", f"/{indices}/_flush")
 
 
 def crawl(collection: Collection) -> Figures:

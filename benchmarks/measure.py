@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -22,9 +23,11 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float  # With the children that it waited for.
     peak_mb: float  # Resident memory of it and its children together; shared pages count for each.
+    largest_mb: float  # The peak of the largest one of them.
 
     def __str__(self) -> str:
-        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s CPU), peak {self.peak_mb:,.0f} MB"
+        memory = f"peak {self.peak_mb:,.0f} MB, largest process {self.largest_mb:,.0f} MB"
+        return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} s CPU), {memory}"
 
 
 def parser_for(doc: str | None) -> argparse.ArgumentParser:
@@ -44,7 +47,11 @@ def measure(command: Sequence[str], env: Mapping[str, str] = os.environ) -> Cost
         if child.returncode:
             messages.seek(0)
             sys.exit(f"{' '.join(command)} failed:\n{messages.read().decode(errors='replace')[-2000:]}")
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(samples) / 1e6)
+    return Cost(seconds, usage.ru_utime + usage.ru_stime, max(samples) / 1e6, peak_mb_of(usage))
+
+
+def peak_mb_of(usage: resource.struct_rusage) -> float:
+    return usage.ru_maxrss / 1e6 * (1 if sys.platform == "darwin" else 1024)
 
 
 def engine_cpu_seconds(store: Store) -> float:

@@ -34,7 +34,7 @@ def run_all(
         lease(store, "rank", lambda holder: report(f"Waiting for another rank job ({holder})...")),
     ):
         report("Looking for spam and mirrors...")
-        judged = trust.run(store, config, full=full)
+        judged = trust.run(store, config, workers, full=full)
         report("Ranking topics...")
         ranked = topics.run(store, settings, judged.citations, workers, full=full, provisional=provisional)
         if encode:

@@ -5,6 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 
 import msgspec
+from msgspec.structs import replace
 
 from blogspider.index.lookup import enclosing_keys
 from blogspider.model.urls import site_of, url_key
@@ -64,7 +65,7 @@ def capped(citations: Iterable[Citation]) -> Iterator[Citation]:
             first = citation.target not in said
             anchors = _unsaid(citation.anchors, said.setdefault(citation.target, []))
             if anchors or first:
-                yield msgspec.structs.replace(citation, anchors=anchors)
+                yield citation if anchors == citation.anchors else replace(citation, anchors=anchors)
 
 
 def _unsaid(anchors: Iterable[str], said: list[set[str]]) -> tuple[str, ...]:

@@ -22,9 +22,8 @@ from rank_jobs.spam.parameters import DUMP, FILLED_IN
 from rank_jobs.spam.templates import Template, template_of
 from rank_jobs.trust.records import Blog, Content, Outlinks
 from rank_jobs.trust.rules import rules_digest
+from rank_jobs.workers import Workers, partitioned
 
-BLOGS_AT_ONCE = 1000
-POSTS_AT_ONCE = 20_000
 PAGE = 5000
 _POST_COLUMNS = [
     "blog",
@@ -55,25 +54,21 @@ def read_blogs(store: Store) -> list[Blog]:
     return sorted(blogs, key=lambda blog: blog.key)
 
 
-def gather(store: Store, blogs: Sequence[Blog], *, full: bool) -> Iterator[tuple[Blog, Content, Outlinks]]:
-    """The evidence on each blog, in the order given."""
-    refreshed = False
-    for some in _batches(blogs):
-        found = {} if full else store.get_many("evidence", (doc_id(blog.key) for blog in some))
-        kept = {document["blog"]: msgspec.convert(document, _Kept) for document in found.values()}
-        stale = [b for b in some if not b.revision or b.key not in kept or kept[b.key].inputs != _inputs(b)]
-        if stale:
-            if not refreshed:  # After the revisions were read, so the posts are at least as new as those.
-                store.refresh("posts", "links")
-                refreshed = True
-            fresh = {one.blog: one for one in _examine(store, stale)}
-            store.write(
-                put("evidence", doc_id(key), msgspec.structs.asdict(one)) for key, one in fresh.items()
-            )
-            kept |= fresh
+def gather(
+    store: Store, workers: Workers, blogs: Sequence[Blog], *, full: bool
+) -> Iterator[tuple[Blog, Content, Outlinks]]:
+    """The evidence on each blog, in the order given. The workers first renew what is out of date."""
+    inputs = {} if full else _read_inputs(store)
+    stale = [blog for blog in blogs if not blog.revision or inputs.get(blog.key) != _inputs(blog)]
+    if stale:
+        # After the revisions were read, so the posts are at least as new as those.
+        store.refresh("posts", "links")
+        list(workers.map(partial(_renew, store), partitioned(stale)))
+    for some in partitioned(blogs):
+        found = store.get_many("evidence", (doc_id(blog.key) for blog in some))
         for blog in some:
-            one = kept[blog.key]
-            yield blog, _CONTENT.decode(one.content), _OUTLINKS.decode(one.links)
+            kept = msgspec.convert(found[doc_id(blog.key)], _Kept)
+            yield blog, _CONTENT.decode(kept.content), _OUTLINKS.decode(kept.links)
 
 
 def blogs_linking_to(store: Store, sites: Sequence[str]) -> set[str]:
@@ -81,6 +76,19 @@ def blogs_linking_to(store: Store, sites: Sequence[str]) -> set[str]:
     return {
         hit["_source"]["blog"] for hit in store.scan("links", {"terms": {"target_site": sites}}, ["blog"])
     }
+
+
+def _read_inputs(store: Store) -> dict[str, str]:
+    store.refresh("evidence")
+    hits = store.scan(
+        "evidence", None, (), page=PAGE, docvalue_fields=["blog", "inputs"], stored_fields="_none_"
+    )
+    return {hit["fields"]["blog"][0]: hit["fields"].get("inputs", [""])[0] for hit in hits}
+
+
+def _renew(store: Store, blogs: Sequence[Blog]) -> None:
+    examined = store.patiently(lambda: list(_examine(store, blogs)))
+    store.write(put("evidence", doc_id(kept.blog), msgspec.structs.asdict(kept)) for kept in examined)
 
 
 def _inputs(blog: Blog) -> str:
@@ -139,19 +147,6 @@ def _post(fields: Json) -> PostFacts:
     day = int(float(published or 0) // 86_400)
     path = key.removeprefix(fields["blog"][0]).removesuffix(".html")
     return PostFacts(key, path, title, day, canonical, fields.get("tags", []), *unpack(sketch))
-
-
-def _batches(blogs: Sequence[Blog]) -> Iterator[list[Blog]]:
-    batch: list[Blog] = []
-    posts = 0
-    for blog in blogs:
-        batch.append(blog)
-        posts += blog.post_count
-        if len(batch) == BLOGS_AT_ONCE or posts >= POSTS_AT_ONCE:
-            yield batch
-            batch, posts = [], 0
-    if batch:
-        yield batch
 
 
 _CONTENT = msgspec.msgpack.Decoder(Content)

@@ -16,6 +16,7 @@ from rank_jobs.trust import host_documents
 from rank_jobs.trust.anchor_text import BlogFinder, Citation, capped
 from rank_jobs.trust.evidence import blogs_linking_to, gather, read_blogs
 from rank_jobs.trust.judge import Collection, judge, may_cite
+from rank_jobs.workers import IN_PROCESS, Workers
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,10 @@ class Summary:
         )
 
 
-def run(store: Store, config: Config, *, full: bool = False) -> Summary:
+def run(store: Store, config: Config, workers: Workers = IN_PROCESS, *, full: bool = False) -> Summary:
     trusted = whitelist.for_collection(config.home)
     blogs = read_blogs(store)
-    collection = Collection.of(gather(store, blogs, full=full), BlogFinder(blogs))
+    collection = Collection.of(gather(store, workers, blogs, full=full), BlogFinder(blogs))
     findings = judge(collection, trusted, by_blog(read_verdicts(store), [blog.key for blog in blogs]))
     # One update holds a blog's whole judgement, so a killed job leaves none half written.
     changed = [blog.key for blog in blogs if blog.judgement != findings.judgements[blog.key]]
@@ -68,6 +69,6 @@ def citations(store: Store, targets: Set[str] | None = None) -> list[Citation]:
     if targets is not None:
         linking = blogs_linking_to(store, finder.sites_of(targets))
         sources = [blog for blog in sources if blog.key in linking]
-    evidence = gather(store, sources, full=False)
+    evidence = gather(store, IN_PROCESS, sources, full=False)
     found = capped(c for blog, _, outlinks in evidence for c in finder.citations(blog, outlinks))
     return [citation for citation in found if targets is None or citation.target in targets]

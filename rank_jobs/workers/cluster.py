@@ -9,6 +9,7 @@ from typing import Any
 
 from distributed import Client, KilledWorker
 
+from blogspider import __version__
 from blogspider.errors import BlogspiderError
 from rank_jobs.workers.base import A, B, Held, Workers
 
@@ -29,6 +30,10 @@ class DaskWorkers(Workers):
         except TimeoutError:
             self.close()
             raise BlogspiderError(f"The Dask scheduler has no workers. Run: dask worker {address}") from None
+        for worker, found in self._client.run(_version, on_error="return").items():
+            if found != __version__:
+                self.close()
+                raise BlogspiderError(f"The Dask worker {worker} needs blogspider {__version__} installed.")
 
     def map(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> Iterator[B]:
         futures = deque(self._submit(task, items))
@@ -39,8 +44,6 @@ class DaskWorkers(Workers):
             raise BlogspiderError("The Dask workers keep being killed, perhaps for lack of memory.") from None
         except CancelledError:
             raise BlogspiderError("The Dask scheduler was lost, or cancelled the job. Rank again.") from None
-        except ImportError as error:
-            raise BlogspiderError(f"The Dask workers need this version of blogspider: {error}.") from None
 
     def hold(self, task: Callable[[A], B], items: Sequence[A]) -> list[Held[B]]:
         return [Held(future) for future in self._submit(task, items)]
@@ -62,6 +65,10 @@ class DaskWorkers(Workers):
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             return self._client.submit(pickle.loads, pickle.dumps(value), pure=False)
+
+
+def _version() -> str:
+    return __version__
 
 
 def _run(task: Callable[[A], B], item: A) -> B:
