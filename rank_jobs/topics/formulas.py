@@ -81,6 +81,25 @@ def idf(posts_with_term: Floats, posts: int) -> Floats:
     return np.log((posts + 1) / (posts_with_term + 0.5))
 
 
+def name_worth(whole_tag_blogs: Floats, naming_blogs: Floats, blogs: Floats) -> Floats:
+    """The blogs that use a good name for a topic also tag with it, unlike "day"."""
+    return np.sqrt((whole_tag_blogs + p.NAMING_WORTH * naming_blogs) / (blogs + 2))
+
+
+def tag_worth(confirmed: Floats, tagging_blogs: Floats) -> Floats:
+    """The posts that are tagged with a good name say it too, unlike "misc"."""
+    return (confirmed + 0.5) / (tagging_blogs + 1)
+
+
+def focus(aboutness: Floats, posts: Floats) -> Floats:
+    """The posts that use a good name tend to be about it, unlike those that use "read"."""
+    return np.minimum(1, aboutness / posts / p.FULL_FOCUS)
+
+
+def prominence(worth: Floats, tagging: Floats, reach: Floats) -> Floats:
+    return worth * (tagging + np.log1p(reach))
+
+
 def relatedness(together: Floats, reach: Floats) -> Floats:
     """How well terms tell of a topic: how much they go with it, against how much they are used at all."""
     return together / (reach + p.REACH_PRIOR) ** p.REACH_DAMPING

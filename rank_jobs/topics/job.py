@@ -13,13 +13,14 @@ from typing import NamedTuple
 from blogspider.index.bulk import delete, doc_id
 from blogspider.index.store import Store
 from blogspider.terminal import counted
-from rank_jobs.topics.learning import TopicModel
+from rank_jobs.topics.learning import learn
 from rank_jobs.topics.parameters import PROVISIONAL_CHANGE, TOLERATED_CHANGE
 from rank_jobs.topics.partition import read_partition
 from rank_jobs.topics.scoring import write_scores
 from rank_jobs.topics.settings import Settings
 from rank_jobs.topics.sources import BlogFacts, anchors_by_blog, read_blogs, read_digests
 from rank_jobs.topics.statistics import Statistics, load_statistics
+from rank_jobs.topics.term_documents import term_documents
 from rank_jobs.trust import Citation, citations
 from rank_jobs.workers import IN_PROCESS, Workers, partitioned
 
@@ -83,12 +84,12 @@ def _learn_and_score(store: Store, workers: Workers, blogs: Sequence[BlogFacts],
     """Hidden blogs are scored, so that `allow` needs no full run, but nothing is learned from them."""
     posts_by_blog = _posts_by_blog(blogs)
     shown = workers.hold(partial(read_partition, store), partitioned(b for b in blogs if not b.hidden))
-    model = TopicModel(workers, shown, sum(posts_by_blog.values()), settings)
+    model = learn(workers, shown, sum(posts_by_blog.values()), settings)
     statistics = model.statistics
     character_sum: Counter[str] = Counter()
     for part in workers.map(partial(write_scores, store, statistics), shown):
         character_sum.update(part)
-    store.write(model.documents(character_sum, len(posts_by_blog)))
+    store.write(term_documents(model, character_sum, len(posts_by_blog)))
     _score(store, workers, [blog for blog in blogs if blog.hidden], statistics)
     statistics.posts_by_blog = posts_by_blog
     store.write(statistics.saving())

@@ -37,6 +37,7 @@ ENOUGH_BLOGS = 5  # on the word of this many blogs.
 TOPIC_POSTS = 2  # Nothing can be learned from one post.
 TOPIC_ABOUTNESS = 1.5  # About two posts that are tagged with it.
 MOST_TOPICS = 50_000  # Bounds the `terms` index, and the statistics that every worker holds.
+FULL_FOCUS = 0.3  # Mean aboutness of the posts that use a term. Everyday words stay near half of this.
 NAMING_WORTH = 0.03  # Of a word in a title or a longer tag, against a tag of its own.
 LANGUAGE_SHARE = 0.3  # Of the blogs that name a topic, for it to be listed under their language.
 
@@ -49,6 +50,14 @@ REACH_DAMPING = 0.6  # At 0 the commonest words would be related to everything, 
 CLOSENESS_FACTOR = 3  # A blog that never names a topic must be this many times as close as the mean blog,
 CLOSENESS_MARGIN = 0.02  # plus this,
 CLOSENESS_BLOGS = 1.5  # or plus this over the number of blogs: among few, ordinary words look related.
+
+# Equivalents. An overlap is how much a term goes with a topic, if the topic's own figure is 1.
+# The shorter a loan word, the more easily it sounds like another word by chance.
+# One of a single syllable must also be among the other word's related terms.
+LOAN_OVERLAP = {1: 0.35, 2: 0.15}  # By syllables. For longer words, being related at all is enough.
+DERIVED_OVERLAP = 0.35  # Of "veganism" with "vegan". A suffix often changes the meaning, as in "contraction",
+BASE_OVERLAP = 0.2  # so the base must go with the derived word too.
+MOST_EQUIVALENTS = 3  # Each adds clauses to a query.
 
 # When everything is learned again, as a share of the posts that have come or gone since the last time.
 TOLERATED_CHANGE = 0.1

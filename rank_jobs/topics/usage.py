@@ -1,7 +1,7 @@
 """How the collection uses each term, and so which terms are topics."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -35,7 +35,14 @@ class Topics(NamedTuple):
     terms: list[str]
     usage: Usage
     naming_by_language: dict[str, Floats]
-    sample: PostSample  # By places in `terms`.
+
+    def table(self, values: Mapping[str, float]) -> Floats:
+        return np.array([values.get(term, 0) for term in self.terms], float)
+
+    def languages(self, topic: int) -> list[str]:
+        """Of the blogs that name it."""
+        least = p.LANGUAGE_SHARE * self.usage.naming[topic]
+        return [language for language, naming in self.naming_by_language.items() if naming[topic] > least]
 
 
 class _PartitionUsage(NamedTuple):
@@ -47,7 +54,7 @@ class _PartitionUsage(NamedTuple):
 
 def find_topics(
     workers: Workers, partitions: Sequence[Held[Partition]], statistics: Statistics, sampled_share: float
-) -> Topics:
+) -> tuple[Topics, PostSample]:
     vocabulary = Vocabulary()
     usage = Usage._make(np.zeros(1) for _ in Usage._fields)
     by_language: dict[str, Floats] = defaultdict(partial(np.zeros, 1))
@@ -60,12 +67,12 @@ def find_topics(
         samples.append(part.sample._replace(term=number[part.sample.term].astype(np.int32)))
     terms = vocabulary.terms()
     chosen = _chosen(terms, usage)
-    return Topics(
+    topics = Topics(
         [terms[number] for number in chosen],
         Usage._make(column[chosen] for column in usage),
         {language: _at(naming, chosen) for language, naming in sorted(by_language.items())},
-        PostSample.merged(samples, chosen),
     )
+    return topics, PostSample.merged(samples, chosen)
 
 
 def _chosen(terms: Sequence[str], usage: Usage) -> Ints:

@@ -25,7 +25,7 @@ def suggest(store: Store, prefix: str, size: int) -> list[Topic]:
 
 
 def main_topics(store: Store, language: str | None, size: int) -> list[Topic]:
-    limits = [{"term": {"languages": language}}] if language else []
+    limits = [{"term": {"listed_under": language}}] if language else []
     return _distinct(_prominent(store, limits, 2 * size))[:size]
 
 

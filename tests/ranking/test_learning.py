@@ -7,10 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogspider.index.bulk import doc_id, patch
-from blogspider.text.analysis import post_terms
-from blogspider.text.transliteration import shared_sounds
+from blogspider.text.analysis import post_terms, terms
+from blogspider.text.loanwords import is_loan_of
 from rank_jobs.topics import formulas
 from rank_jobs.topics.aboutness import measure
+from rank_jobs.topics.equivalents import equivalents
 from rank_jobs.topics.partition import Partition
 from rank_jobs.topics.phrases import Phrase
 from rank_jobs.topics.sources import BlogFacts, PostTerms
@@ -116,15 +117,62 @@ def test_similar_blogs(searcher):
     ("korean", "english", "same"),
     [
         ("알고리즘", "algorithm", True),
-        ("도커", "Docker", True),
+        ("도커", "docker", True),
         ("트랜잭션", "transactions", True),
         ("자바", "javascript", False),
         ("컨테이너", "docker", False),
         ("경제", "econissue", False),
+        ("머신러닝", "machinelearning", True),
+        ("타입스크립트", "typescript", True),
+        ("패키지", "package", True),
+        ("각주", "hexo", False),  # The consonants alone agree.
+        ("가설", "coursera", False),
+        ("마케터", "market", False),
+        ("서브클래스", "superclass", False),
+        ("하드디스크", "disk", False),
     ],
 )
-def test_sounds(korean, english, same):
-    assert bool(shared_sounds(korean, english)) == same
+def test_a_loan_word_spells_the_whole_of_its_original(korean, english, same):
+    assert is_loan_of(korean, english) == same
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "back", "same"),
+    [
+        ("veganism", "vegan", 0.5, True),
+        ("fermentation", "ferment", 0.5, True),
+        ("translation", "translate", 0.5, True),
+        ("contraction", "contract", 0.05, False),
+        ("designer", "design", 0.5, False),
+        ("깃", "git", 0.1, True),
+        ("목", "mock", None, False),
+    ],
+)
+def test_equivalents_go_together_and_one_is_made_from_the_other(first, second, back, same):
+    labels = {terms(word): word for word in (first, second)}
+    a, b = labels
+    overlaps = {a: {b: 0.5}, b: {a: back} if back else {}}
+    assert equivalents(overlaps, overlaps.get, labels) == ({a: [b], b: [a]} if same else {})
+
+
+def test_two_spellings_of_a_loan_word_are_equivalents():
+    overlaps = {"블록체인": {"blockchain": 0.1}, "블럭체인": {"blockchain": 0.1}, "blockchain": {}}
+    assert equivalents(overlaps, overlaps.get, {})["블럭체인"] == ["blockchain", "블록체인"]
+
+
+def test_filler_and_adjectives_are_found_but_not_offered(store):
+    tags = ["Blog", "one day", "일상", "맛있는", "김치", "kimchi", "time travel"]
+    load(store, [writing(f"b{n}", " ".join(tags), 5, "ko", tags=tags) for n in range(2)])
+    rank(store)
+    searcher = Searcher(store)
+    assert set(labels(searcher.topics_of(["b0.example"])["b0.example"])) == {
+        "김치",
+        "kimchi",
+        "time travel",
+        "travel",
+    }
+    assert labels(searcher.main_topics("ko")) == ["김치"]
+    assert [searcher.blogs(Search(q)).total for q in ("day", "일상", "맛있게")] == [2, 2, 2]
 
 
 def test_aboutness_worked_example():

@@ -1,0 +1,29 @@
+"""Words that bloggers put in titles and tags whatever they write about. They can be searched, but are never
+offered as topics. Use alone does not tell them apart: as many blogs tag "review" as "book"."""
+
+from blogspider.text.analysis import is_korean, terms
+from blogspider.text.korean import adjective
+
+_WORDS = """
+    blog blogging blogger weblog post article page site entry archive tag category home index draft
+    uncategorized uncategorised misc miscellaneous general random default featured other stuff thing
+    note update news announcement review tip tutorial guide howto intro introduction overview summary
+    thought idea personal life link list part series chapter episode edition example hello welcome
+    time day week month year today tomorrow yesterday daily weekly monthly morning night weekend
+    monday tuesday wednesday thursday friday saturday sunday january february march april june july
+    august september october november december
+    one two three four five six seven eight nine ten first second third last next
+    new old good best great big little top happy fun simple easy free way people world
+    get make use take see look need know think like try start back now again here without still
+    블로그 블로깅 포스트 포스팅 글 게시글 카테고리 태그 분류 미분류 전체 기타 일반 잡담 잡동사니 공지 소식
+    메모 노트 기록 정리 요약 소개 후기 리뷰 팁 방법 예제 정보 이야기 생각 일상 시리즈 부분 내용 관련 추천
+    시간 오늘 내일 어제 하루 요즘 이번 지금 올해 주말 처음 마지막 시작 사용 이용 활용 설정 설치 문제 해결
+    사람 경우 정도 기본 기초 개념 이해 이유 필요 가능 년 월 일 주 편 장
+"""
+_TERMS = frozenset(terms(" ".join(word for word in _WORDS.split() if word.isascii())).split()) | {
+    word for word in _WORDS.split() if is_korean(word)
+}
+
+
+def is_filler(term: str) -> bool:
+    return term in _TERMS or (is_korean(term) and term.endswith("다") and adjective(term) == term)
