@@ -16,7 +16,7 @@ _WORDS = """
     new old good best great big little top happy fun simple easy free way people world
     get make use take see look need know think like try start back now again here without still
     블로그 블로깅 포스트 포스팅 글 게시글 카테고리 태그 분류 미분류 전체 기타 일반 잡담 잡동사니 공지 소식
-    메모 노트 기록 정리 요약 소개 후기 리뷰 팁 방법 예제 정보 이야기 생각 일상 시리즈 부분 내용 관련 추천
+    메모 노트 기록 정리 요약 소개 후기 리뷰 팁 방법 예제 정보 이야기 생각 일상 공부 시리즈 부분 내용 관련 추천
     시간 오늘 내일 어제 하루 요즘 이번 지금 올해 주말 처음 마지막 시작 사용 이용 활용 설정 설치 문제 해결
     사람 경우 정도 기본 기초 개념 이해 이유 필요 가능 년 월 일 주 편 장
 """

@@ -10,6 +10,7 @@ from blogspider.index.store import Store
 from blogspider.model.urls import site_of, url_key
 
 MOST_MOVES = 5
+VALUES_A_QUERY = 20_000  # The engine takes 65,536.
 
 
 class _Blog(msgspec.Struct):
@@ -25,7 +26,7 @@ def blog_keys(store: Store, addresses: Iterable[str]) -> dict[str, str]:
     keys = {address: key for address in addresses if (key := _key(address))}
     by_key = _by_key(store, {outer for key in keys.values() for outer in _within_site(key)})
     found = {key: by_key[k] for key in keys.values() for k in reversed(_within_site(key)) if k in by_key}
-    found |= _by_feed(store, set(keys.values()))
+    found |= _by_feed(store, [address for address, key in keys.items() if key not in found])
     found |= _alone_on_site(store, set(keys.values()) - found.keys())
     for _ in range(MOST_MOVES):
         moves = {key: url_key(to) for key, blog in found.items() if (to := blog.moved_to or blog.mirror_of)}
@@ -50,15 +51,21 @@ def _by_key(store: Store, keys: set[str]) -> dict[str, _Blog]:
     return {blog.key: blog for blog in msgspec.convert(list(documents), list[_Blog])}
 
 
-def _having(store: Store, field: str, values: list[str]) -> list[_Blog]:
-    hits = store.scan("blogs", {"terms": {field: values}}, _Blog.__struct_fields__) if values else ()
+def _having(store: Store, field: str, values: Sequence[str]) -> list[_Blog]:
+    parts = (values[start : start + VALUES_A_QUERY] for start in range(0, len(values), VALUES_A_QUERY))
+    hits = (
+        hit
+        for part in parts
+        for hit in store.scan("blogs", {"terms": {field: part}}, _Blog.__struct_fields__)
+    )
     return sorted((msgspec.convert(hit["_source"], _Blog) for hit in hits), key=lambda blog: blog.key)
 
 
-def _by_feed(store: Store, keys: set[str]) -> dict[str, _Blog]:
+def _by_feed(store: Store, addresses: Iterable[str]) -> dict[str, _Blog]:
     """A feed may lie on another host, and a list may be older than its move to https."""
+    bare = (address.split("://", 1)[-1].removeprefix("www.").removesuffix("/") for address in addresses)
     starts = ("http://", "https://", "http://www.", "https://www.")
-    spellings = [start + key + end for key in keys for start in starts for end in ("", "/")]
+    spellings = [start + address + end for address in bare for start in starts for end in ("", "/")]
     return {url_key(blog.feed_url or ""): blog for blog in _having(store, "feed_url", spellings)}
 
 

@@ -38,7 +38,7 @@ def store(make_store):
             *(writing(f"baker{n}", BREAD) for n in range(7)),
             *(writing(name, BREAD) for name in ("spam", "copy", "dump")),
             writing("silent", BREAD, published="2015-01-01"),
-            writing("sky", STARS, feed_url="https://feeds.example/night-sky"),
+            writing("sky", STARS, feed_url="https://feeds.example/NightSky"),
             writing("dome", STARS),
             writing("rider", BIKES),
             writing("host.example/wheels", BIKES),
@@ -69,7 +69,7 @@ def searcher(store):
         "sky.example",
         "HTTP://WWW.Sky.Example/",
         "https://sky.example/3",
-        "http://feeds.example/night-sky/",
+        "http://feeds.example/NightSky/",
         "old.example",
     ],
 )
@@ -123,7 +123,9 @@ def test_only_active_honest_blogs_that_are_not_followed_are_recommended(searcher
     assert set(names(found)) == {"skybaker", *(f"baker{n}" for n in range(2, 7))}
 
 
-def test_a_list_past_the_limit_is_refused(searcher):
+def test_a_list_is_taken_up_to_its_limit(searcher):
+    sites = {f"https://feeds.example/{n}": f"https://b{n}.example/" for n in range(5000)}
+    assert searcher.recommend(list(sites), sites=sites).unknown == list(sites)
     with pytest.raises(BadInput, match="the limit is 5,000"):
         searcher.recommend([f"b{n}.example" for n in range(5001)])
 
