@@ -12,7 +12,10 @@ class BadInput(BlogspiderError):
 class NothingIndexed(BlogspiderError):
     """There is nothing to read yet."""
 
-    def __init__(self, message: str = "Nothing is indexed yet. Run: blogspider run SEED...") -> None:
+    def __init__(
+        self,
+        message: str = "Nothing is indexed yet. Run: blogspider discover TOPIC, or blogspider run SEED...",
+    ) -> None:
         super().__init__(message)
 
 

@@ -2,7 +2,20 @@
 
 from typing import Any
 
+from itemadapter import ItemAdapter
 from scrapy.exporters import CsvItemExporter
+from scrapy.extensions.feedexport import ItemFilter
+
+from blogspider.items import BlogItem, LinksItem
+
+
+class FinishedPosts(ItemFilter):
+    """Lets each post through once, as it stands when its blog has been read."""
+
+    def accepts(self, item: Any) -> bool:
+        if self.item_classes:
+            return super().accepts(item)
+        return not isinstance(item, BlogItem | LinksItem) and not ItemAdapter(item).get("provisional")
 
 
 class SpreadsheetSafeExporter(CsvItemExporter):

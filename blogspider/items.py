@@ -1,18 +1,65 @@
-"""What the spiders send through the pipelines: a blog's posts, then its links, then the blog itself.
+"""What the spiders yield. Items hold what was extracted, and may come in any order.
 
-Each holds the fields of its mapping in `es_mappings/`.
+A blog is yielded again as more of it is read, so a pipeline can see one post several times.
 """
 
-from typing import Any
+from dataclasses import dataclass, field
+
+from blogspider.model.records import Link
 
 
-class PostItem(dict[str, Any]):
-    """One post."""
+@dataclass(kw_only=True)
+class PostItem:
+    """One post. Edit it to change what is indexed, or raise DropItem to keep it out."""
+
+    url: str
+    blog_url: str
+    title: str
+    text: str = field(repr=False)
+    published: str | None = None  # ISO 8601.
+    author: str | None = None
+    language: str | None = None
+    tags: list[str] = field(default_factory=list)
+    categories: list[str] = field(default_factory=list)
+    key: str = ""  # Identifies it within its blog. The default follows from `url`.
+    aliases: list[str] = field(default_factory=list)
+    canonical: str | None = None
+    from_feed: bool = False  # No page of its own backs it.
+    provisional: bool = False  # This crawl will yield it again. `-O` leaves such items out.
+    # Our own pipelines fill these in, for a post that is new or has changed.
+    new_digest: str | None = field(default=None, repr=False)
+    document: bytes | None = field(default=None, repr=False)
 
 
-class LinksItem(dict[str, Any]):
-    """`blog` and its `links`. They are many and small, so they travel together."""
+@dataclass(kw_only=True)
+class LinksItem:
+    """All of a blog's links to other sites. They replace those in the index."""
+
+    blog_url: str
+    links: list[Link] = field(repr=False)
 
 
-class BlogItem(dict[str, Any]):
-    """Closes a blog: its posts and links that were not sent since the last BlogItem are deleted."""
+@dataclass(kw_only=True)
+class BlogItem:
+    """A blog's own details."""
+
+    url: str
+    title: str = ""
+    description: str = ""
+    language: str | None = None
+    generator: str | None = None
+    feed_url: str | None = None
+    canonical: str | None = None
+    home_text: str = field(default="", repr=False)
+    not_a_blog: str | None = None
+    # The keys of all its posts. Indexed posts that are not among them are deleted; None deletes nothing.
+    post_keys: list[str] | None = field(default=None, repr=False)
+
+
+Item = PostItem | LinksItem | BlogItem
+
+
+def blog_url_of(item: object) -> str | None:
+    if isinstance(item, BlogItem):
+        return item.url
+    return item.blog_url if isinstance(item, PostItem | LinksItem) else None

@@ -1,77 +1,105 @@
-"""The item pipeline: posts, links and blogs go into the indices in bulk, and only where they changed."""
+"""The pipelines that follow the user's: find what changed, analyse it, and index it.
 
-from functools import partial
-from typing import Self, cast
+Items of other types pass through untouched.
+"""
 
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any, Self
+
+import msgspec
 from scrapy.crawler import Crawler
 
-from blogspider.crawl.session import Session
-from blogspider.errors import BlogspiderError
-from blogspider.index import bulk
-from blogspider.index.documents import link_id, post_id
-from blogspider.index.store import Store
+from blogspider.extensions.backend import Backend
+from blogspider.index import bulk, documents
+from blogspider.index.ledger import Indexed, Ledger
 from blogspider.items import BlogItem, LinksItem, PostItem
-from blogspider.model.records import Json
-from blogspider.spiders.base import SessionSpider
+from blogspider.model.records import Blog, Link, Post
+from blogspider.model.urls import url_key
+from blogspider.workers import BLOG_SECONDS
 
-Digests = dict[tuple[str, str], str]  # By index and id.
+_POST_FIELDS = frozenset(field.name for field in fields(PostItem))
+_NEEDED_FIELDS = frozenset({"url", "blog_url", "title", "text"})
 
 
-class IndexPipeline:
-    def __init__(self, spider: SessionSpider) -> None:
-        self._spider = spider
-        self._unconfirmed: dict[str, Digests] = {}  # By blog: what is indexed and has not come by again.
-        self._written: set[str] = set()
+class _Pipeline:
+    def __init__(self, backend: Backend) -> None:
+        self.backend = backend
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(SessionSpider, crawler.spider))
+        return cls(Backend.of(crawler))
 
-    async def process_item(self, item: Json) -> Json:
-        session = self._spider.session
-        try:
-            if isinstance(item, PostItem):
-                await self._put(session, "posts", post_id(item), item)
-            elif isinstance(item, LinksItem):
-                for link in item["links"]:
-                    await self._put(session, "links", link_id(link), link)
-            elif isinstance(item, BlogItem):
-                await self._close_blog(session, item)
-        except BlogspiderError as error:
-            session.writer.fail(error)  # Scrapy would log it and carry on without the item.
+
+class ChangePipeline(_Pipeline):
+    """Sets `new_digest` on a post that differs from the indexed one. A field of a wrong type raises."""
+
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, Mapping) and item.keys() >= _NEEDED_FIELDS:  # As from ItemAdapter.asdict().
+            item = PostItem(**{name: item[name] for name in item.keys() & _POST_FIELDS})
+        if isinstance(item, PostItem):
+            post = _as_post(item)
+            ledger = await self.backend.ledger(item.blog_url)
+            indexed, id = ledger.documents["posts"], ledger.id_of(post.key)
+            digest = _digest([item.blog_url, post])
+            item.key, item.new_digest = post.key, digest
+            if id in indexed and indexed[id].digest == digest:
+                item.new_digest, indexed[id] = None, Indexed(digest, post.published)
         return item
 
-    async def close_spider(self) -> None:
-        """A crawl that is stopped early still has the blogs in hand to send."""
-        await self._spider.wind_down()
 
-    async def _put(self, session: Session, index: str, id: str, document: Json) -> None:
-        before = (await self._indexed(session, document["blog"])).pop((index, id), None)
-        if before != document["digest"]:
-            session.count(f"{index}/{'new' if before is None else 'edited'}")
-            await session.writer.add(bulk.put(index, id, document))
+class AnalysisPipeline(_Pipeline):
+    """Sets `document` on a changed post. Posts that come together go to a worker process together."""
 
-    async def _close_blog(self, session: Session, blog: BlogItem) -> None:
-        key = blog["key"]
-        for index, id in await self._indexed(session, key):
-            session.count(f"{index}/gone")
-            await session.writer.add(bulk.delete(index, id))
-        del self._unconfirmed[key]
-        # Last, because its revision tells the rank jobs that the posts are there.
-        await session.writer.commit(bulk.patch("blogs", bulk.doc_id(key), blog, create=True))
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self._waiting: list[tuple[str, Post, str]] = []
+        self._batch: asyncio.Task[list[bytes]] | None = None
 
-    async def _indexed(self, session: Session, blog_key: str) -> Digests:
-        if blog_key not in self._unconfirmed:
-            if blog_key in self._written:
-                await session.ask(lambda: session.store.refresh("posts", "links"))
-            self._written.add(blog_key)
-            self._unconfirmed[blog_key] = await session.ask(partial(_digests, session.store, blog_key))
-        return self._unconfirmed[blog_key]
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, PostItem) and item.new_digest:
+            position = len(self._waiting)
+            self._waiting.append((item.blog_url, _as_post(item), item.new_digest))
+            self._batch = self._batch or asyncio.create_task(self._analyse_waiting())
+            item.document = (await asyncio.shield(self._batch))[position]
+        return item
+
+    async def _analyse_waiting(self) -> list[bytes]:
+        posts, self._waiting, self._batch = self._waiting, [], None
+        return await self.backend.workers.call(BLOG_SECONDS, documents.encoded_posts, posts)
 
 
-def _digests(store: Store, blog_key: str) -> Digests:
-    return {
-        (index, hit["_id"]): hit["fields"]["digest"][0]
-        for index in ("posts", "links")
-        for hit in store.scan(index, {"term": {"blog": blog_key}}, [], docvalue_fields=["digest"])
-    }
+class IndexPipeline(_Pipeline):
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, PostItem) and item.new_digest and item.document:
+            ledger = await self.backend.ledger(item.blog_url)
+            indexed, body, item.document = Indexed(item.new_digest, item.published), item.document, None
+            await self.backend.ledgers.put(ledger, "posts", ledger.id_of(item.key), indexed, body)
+        elif isinstance(item, LinksItem):
+            await self._replace_links(await self.backend.ledger(item.blog_url), item.blog_url, item.links)
+        elif isinstance(item, BlogItem):
+            ledger = await self.backend.ledger(item.url)
+            blog = msgspec.convert(item, Blog, from_attributes=True)
+            ledger.url, ledger.details = blog.url, documents.blog_details(blog)
+            if item.post_keys is not None:
+                unlisted = ledger.ids_other_than("posts", item.post_keys)
+                await self.backend.ledgers.delete(ledger, "posts", unlisted)
+        return item
+
+    async def _replace_links(self, ledger: Ledger, blog_url: str, links: Sequence[Link]) -> None:
+        ledgers, indexed, blog = self.backend.ledgers, ledger.documents["links"], Blog(url=blog_url)
+        by_id = {ledger.id_of(url_key(link.url)): link for link in msgspec.convert(links, list[Link])}
+        for id, link in by_id.items():
+            if indexed.get(id) != (new := Indexed(_digest(link))):
+                document = documents.link_document(blog, link) | {"digest": new.digest}
+                await ledgers.put(ledger, "links", id, new, msgspec.json.encode(document))
+        await ledgers.delete(ledger, "links", indexed.keys() - by_id.keys())
+
+
+def _as_post(item: PostItem) -> Post:
+    return msgspec.convert(item, Post, from_attributes=True)
+
+
+def _digest(value: object) -> str:
+    return bulk.doc_id(msgspec.json.encode(value).decode())

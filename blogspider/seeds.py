@@ -1,4 +1,4 @@
-"""Seeds: addresses typed on the command line, and lists of them as text, CSV or OPML."""
+"""Seeds: addresses typed on the command line, and lists of them as text, CSV, OPML or YAML."""
 
 import html
 import io
@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote, urlsplit, urlunsplit
+
+import yaml
 
 from blogspider.errors import BadInput
 from blogspider.tables import open_text, split_rows
@@ -24,6 +26,10 @@ _COLUMN_NAME = re.compile(
     re.I,
 )
 _PREFERRED_COLUMN = re.compile("blog|feed|rss|xml|블로그|피드", re.I)
+_YAML_FIELDS = (("rss", "feed"), ("blog", "url"))
+_YAML_ENTRY = re.compile(
+    r"""^- +\w+:.*\n(?: +\w+:.*\n)*? +(?:blog|rss|feed|url): |^- +(?:blog|rss|feed|url): +["']?http""", re.M
+)
 _OUTLINE = re.compile(r"<!--.*?(?:-->|\Z)|<outline\b.*?(?=<outline\b|<!--|\Z)", re.I | re.S)
 _OUTLINE_ADDRESS = re.compile(r"""\s(xmlUrl|htmlUrl|url)\s*=\s*(?:"([^"]*)"|'([^']*)')""", re.I)
 
@@ -34,6 +40,7 @@ class Seeds:
     problems: list[str] = field(default_factory=list)  # Safe to print.
     sites: dict[str, str] = field(default_factory=dict)  # A feed's blog, where an OPML list names it.
     schemeless: set[str] = field(default_factory=set)  # Given as https, though only http may answer.
+    from_the_web: set[str] = field(default_factory=set)  # A stranger listed these, so none may be private.
 
     def add(self, text: str, where: str) -> str | None:
         if not (url := web_address(text)):
@@ -61,6 +68,15 @@ def read_seeds(arguments: Sequence[str]) -> Seeds:
     if not seeds.urls:
         where = ", ".join(map(_shown, arguments)) or "the arguments"
         raise BadInput("\n".join([f"There is no usable address in {where}.", *seeds.problems[:5]]))
+    seeds.urls = list(dict.fromkeys(seeds.urls))
+    return seeds
+
+
+def seeds_in_text(text: str, name: str) -> Seeds:
+    seeds = Seeds()
+    _read_list(text, name, seeds)
+    if not seeds.urls:
+        raise BadInput(f"There is no usable address in {_shown(name)}.")
     seeds.urls = list(dict.fromkeys(seeds.urls))
     return seeds
 
@@ -105,19 +121,50 @@ def _shown(text: str) -> str:
 
 def _read_file(path: str, seeds: Seeds) -> None:
     with open_text(path) as file:
-        text = file.read(FILE_LIMIT + 1)
+        _read_list(file.read(FILE_LIMIT + 1), path, seeds)
+
+
+def _read_list(text: str, path: str, seeds: Seeds) -> None:
     if len(text) > FILE_LIMIT:
         raise BadInput(f"{path} is too large for a seed list: the limit is {FILE_LIMIT:,} characters.")
     if re.search(r"<(opml|outline)\b", text, re.I):
-        for number, feed, site in _outlines(text):
-            url = seeds.add(feed or site, f"{printable(path)}, line {number}")
-            if url and feed and (site_url := web_address(site)):
-                seeds.sites[url] = site_url
+        _add_subscriptions(_outlines(text), path, seeds)
+    elif _YAML_ENTRY.search(text):
+        _add_subscriptions(_yaml_entries(text, path), path, seeds)
     elif re.match(r"\s*(<(\?xml|!doctype|html|rss|feed)\b|\[?\s*\{|\[\s*\")", text, re.I):
         raise BadInput(f"{path} is not a seed list. Give one address a line, CSV or OPML.")
     else:
         for number, entry in _entries(list(split_rows(io.StringIO(text), path))):
             seeds.add(entry, f"{printable(path)}, line {number}")
+
+
+def _add_subscriptions(subscriptions: Iterator[tuple[int, str, str]], path: str, seeds: Seeds) -> None:
+    for number, feed, site in subscriptions:
+        url = seeds.add(feed or site, f"{printable(path)}, line {number}")
+        if url and feed and (site_url := web_address(site)):
+            seeds.sites[url] = site_url
+
+
+def _yaml_entries(text: str, path: str) -> Iterator[tuple[int, str, str]]:
+    """The line, feed and site of each entry. Other fields hold profiles on social sites."""
+    entry: dict[str, str] = {}
+    name, line, depth = "", 0, 0
+    try:  # As events, which cost the same at any depth and expand no alias.
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            depth += isinstance(event, yaml.MappingStartEvent) - isinstance(event, yaml.MappingEndEvent)
+            if isinstance(event, yaml.ScalarEvent) and depth == 1:
+                if name:
+                    entry[name], line = event.value.strip(), event.start_mark.line + 1  # type: ignore[union-attr]
+                name = "" if name else event.value.lower()
+            else:
+                name = ""
+            if depth == 0 and entry:
+                feed, site = (next(filter(None, map(entry.get, names)), "") for names in _YAML_FIELDS)
+                if feed or site:
+                    yield line, feed, site
+                entry = {}
+    except yaml.YAMLError as error:
+        raise BadInput(f"{path} is not valid YAML: {printable(str(error))[:200]}") from None
 
 
 def _outlines(opml: str) -> Iterator[tuple[int, str, str]]:

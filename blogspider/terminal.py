@@ -1,6 +1,7 @@
 """Crawled text on its way to a terminal."""
 
 import re
+import sys
 
 # Control characters start escape sequences, and the bidirectional ones reorder a line.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
@@ -17,3 +18,8 @@ def counted(number: int, noun: str) -> str:
 
 def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
+
+
+def say(message: str) -> None:
+    """On standard error, over any line of progress."""
+    print(("\r\x1b[K" if sys.stderr.isatty() else "") + printable_lines(message), file=sys.stderr, flush=True)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import msgspec
 
+from blogspider.index import schema
 from blogspider.index.bulk import doc_id, patch
 from blogspider.index.store import Store
 from blogspider.index.verdicts import verdict_on
@@ -23,3 +24,11 @@ def apply_verdicts(store: Store, blog_keys: Sequence[str]) -> None:
     store.write(actions)
     store.refresh("blogs")
     topics.rerank(store, blog_keys)
+
+
+def keep_hidden_copies(live: Store, rebuilt: Store) -> None:
+    """For a rebuild. A removed blog leaves nothing to compare its copies with, so their judgement stands."""
+    if "blogs" in schema.live_indices(live):
+        copies = {"bool": {"filter": [{"term": {"hidden": True}}, {"exists": {"field": "mirror_of"}}]}}
+        hits = live.scan("blogs", copies, Judgement.__struct_fields__)
+        rebuilt.write(patch("blogs", hit["_id"], hit["_source"]) for hit in hits)

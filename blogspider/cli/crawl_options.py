@@ -1,4 +1,4 @@
-"""The options that `run` and `refresh` share."""
+"""The options that the crawling commands share."""
 
 import argparse
 from typing import Any
@@ -8,10 +8,14 @@ MAX_DELAY = 3600
 
 def add_crawl_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--max-posts", metavar="N", help="posts a blog (default 1000)")
+    parser.add_argument("--worker", metavar="I/N", help="take share I of N, when N machines use one cluster")
+    add_pace_options(parser)
+
+
+def add_pace_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--delay", metavar="S", type=_seconds, help="pause between requests to a host or platform (default 1)"
     )
-    parser.add_argument("--worker", metavar="I/N", help="take share I of N, when N machines use one cluster")
     parser.add_argument("-v", "--verbose", action="store_true", help="log each refused or failed address")
 
 

@@ -1,56 +1,104 @@
-"""Ranking now and then during a crawl. A polite one takes hours, and a new user wants to search sooner."""
+"""Ranking while a crawl goes on, so that what has come in can be searched."""
 
-import asyncio
+import os
+import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from blogspider.config import Config
-from blogspider.crawl.workers import WorkerFailed, Workers
 from blogspider.engine import open_store
 from blogspider.errors import BlogspiderError
+from blogspider.index.progress import read_progress
 from blogspider.index.store import Store
-from rank_jobs.run import run_all
+from blogspider.terminal import say
+from rank_jobs.run import Summary, run_all
 
-FIRST_WAIT_SECONDS = 90  # By then, slow blogs have been indexed in part.
-MAX_POSTS = 50_000  # A larger collection's rank jobs would take time and memory from the crawl.
-RANK_SECONDS = 1800
-
-
-def is_small(store: Store) -> bool:
-    store.refresh("posts")
-    return store.count("posts") <= MAX_POSTS
+# The first wait in seconds, and each later one as a multiple of the time that ranking took.
+PACED, UNPACED = (6, 2), (20, 8)  # With no pause between requests, the crawl needs the processor.
+SHORTEST_WAIT_SECONDS = 3
+SMALL_COLLECTION = 50_000  # Posts.
 
 
-@contextmanager
-def early_ranking(store: Store, config: Config) -> Iterator[None]:
-    crawled = threading.Event()
+class CrawlRanking:
+    """Ranks during each crawl and after it, also when it is interrupted."""
 
-    def rank_ever_more_rarely() -> None:
-        wait = FIRST_WAIT_SECONDS
+    def __init__(
+        self, store: Store, config: Config, *, is_paced: bool, on_ranked: Callable[[str], None]
+    ) -> None:
+        self._store = store
+        self._config = config
+        self._first_wait, self._wait_factor = PACED if is_paced else UNPACED
+        self._on_ranked = on_ranked
+        self._process: subprocess.Popen[str] | None = None
+        self._starting = threading.Lock()
+        store.refresh("posts")
+        # Statistics from an early ranking would make the scores depend on its timing.
+        self._ends_in_full = store.count("posts") <= SMALL_COLLECTION
+
+    @contextmanager
+    def following(self) -> Iterator[None]:
+        crawled = threading.Event()
+        threading.Thread(target=self._follow, args=(crawled,), daemon=True).start()
+        try:
+            try:
+                yield
+            finally:
+                with self._starting:
+                    crawled.set()
+                    if self._process:  # A rank job may be cut off at any point.
+                        self._process.kill()
+                        self._process.wait()
+        except KeyboardInterrupt:
+            say("Ranking what has come in. Ctrl-C again stops at once.")
+            with suppress(BlogspiderError):
+                say(str(run_all(self._store, self._config, provisional=True, encode=False).topics))
+            raise
+
+    def finish(self) -> Summary:
+        return run_all(self._store, self._config, full=self._ends_in_full, report=say)
+
+    def _follow(self, crawled: threading.Event) -> None:
+        wait: float = self._first_wait
+        ranked = 0
         while not crawled.wait(wait):
-            wait *= 2
-            with suppress(BlogspiderError, WorkerFailed):  # If it lasts, the final ranking reports it.
-                if is_small(store) and store.count("posts"):
-                    summary = asyncio.run(_rank_apart(config))
-                    if not crawled.is_set():
-                        print(summary, "You can search them while the crawl goes on.", file=sys.stderr)
+            wait = 1
+            with suppress(BlogspiderError):  # If it lasts, the final ranking reports it.
+                if (progress := read_progress(self._store)) and progress.posts != ranked:
+                    began, ranked = time.monotonic(), progress.posts
+                    if (line := self._rank_apart(crawled)) and not crawled.is_set():
+                        self._on_ranked(line)
+                    wait = max(SHORTEST_WAIT_SECONDS, self._wait_factor * (time.monotonic() - began))
 
-    ranker = threading.Thread(target=rank_ever_more_rarely, daemon=True)
-    ranker.start()
-    try:
-        yield
-    finally:
-        crawled.set()
-    ranker.join()  # Not after Ctrl-C or an error: a rank job may be cut off at any point.
+    def _rank_apart(self, crawled: threading.Event) -> str:
+        """In a process that neither holds up the crawl's event loop nor outlives it."""
+        with self._starting:
+            if crawled.is_set():
+                return ""
+            self._process = process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                text=True,
+                start_new_session=True,
+            )
+        with process:
+            assert process.stdout
+            return process.stdout.readline().strip()
 
 
-async def _rank_apart(config: Config) -> str:
-    """In a worker, which neither holds up the crawl's event loop nor outlives it."""
-    async with Workers(1) as workers:
-        return await workers.call(RANK_SECONDS, _rank, config)
+def _rank_until_abandoned() -> None:
+    def end_with_parent() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    config = Config.from_env()
+    print(run_all(open_store(config, write=False), config, provisional=True, encode=False).topics, flush=True)
 
 
-def _rank(config: Config) -> str:
-    return str(run_all(open_store(config, write=False), config).topics)
+if __name__ == "__main__":
+    _rank_until_abandoned()

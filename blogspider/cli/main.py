@@ -14,6 +14,7 @@ from blogspider.terminal import printable_lines
 # Each module has add_arguments(parser) and run(args, config), which may return an exit status.
 COMMANDS = {
     "demo": ("demo", "crawl, rank and search a small sample blogosphere"),
+    "discover": ("discover", "find blogs on a topic through public directories, with no list of your own"),
     "run": ("run", "crawl blogs, then rank them"),
     "search": ("search", "find the blogs that are about a topic"),
     "recommend": ("recommend", "find blogs like those in a subscription list"),
@@ -21,10 +22,11 @@ COMMANDS = {
     "refresh": ("refresh", "read the feeds that are due, then rank"),
     "rank": ("rank", "run the rank jobs"),
     "status": ("status", "show counts, or why one blog is missing, failing or demoted"),
+    "inspect": ("inspect", "show what was read from one address, or why it is no post"),
     "export": ("export", "write posts, blogs or OPML to standard output"),
     "allow": ("verdict", "show a blog, whatever the rank jobs conclude"),
     "block": ("verdict", "keep a blog out of the results"),
-    "remove": ("verdict", "delete a blog's posts and never crawl it again"),
+    "remove": ("verdict", "erase a blog or one post, and never crawl it again"),
     "hostrank": ("hostrank", "score any host graph for link spam"),
     "evaluate": ("evaluate", "compare the rankers on your own judgments"),
     "reindex": ("reindex", "rebuild the indices from the repository, or import WARC files"),

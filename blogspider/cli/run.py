@@ -1,17 +1,16 @@
 """`blogspider run`: crawl, then rank."""
 
 import argparse
-import sys
 
 from blogspider.cli.crawl_options import add_crawl_options, scrapy_settings
-from blogspider.cli.early_ranking import early_ranking, is_small
+from blogspider.cli.early_ranking import CrawlRanking
 from blogspider.config import Config, read_settings
 from blogspider.crawl.limits import Limits, Share
 from blogspider.engine import open_store
 from blogspider.launch import launch
 from blogspider.seeds import read_seeds
 from blogspider.spiders.blogs import BlogsSpider
-from rank_jobs.run import run_all
+from blogspider.terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "seeds",
         metavar="SEED",
         nargs="+",
-        help="a blog, post or feed address, or a text, CSV or OPML file of them",
+        help="a blog, post or feed address, or a text, CSV or OPML list of them, as a file or an address",
     )
     parser.add_argument(
         "--depth", metavar="N", help="hops from blog to blog; 0 keeps to the seeds (default 1)"
@@ -35,13 +34,20 @@ def run(args: argparse.Namespace, config: Config) -> None:
     Share.parse(args.worker)
     seeds = read_seeds(args.seeds)
     store = open_store(config, write=True)
-    full = is_small(store)  # Statistics from an early ranking would make the scores depend on its timing.
-    with early_ranking(store, config):
+    told: list[str] = []
+
+    def tell_once(summary: str) -> None:
+        if not told:
+            told.append(summary)
+            say(f"{summary} You can search them while the crawl goes on.")
+
+    ranking = CrawlRanking(store, config, is_paced=args.delay != 0, on_ranked=tell_once)
+    with ranking.following():
         spider = launch(
             BlogsSpider, scrapy_settings(args), seeds=seeds, keep_run=True, worker=args.worker, **limits
         )
-    summary = run_all(store, config, full=full, report=lambda line: print(line, file=sys.stderr))
-    spider.close_run()  # Only now, so that a kill during ranking does not start the crawl again.
+    summary = ranking.finish()
+    spider.forget_run()  # Only now, so that a kill during ranking does not start the crawl again.
     print(summary)
     if summary.topics.blogs:
-        print("Next: `blogspider search TOPIC`, or `blogspider serve` for the search page.", file=sys.stderr)
+        say("Next: `blogspider search TOPIC`, or `blogspider serve` for the search page.")

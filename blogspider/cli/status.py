@@ -7,9 +7,12 @@ from blogspider import repository
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
-from blogspider.index.bulk import doc_id
-from blogspider.index.lookup import HAS_POSTS, find_blog
+from blogspider.index.blogs import due
+from blogspider.index.lookup import HAS_POSTS, find_blog, find_post, names_blog
+from blogspider.index.progress import read_progress
 from blogspider.index.store import Store
+from blogspider.index.verdicts import read_verdicts, verdict_on
+from blogspider.model.blog_state import State
 from blogspider.model.clock import local, now_iso
 from blogspider.model.problems import phrase
 from blogspider.model.records import Json
@@ -20,7 +23,7 @@ TROUBLED_SHOWN = 10
 VERDICTS = {
     "allow": "You allowed it, so it is shown whatever the rank jobs conclude.",
     "block": "You blocked it, so it is kept out of the results.",
-    "remove": "You removed it, so its posts are deleted and it is not crawled.",
+    "remove": "You removed it, so its posts are erased and it is not crawled.",
 }
 BUDGETS = {
     "posts": "The budget of posts a blog stopped its crawl. Raise it with --max-posts.",
@@ -57,10 +60,15 @@ def _overview(store: Store, config: Config) -> Iterator[str]:
             "blogs", {"bool": {"filter": {"term": {"state": "done"}}, "must_not": HAS_POSTS}}
         ),
         "Failing or closed": store.count("blogs", troubled),
+        "Partly read": store.count(
+            "blogs", {"bool": {"filter": [HAS_POSTS, {"term": {"partly_read": True}}]}}
+        ),
         "Half crawled": store.count("blogs", {"term": {"state": "crawling"}}),
-        "Due for a refresh": store.count("blogs", {"range": {"next_check": {"lte": now_iso()}}}),
+        "Due for a refresh": store.count("blogs", due(now_iso())),
     }
     yield from (f"{name:<20}{count:>10,}" for name, count in rows.items())
+    if progress := read_progress(store):
+        yield f"Crawling: {progress}"
     yield f"Repository: {repository.folder(config)}"
     worst = {
         "query": troubled,
@@ -75,25 +83,28 @@ def _overview(store: Store, config: Config) -> Iterator[str]:
 
 def _one_blog(store: Store, address: str) -> Iterator[str]:
     blog = find_blog(store, address)
-    verdict = store.get("verdicts", doc_id(blog["key"] if blog else url_key(address)))
+    verdict = verdict_on(store, blog["key"]) if blog else read_verdicts(store).get(url_key(address))
     if blog is None and verdict is None:
-        raise BadInput(_why_unknown(store, address))
+        raise BadInput(why_unknown(store, address))
+    if blog and not names_blog(address, blog):
+        what = "an indexed post" if find_post(store, address) else "not an indexed post"
+        yield f"{address} is {what}; `blogspider inspect` tells more. The rest is about its blog."
     blog = blog or {"url": address, "key": url_key(address)}
     yield f"{blog['title']} ({blog['url']})" if blog.get("title") else blog["url"]
     if verdict:
-        yield VERDICTS[verdict["verdict"]]
-    if blog.get("state") == "moved":
+        yield VERDICTS[verdict]
+    if blog.get("state") == State.MOVED:
         yield f"It has moved to {blog['moved_to']}"
-    elif blog.get("state") == "removed":
+    elif blog.get("state") == State.REMOVED:
         if blog.get("next_check"):
             yield "You lifted its removal, so the next refresh crawls it again."
     elif blog.get("state"):
         yield from _crawl_lines(blog)
         yield from _page_lines(store, blog["key"])
-        yield from _judgment_lines(blog)
+        yield from _judgment_lines(blog, is_crawling=read_progress(store) is not None)
 
 
-def _why_unknown(store: Store, address: str) -> str:
+def why_unknown(store: Store, address: str) -> str:
     linking = store.count("links", {"term": {"target_site": site_of(address)}})
     cause = (
         "Crawled blogs link to it, but discovery left it (depth, budget, nofollow, or not a blog host)"
@@ -116,7 +127,10 @@ def _crawl_lines(blog: Json) -> Iterator[str]:
         )
     else:
         yield "It is not in the results, because it has no indexed posts."
-    if blog["state"] == "crawling":
+    if posts and blog.get("partly_read"):
+        how = " `blogspider run` with its address reads the rest." if blog.get("shallow") else ""
+        yield f"It is only partly read, so it may have more posts than these.{how}"
+    if blog["state"] == State.CRAWLING:
         yield "Its crawl is under way, or was interrupted. The same command, or a refresh, finishes it."
     if blog.get("problem"):
         yield blog["problem"]
@@ -124,6 +138,8 @@ def _crawl_lines(blog: Json) -> Iterator[str]:
         yield f"It has failed {counted(failures, 'check')} in a row." + (
             " Its posts are kept." if posts else ""
         )
+    if blog.get("closed_since") and posts:
+        yield f"It has been closed since {local(blog['closed_since'])}. After 14 days it leaves the results."
     if blog.get("budget_reached"):
         yield BUDGETS[blog["budget_reached"]]
     if blog.get("checked_at"):
@@ -146,10 +162,10 @@ def _page_lines(store: Store, blog_key: str) -> Iterator[str]:
         yield f"  {url[:200]} {phrase(bucket['key'])}" + (f", like {others:,} more." if others else ".")
 
 
-def _judgment_lines(blog: Json) -> Iterator[str]:
+def _judgment_lines(blog: Json, *, is_crawling: bool) -> Iterator[str]:
     if "weight" not in blog:
         if blog.get("post_count"):
-            yield "It has not been ranked yet. Run `blogspider rank`."
+            yield "It has not been ranked yet." + ("" if is_crawling else " Run `blogspider rank`.")
         return
     shown = "It is hidden from the results." if blog["hidden"] else "It is shown in the results."
     if blog.get("spam_reasons"):

@@ -1,70 +1,168 @@
-"""`blogspider allow|block|remove`: the user's verdict on a blog."""
+"""`blogspider allow|block|remove`: the user's verdict on blogs, or on one post."""
 
 import argparse
-import sys
+import shlex
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from blogspider import repository
 from blogspider.config import Config
+from blogspider.crawl import removal
+from blogspider.crawl.locks import switch_lease
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
 from blogspider.index import verdicts
-from blogspider.index.lookup import find_blog
+from blogspider.index.lookup import find_blog, find_post, names_blog
 from blogspider.index.store import Store
 from blogspider.model.clock import now_iso
-from blogspider.model.records import Json
 from blogspider.model.urls import site_of, url_key
+from blogspider.model.verdicts import Ruling, Verdict
+from blogspider.repository import Note, NoteKind
 from blogspider.repository.writer import RepositoryWriter
+from blogspider.repository.wrong_clock import note_future_files
 from blogspider.seeds import web_address
-from blogspider.terminal import printable
+from blogspider.terminal import counted, printable, say
 from rank_jobs.run import run_all
 from rank_jobs.verdicts import apply_verdicts
 
-OUTCOMES = {
-    "allow": "is allowed: it is shown, whatever the rank jobs conclude.",
-    "block": "is blocked: it is kept out of the results.",
-    "remove": "is removed: its posts are deleted, and it will not be crawled.",
-}
+PAST = {"allow": "allowed", "block": "blocked", "remove": "removed"}
+EFFECTS = {"allow": "it is shown, whatever the rank jobs conclude", "block": "it is kept out of the results"}
+
+
+class Decision(NamedTuple):
+    blog_key: str | None
+    verdicts: list[Verdict]  # To give or to withdraw.
+    message: str
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("blog", metavar="BLOG", help="the address of the blog, or of one of its posts")
-    parser.add_argument("--undo", action="store_true", help="withdraw your verdict on the blog")
+    parser.add_argument("addresses", metavar="BLOG", nargs="+", help="the address of a blog or of its feed")
+    parser.add_argument("--undo", action="store_true", help="withdraw this verdict")
+    if parser.prog.endswith("remove"):
+        parser.add_argument(
+            "--post", action="store_true", help="the addresses are posts: take down only those"
+        )
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
-    if not (address := web_address(args.blog)):
-        raise BadInput(f'"{args.blog}" is not the address of a blog, such as https://blog.example/.')
-    store = open_store(config, write=True)
-    blog = find_blog(store, address) or {"key": url_key(address), "url": address}
-    archive = RepositoryWriter(repository.folder(config))
-    if args.undo:
-        if not (withdrawn := verdicts.withdraw(store, blog["key"])):
-            raise BadInput(f"You have given no verdict on {blog['url']}.")
-        for key in withdrawn:
-            archive.add_verdict(f"https://{key}", repository.WITHDRAWN, now_iso())
-        outcome = "is judged by the rank jobs again."
+    for typed in args.addresses:
+        if not web_address(typed):
+            raise BadInput(f'"{typed}" is not the address of a blog, such as https://blog.example/.')
+    store, folder = open_store(config, write=True), repository.folder(config)
+    with switch_lease(store):
+        store.refresh("blogs", "posts", "verdicts")
+        decisions = [_decide(store, typed, args) for typed in args.addresses]  # All are checked first.
+        with _uninterrupted():
+            _put_into_effect(store, config, decisions, undo=args.undo)
+    if args.command == "remove" and not args.undo:
+        say("Erasing from the repository...")
+    if not removal.carry_out(store, folder):
+        say("A reindex or another erasure is using the repository. The pages are erased from it right after.")
+    print(*(printable(decision.message) for decision in decisions), sep="\n", flush=True)
+    # A verdict also decides whose anchor text counts, and which of two copies is the original.
+    run_all(store, config, encode=False, report=say)
+
+
+def _decide(store: Store, typed: str, args: argparse.Namespace) -> Decision:
+    address = web_address(typed) or typed
+    if getattr(args, "post", False):
+        whole = f"{address}#{typed.partition('#')[2]}" if "#" in typed else address
+        return _put_back(store, whole) if args.undo else _take_down(store, whole)
+    return _withdraw(store, address, args.command) if args.undo else _rule(store, address, args.command)
+
+
+def _rule(store: Store, address: str, ruling: Ruling) -> Decision:
+    blog = find_blog(store, address)
+    if ruling == "remove" and blog and not names_blog(address, blog):
+        what = "a post of" if find_post(store, address) else "no known page of"
+        raise BadInput(
+            f"{address} is {what} {blog['url']}, so nothing was removed. To remove\n"
+            f"  one post:       blogspider remove --post {shlex.quote(address)}\n"
+            f"  the whole blog: blogspider remove {shlex.quote(blog['url'])}"
+        )
+    url, posts = (blog["url"], blog.get("post_count", 0)) if blog else (address, 0)
+    if ruling != "remove":
+        later = "" if posts else " It has no posts in the index, so this shows once it is crawled."
+        message = f"{url} is {PAST[ruling]}: {EFFECTS[ruling]}.{later}"
+    elif posts:
+        message = f"{url} is removed: {counted(posts, 'post')} erased, and it will not be crawled."
     else:
-        if args.command == "remove" and not _surely_names(store, address, blog):
-            raise BadInput(
-                f"{address} is no known page of {blog['url']}. To remove that blog, name its home."
-            )
-        archive.add_verdict(blog["url"], args.command, now_iso())
-        verdicts.decide(store, blog["key"], blog["url"], args.command)
-        outcome = OUTCOMES[args.command]
-    apply_verdicts(store, [blog["key"]])
-    if not blog.get("post_count") and args.command != "remove":
-        outcome += " It has no posts in the index, so this shows once it is crawled."
-    print(printable(f"{blog['url']} {outcome}"), flush=True)
-    # The verdict also decides whose anchor text counts, and which of two copies is the original.
-    run_all(store, config, report=lambda line: print(line, file=sys.stderr))
+        message = f"{url} has no posts in the index: is the address right? It will not be crawled."
+    return Decision(url_key(url), [Verdict(url_key(url), url, ruling, now_iso())], message)
 
 
-def _surely_names(store: Store, address: str, blog: Json) -> bool:
-    """An unknown path may be another blog on the same host, and deleting the wrong one costs a crawl."""
-    key = url_key(address)
-    if key in (blog["key"], site_of(blog["url"]), url_key(blog.get("feed_url") or "")):
-        return True
-    store.refresh("posts")
-    return (
-        store.count("posts", {"bool": {"should": [{"term": {"key": key}}, {"term": {"aliases": key}}]}}) > 0
+def _withdraw(store: Store, address: str, ruling: Ruling) -> Decision:
+    blog = find_blog(store, address)
+    own = [
+        each for each in verdicts.all_verdicts(store) if each.key == url_key(address) and not each.is_on_post
+    ]
+    url = (
+        blog["url"]
+        if blog and not (own and ruling == "remove" and not names_blog(address, blog))
+        else address
     )
+    if not (given := verdicts.verdicts_behind(store, url_key(url))):
+        raise BadInput(f"You have given no verdict on {url}.")
+    standing = verdicts.verdict_on(store, url_key(url)) or given[-1].verdict
+    if standing != ruling:
+        raise BadInput(
+            f"{url} is {PAST[standing]}, not {PAST[ruling]}. "
+            f"To undo that: blogspider {standing} --undo {shlex.quote(url)}"
+        )
+    return Decision(url_key(url), given, f"{url} is judged by the rank jobs again.")
+
+
+def _take_down(store: Store, address: str) -> Decision:
+    blog, post = find_blog(store, address), find_post(store, address)
+    if post is None and (url_key(address) == site_of(address) or (blog and names_blog(address, blog))):
+        raise BadInput(f"{address} is a whole blog, not a post. To remove it, leave out --post.")
+    if post is None:
+        message = f"{address} is no indexed post: is the address right? It will not be crawled."
+        return Decision(None, [Verdict(url_key(address), address, "remove_post", now_iso())], message)
+    given = [Verdict(key, post["url"], "remove_post", now_iso()) for key in (post["key"], *post["aliases"])]
+    return Decision(None, given, f"{post['url']} is taken down: it is erased, and will not be crawled.")
+
+
+def _put_back(store: Store, address: str) -> Decision:
+    on_posts = [each for each in verdicts.all_verdicts(store) if each.is_on_post]
+    urls = {each.url for each in on_posts if each.url == address or each.key == url_key(address)}
+    if not urls:
+        raise BadInput(f"You have not taken down {address}.")
+    message = f"{address} may be crawled again, which `blogspider run` with that address does now."
+    return Decision(None, [each for each in on_posts if each.url in urls], message)
+
+
+def _put_into_effect(store: Store, config: Config, decisions: list[Decision], *, undo: bool) -> None:
+    folder = repository.folder(config)
+    given = [verdict for decision in decisions for verdict in decision.verdicts]
+    is_erasure = not undo and any(each.verdict in ("remove", "remove_post") for each in given)
+    note_future_files(folder)
+    if is_erasure:
+        removal.promise_erasure(folder)
+    writer = RepositoryWriter(folder)
+    for each in given:
+        if each.is_on_post:
+            writer.add_note(each.url, Note(NoteKind.PUT_BACK if undo else NoteKind.TAKEN_DOWN, each.key))
+        else:
+            writer.add_note(each.url, Note(NoteKind.VERDICT, repository.WITHDRAWN if undo else each.verdict))
+    (verdicts.withdraw if undo else verdicts.record)(store, given)
+    removal.align_indices(store)
+    apply_verdicts(store, [decision.blog_key for decision in decisions if decision.blog_key])
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """A Ctrl-C between a verdict and its effect would leave a blog hidden with no verdict, or the reverse."""
+    heard: list[int] = []
+    handlers = {
+        n: signal.signal(n, lambda number, _: heard.append(number)) for n in (signal.SIGINT, signal.SIGTERM)
+    }
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    if heard:
+        raise KeyboardInterrupt

@@ -21,6 +21,9 @@ class Command(crawl.Command):
         crawler = self._create_crawler(args[0])
         process.crawl(crawler, **opts.spargs)
         process.start()
+        if process.bootstrap_failed:
+            self.exitcode = 1
+            return
         try:
             check(crawler)
         except BlogspiderError as error:

@@ -1,1 +1,1 @@
-"""Crawling one blog at a time: its pages are fetched and kept, then read together as a whole."""
+"""What to fetch for a blog, and what its answers mean. The spiders turn these decisions into requests."""

@@ -1,76 +1,94 @@
 """What an answer means for a stored page. Pure functions of the old state and the new data."""
 
-from collections.abc import Collection
-from datetime import timedelta
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from blogspider.crawl.stored import StoredPage, digest_of
-from blogspider.extract import Page
-from blogspider.fetch.answers import GONE, PERMANENT_REDIRECTS, redirect_target
-from blogspider.fetch.failures import FetchFailed
-from blogspider.model.clock import parse_iso
+from blogspider.crawl.stored_page import StoredPage
+from blogspider.extract import Leads
+from blogspider.model.answers import GONE, PERMANENT_REDIRECTS, digest_of, redirect_target
+from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Fetched
 
 RETRIES_BY_REFRESH = 5  # After that, a failing page waits for the monthly full check.
-MISSING_FOR_GOOD = timedelta(days=14)
-MASS_LOSS = 2 / 3
 SHORT_LIST = 100
+# The failures that may mean that a page is no more.
+LOSSES = frozenset({"not_found", "no_longer_a_post", "notice", "redirects_away", "robots"})
 
 
-def confirmed(old: StoredPage, answer: Fetched) -> StoredPage | None:
-    """The page after an answer that leaves its content as it is, or None if there is something to read."""
-    checked = replace(
-        old, checked_at=answer.fetched_at, problem=None, failures=0, missing_since=None, due=False
-    )
+def without_reading(old: StoredPage, answer: Fetched, *, is_listed: bool) -> StoredPage | None:
+    """The page after an answer that needs no parsing, or None if there is something to read.
+
+    `is_listed`: a feed has an entry for it, so it is a post even if it never answered.
+    """
     if answer.status in GONE:
-        return replace(checked, status=answer.status) if old.status in (0, *GONE) else None
+        if old.parsed or (is_listed and (old.due or not old.gone)):
+            return failed(old, FetchFailed("not_found", f"HTTP {answer.status}"), answer.fetched_at)
+        return replace(checked(old, answer), status=answer.status, location=None, moved=False)
     if target := redirect_target(answer):
-        permanent = answer.status in PERMANENT_REDIRECTS
-        # A page outlasts a temporary redirect, and whether a whole blog has moved is decided elsewhere.
-        keeps_content = old.parsed and (not permanent or old.key == old.blog)
-        same = keeps_content or digest_of(answer) == old.digest
-        return replace(checked, location=target, moved=permanent) if same else None
+        if old.parsed:
+            return redirected(old, answer, target, permanent=answer.status in PERMANENT_REDIRECTS)
+        return checked(old, answer) if digest_of(answer) == old.digest else None
     if answer.status == 304 or digest_of(answer) == old.digest:
-        etag, modified = (
-            answer.headers.get("etag", old.etag),
-            answer.headers.get("last-modified", old.last_modified),
-        )
-        return replace(checked, etag=etag, last_modified=modified, location=None, moved=False)
+        return confirmed(old, answer)
     return None
 
 
-def after_failure(old: StoredPage, failure: FetchFailed, now: str) -> StoredPage:
-    missing = failure.reason in ("not_found", "no_longer_a_post")
-    failures = old.failures + (failure.reason != "site_down")
+def checked(old: StoredPage, answer: Fetched) -> StoredPage:
+    problem = None if old.failures else old.problem  # A reading limit still holds.
+    return replace(
+        old,
+        checked_at=answer.fetched_at,
+        problem=problem,
+        detail="",
+        wait=0,
+        failures=0,
+        missing_since=None,
+        due=False,
+    )
+
+
+def confirmed(old: StoredPage, answer: Fetched) -> StoredPage:
+    return replace(
+        checked(old, answer),
+        etag=answer.headers.get("etag", old.etag),
+        last_modified=answer.headers.get("last-modified", old.last_modified),
+        location=None,
+        moved=False,
+    )
+
+
+def redirected(old: StoredPage, answer: Fetched, target: str, *, permanent: bool) -> StoredPage:
+    """The page keeps its content. A feed holds posts, and a blog's move has a test of its own."""
+    if permanent and old.key != old.blog and not old.is_feed:
+        new = failed(old, FetchFailed("redirects_away", f"to {target[:200]}"), answer.fetched_at)
+    else:
+        new = checked(old, answer)
+    return replace(new, location=target, moved=permanent)
+
+
+def failed(old: StoredPage, failure: FetchFailed, now: str) -> StoredPage:
+    is_loss = failure.reason in LOSSES and (old.parsed is not None or failure.reason != "robots")
+    failures = old.failures + (failure.reason != "site_down" or not old.failures)
+    is_awaited = is_loss and old.parsed is not None and old.kind == "html"  # Until its loss is believed.
     return replace(
         old,
         checked_at=now,
         problem=failure.reason,
+        detail=failure.detail,
+        wait=failure.wait,
         failures=failures,
-        missing_since=(old.missing_since or now) if missing else None,
-        due=(failure.may_pass or missing) and failures <= RETRIES_BY_REFRESH,
+        # A failure of another kind tells nothing, either way.
+        missing_since=min(old.missing_since or now, now) if is_loss else old.missing_since,
+        due=is_awaited or ((failure.may_pass or is_loss) and failures <= RETRIES_BY_REFRESH),
     )
 
 
-def is_gone_for_good(stored: StoredPage) -> bool:
-    if stored.missing_since is None:
-        return False
-    return parse_iso(stored.checked_at) - parse_iso(stored.missing_since) >= MISSING_FOR_GOOD
-
-
-def looks_like_an_outage(missing: Collection[str], posts: int, still_listed: Collection[str]) -> bool:
-    """Whether so many of a blog's posts went missing at once that the site is probably just broken."""
-    deliberate = len(missing) < 5 and not any(key in still_listed for key in missing)
-    return len(missing) > max(1, MASS_LOSS * posts) and not deliberate
-
-
-def announced(before: Page, after: Page) -> set[str]:
-    """The keys of the pages that a changed feed, sitemap or list of posts casts doubt on."""
-    old, new = before.leads, after.leads
+def announced(kind: str | None, old: Leads, new: Leads) -> Iterator[tuple[str, str]]:
+    """The key and address of each page that a changed feed, sitemap or list of posts casts doubt on."""
     kept = old.pages.keys() & new.pages.keys()
-    if after.kind == "html":  # It has no stamps, so any post on a short list may be the one that changed.
-        edited = kept if len(kept) <= SHORT_LIST else set()
-    else:
-        edited = {key for key in kept if old.stamps.get(key) != new.stamps.get(key)}
-    return (old.pages.keys() ^ new.pages.keys()) | edited
+    # A list in HTML has no stamps, so any post on a short one may be the one that changed.
+    may_be_edited = kind == "html" and len(kept) <= SHORT_LIST
+    for key, url in (old.pages | new.pages).items():
+        if key not in kept or may_be_edited or old.stamps.get(key) != new.stamps.get(key):
+            yield key, url

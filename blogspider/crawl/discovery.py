@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from blogspider.extract import may_discover
-from blogspider.index.bulk import doc_id
+from blogspider.index.blogs import read_blogs
 from blogspider.index.store import Store
+from blogspider.model.blog_state import KnownBlog, State
 from blogspider.model.records import Json
 from blogspider.model.urls import url_key
 
@@ -38,18 +39,17 @@ def linked_from(store: Store, sources: Sequence[str], excluded: Collection[str])
             shortest[key] = min([url, shortest.setdefault(key, url)], key=_plainness)
             if link["blogroll"]:
                 in_blogroll.add(key)
-    fields = ["key", "state", "failures", "page_count", "post_count"]
-    known = store.get_many("blogs", map(doc_id, voters), fields)
+    known = read_blogs(store, voters)
     # Between equals, a blogroll entry is the likelier to be a blog.
     ranked = [
         Candidate(
             may_discover(shortest[key]) or shortest[key], 2 * len(sites) + (key in in_blogroll), shortest[key]
         )
         for key, sites in voters.items()
-        if _is_untried(known.get(doc_id(key)))
+        if is_untried(known.get(key))
     ]
     ranked.sort(key=lambda candidate: (-candidate.votes, -len(candidate.url), candidate.url))
-    return Found(ranked, {blog["key"] for blog in known.values() if blog.get("post_count")})
+    return Found(ranked, {key for key, blog in known.items() if blog.contents.post_count})
 
 
 def _plainness(url: str) -> tuple[int, bool, str]:
@@ -64,7 +64,10 @@ def _recommendations(store: Store, sources: Sequence[str]) -> Iterator[Json]:
         yield from (hit["_source"] for hit in store.scan("links", query, ["url", "site", "blogroll"]))
 
 
-def _is_untried(blog: Json | None) -> bool:
+def is_untried(blog: KnownBlog | None) -> bool:
     if blog is None:
         return True
-    return blog.get("state") == "failing" and not blog.get("page_count") and blog["failures"] < RUNS_TRIED
+    state = blog.state
+    if state.state is State.CRAWLING:
+        return not blog.contents.post_count
+    return state.state is State.FAILING and not state.page_count and state.failures < RUNS_TRIED

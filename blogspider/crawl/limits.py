@@ -19,9 +19,9 @@ class Limits(msgspec.Struct, frozen=True):
     max_new_blogs: Count = 200
     max_posts: Positive = 1000
     max_hours: Annotated[float, msgspec.Meta(gt=0)] = 6  # For one blog in one run.
-    blogs_at_once: Positive = 64
+    blogs_at_once: Positive = 64  # Read in depth, and so held in memory.
     processes: Positive = os.cpu_count() or 1
-    worker_wait: Count = 30  # Seconds that a worker waits for the others to start.
+    worker_wait: Count = 30  # Seconds that a worker with nothing left waits for links from the others.
 
     def overridden(self, **given: object) -> Self:
         """With the values that a user typed, where they are not None."""
@@ -58,6 +58,9 @@ class Share(NamedTuple):
 
     def owns(self, url: str) -> bool:
         return self.workers == 1 or self.owner_of(url) == self.number
+
+    def part_of(self, budget: int) -> int:
+        return (budget + self.workers - self.number) // self.workers
 
     def lease_of(self, number: int) -> str:
         return f"crawl-{number}-of-{self.workers}"

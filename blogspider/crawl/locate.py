@@ -1,36 +1,29 @@
 """From a blog, post or feed address to the blog's home."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from blogspider.crawl.entrances import Trouble
-from blogspider.crawl.pages import Answers
-from blogspider.crawl.session import Session
-from blogspider.crawl.workers import PAGE_SECONDS, WorkerFailed
-from blogspider.extract import Page, may_discover, read_page
-from blogspider.fetch.answers import MAX_REDIRECTS, PERMANENT_REDIRECTS, redirect_target
-from blogspider.fetch.failures import FetchFailed
+from blogspider.crawl.landings import Landing, Landings
+from blogspider.crawl.steps import Plan
+from blogspider.extract import Page, is_feed_of, may_discover, may_hold, usual_feeds
+from blogspider.extract.homes import site_home
 from blogspider.model.platforms import platform_of
+from blogspider.model.problems import FetchFailed, Trouble
 from blogspider.model.urls import host_of, site_of, url_key, within
 
 
-@dataclass
-class Location:
+class Location(NamedTuple):
     home: str
+    landed: Page
     page: str | None = None  # The page that the address led to, if it is part of this blog.
     feed: str | None = None  # Or the feed.
     moved: bool = False  # The address redirects for good to another site.
-    answers: Answers = field(default_factory=dict)
 
 
-class NotLocated(Exception):
-    def __init__(self, trouble: Trouble) -> None:
-        self.trouble = trouble
-
-
-async def locate(session: Session, urls: Sequence[str], *, discovered: bool) -> Location:
-    """Where the first of these addresses that answers leads."""
+def locate(
+    landings: Landings, urls: Sequence[str], is_ours: Callable[[str], bool]
+) -> Plan[Location | Trouble]:
+    """Where the first of these addresses that answers leads. `is_ours`: this worker may ask that host."""
     failures: dict[str, FetchFailed] = {}
     for url in urls:
         # Trying http in place of https would defeat the check of the certificate.
@@ -39,81 +32,79 @@ async def locate(session: Session, urls: Sequence[str], *, discovered: bool) -> 
         ):
             continue
         try:
-            return await _Locator(session, discovered).locate(url)
+            return (yield from _located(landings, url, (yield from landings.land(url)), is_ours))
         except FetchFailed as failure:
             failures[url] = failure
     # "No connection" on https says less than what http then answered.
     url = min(failures, key=lambda url: failures[url].reason in ("connection", "proxy"))
-    session.note_problem(url, failures[url].reason, failures[url].__cause__ or failures[url].detail)
-    raise NotLocated(Trouble(f"The address {url}", failures[url]))
+    for guess in _feeds_behind_a_wall(url, failures[url]):
+        if (page := (yield from landings.try_to_land(guess))) and page.kind == "feed":
+            return (yield from _located(landings, guess, Landing(page, permanent=False), is_ours))
+    return Trouble(f"The address {url}", failures[url])
 
 
-class _Locator:
-    def __init__(self, session: Session, discovered: bool) -> None:
-        self._session = session
-        self._discovered = discovered
-        self._answers: Answers = {}
+def custom_domain(front: Page) -> str | None:
+    """Platforms such as Tistory serve a blog at its custom domain as well, and name that as canonical."""
+    canonical = front.meta.canonical
+    return (
+        canonical
+        if canonical and platform_of(host_of(front.url)) and not platform_of(host_of(canonical))
+        else None
+    )
 
-    async def locate(self, url: str) -> Location:
-        page, permanent = await self._land(url)
-        home = await self._confirmed_home(page)
-        location = Location(home, answers=self._answers)
+
+def _feeds_behind_a_wall(url: str, failure: FetchFailed) -> list[str]:
+    on_platform = platform_of(host_of(url)) is not None
+    if failure.reason == "bot_challenge" or (
+        on_platform and failure.reason in ("forbidden", "robots", "redirect_loop")
+    ):
+        return usual_feeds(site_home(url) if on_platform else url)
+    return []
+
+
+def _located(
+    landings: Landings, url: str, landing: Landing, is_ours: Callable[[str], bool]
+) -> Plan[Location]:
+    page = landing.page
+    home = page.leads.home
+    if page.kind == "feed" and is_feed_of(page.url, home):
+        # Entries on another site too: the feed has moved with its blog, or it only speaks of that one.
+        other = next((url for key, url in page.leads.pages.items() if not may_hold(home, key)), None)
+        if other and not (yield from landings.try_to_land(home)) and is_ours(other):
+            front = yield from landings.try_to_land(site_home(other))
+            if front and site_of(front.url) != site_of(home):
+                return Location(front.leads.home, page)
+        return Location(home, page, feed=page.url)
+    if page.kind not in ("feed", "html"):
+        return Location(home, page)
+    home = yield from _confirmed_home(landings, page, is_ours)
+    if page.kind == "feed":
         # Anyone can write a feed that names another's blog as its own, so only the blog's site counts.
-        if page.kind == "feed" and site_of(page.url) == site_of(home):
-            location.feed = page.url
-        elif page.kind == "html":
-            location.page = page.url if within(url_key(page.url), url_key(home)) else None
-            location.moved = permanent and site_of(url) != site_of(home)
-        return location
+        return Location(home, page, feed=page.url if is_feed_of(page.url, home) else None)
+    inside = page.url if within(url_key(page.url), url_key(home)) else None
+    return Location(home, page, inside, moved=landing.permanent and site_of(url) != site_of(home))
 
-    async def _confirmed_home(self, page: Page) -> str:
-        home = page.leads.home
-        if url_key(home) == url_key(page.url):
-            return await self._own_domain(page) or home
-        if not self._session.share.owns(home):
-            return home
-        # A feed may still name its blog's former domain, or lie on a host that has no blog itself.
-        others = [page.url, *list(page.leads.pages.values())[:1]] if page.kind == "feed" else []
-        candidates = {site_of(home): home}
-        for root in filter(None, map(may_discover, others)):
-            candidates.setdefault(site_of(root), root)
-        for candidate in candidates.values():
-            with suppress(FetchFailed):
-                front, _ = await self._land(candidate)
-                key, landed = url_key(candidate), url_key(front.url)
-                if landed != key and within(landed, key):
-                    return candidate
-                return await self._own_domain(front) or front.leads.home
-        return candidates.get(site_of(page.url), home)
 
-    async def _own_domain(self, front: Page) -> str | None:
-        """Platforms such as Tistory serve a blog at its custom domain as well, and name that as canonical."""
-        canonical = front.meta.canonical
-        if canonical and platform_of(host_of(front.url)) and not platform_of(host_of(canonical)):
-            with suppress(FetchFailed):
-                return (await self._land(canonical))[0].leads.home
-        return None
+def _confirmed_home(landings: Landings, page: Page, is_ours: Callable[[str], bool]) -> Plan[str]:
+    home = page.leads.home
+    if url_key(home) == url_key(page.url):
+        return (yield from _preferred_home(landings, page))
+    if not is_ours(home):
+        return home
+    # A feed may still name its blog's former domain, or lie on a host that has no blog itself.
+    others = [page.url, *list(page.leads.pages.values())[:1]] if page.kind == "feed" else []
+    candidates = {site_of(home): home}
+    for root in filter(None, map(may_discover, others)):
+        candidates.setdefault(site_of(root), root)
+    for candidate in candidates.values():
+        if front := (yield from landings.try_to_land(candidate)):
+            key, landed = url_key(candidate), url_key(front.url)
+            if landed != key and within(landed, key):
+                return candidate
+            return (yield from _preferred_home(landings, front))
+    return candidates.get(site_of(page.url), home)
 
-    async def _land(self, url: str) -> tuple[Page, bool]:
-        """The page at the end of any redirects, and whether all of them were permanent."""
-        permanent = True
-        for hop in range(MAX_REDIRECTS):
-            if hop and self._discovered and may_discover(url) is None:
-                raise FetchFailed("off_limits")
-            answer = await self._session.fetcher.get(url)
-            self._answers[url_key(url)] = answer
-            if target := redirect_target(answer):
-                url, permanent = target, permanent and answer.status in PERMANENT_REDIRECTS
-                continue
-            if answer.status != 200:
-                raise FetchFailed("not_found", f"HTTP {answer.status}")
-            try:
-                page = await self._session.workers.call(PAGE_SECONDS, read_page, answer)
-            except WorkerFailed as error:
-                raise FetchFailed("reader_crashed") from error
-            if page.problem == "bot_challenge":
-                raise FetchFailed("bot_challenge")
-            if not page.leads.redirect or page.leads.redirect == page.url:
-                return page, permanent
-            url = page.leads.redirect
-        raise FetchFailed("redirect_loop")
+
+def _preferred_home(landings: Landings, front: Page) -> Plan[str]:
+    own = (yield from landings.try_to_land(canonical)) if (canonical := custom_domain(front)) else None
+    return (own or front).leads.home

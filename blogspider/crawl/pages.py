@@ -1,163 +1,103 @@
-"""One blog's pages, and the decision for each: trust what is stored, or fetch it again."""
+"""One blog's stored pages, and the decision for each: trust it, or fetch it again."""
 
-import asyncio
-from collections.abc import Awaitable, Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
-from blogspider.crawl import changes
-from blogspider.crawl.reading import take_in
-from blogspider.crawl.session import Session
-from blogspider.crawl.stored import StoredPage
-from blogspider.crawl.workers import PAGE_SECONDS, WorkerFailed
-from blogspider.fetch.answers import GONE
-from blogspider.fetch.failures import FetchFailed
+from blogspider.crawl.home_and_feed import Chain
+from blogspider.crawl.steps import Plan, Step
+from blogspider.crawl.stored_page import StoredPage
+from blogspider.extract.page import Entry
+from blogspider.model.answers import MAX_REDIRECTS
 from blogspider.model.clock import now_iso
-from blogspider.model.records import Fetched
 from blogspider.model.urls import origin_of, url_key
 
-PAGES_AT_ONCE = 8
-FAILURES_IN_A_ROW = 20  # Then the site is taken to be down, and is left alone.
 
-Answers = dict[str, Fetched | FetchFailed]
+class Trust(NamedTuple):
+    """Stored pages are trusted if they were checked since these times."""
+
+    started: str  # When this process began: even a page that failed is not asked twice.
+    sources_since: str  # The home page, the feeds and the sitemaps.
+    pages_since: str
 
 
-class BlogPages:
+class Pages:
     def __init__(
-        self, session: Session, home: str, before_change: Callable[[], Awaitable[None]], answers: Answers
+        self, home: str, stored: dict[str, StoredPage], trust: Trust, barred: Collection[str]
     ) -> None:
-        """`answers` were fetched a moment ago, by key. `before_change` runs before a page is replaced."""
+        """`barred` has the keys of posts that were taken down."""
         self.home = home
         self.key = url_key(home)
-        self.stored: dict[str, StoredPage] = {}
+        self.stored = stored
+        self.trust = trust
+        self.barred = barred
+        self.sources: Collection[str] = ()  # The keys of the pages that tell of new and edited posts.
         self.visited: set[str] = set()
-        self.failures: dict[str, FetchFailed] = {}
-        self.sources: frozenset[str] = frozenset()  # The pages that tell of new and edited posts.
-        self._session = session
-        self._before_change = before_change
-        self._answers = answers
-        self._expected: set[str] = set()  # A feed can announce a post before its page is up.
-        self._missing: dict[str, Fetched] = {}  # What came in place of pages that were there before.
-        self._failures_in_a_row = 0
-        self._places = asyncio.Semaphore(PAGES_AT_ONCE)
+        self._entries: dict[str, Entry] | None = None
 
-    async def load(self, former_home: str) -> None:
+    def respell(self, former_home: str) -> None:
         """If the home is now spelled otherwise, as with https or without www, its pages are too."""
-        self.stored = {
-            document["key"]: msgspec.convert(document, StoredPage)
-            for document in await self._session.pages_of(self.key)
-        }
         before, now = origin_of(former_home) + "/", origin_of(self.home) + "/"
-        for stored in self.stored.values():
-            if before != now and stored.url.startswith(before):
-                stored.url = now + stored.url.removeprefix(before)
-                stored.etag = stored.last_modified = None
+        for key, stored in self.stored.items() if before != now else ():
+            if stored.url.startswith(before):
+                url = now + stored.url.removeprefix(before)
+                self.stored[key] = replace(
+                    stored, url=url, etag=None, last_modified=None, digest=None, reading=None
+                )
 
-    async def visit(self, key: str, url: str, trust_since: str, *, entry: bool = False) -> StoredPage:
-        """The page, fetched unless it was checked since `trust_since`. A failure keeps what was stored.
+    def get(self, key: str, url: str) -> StoredPage:
+        return self.stored.get(key) or StoredPage(blog=self.key, key=key, url=url)
 
-        An `entry` is the home page or the feed, whose loss is first of all the blog's problem.
-        """
-        old = self.stored.get(key) or StoredPage(blog=self.key, key=key, url=url, checked_at="")
-        fresh = key in self.stored and old.checked_at >= trust_since and not old.due
-        if key in self.visited or (fresh and not (entry and old.failures)):
-            self.visited.add(key)
-            return old
-        self.visited.add(key)
-        old = old if old.parsed else replace(old, url=url)
-        async with self._places:
-            try:
-                new = await self._read(old, await self._fetch(old), entry)
-                if framed := new.framed_address():
-                    new = await self._read(new, await self._session.fetcher.get(framed), entry)
-            except FetchFailed as failure:
-                self.failures[key] = failure
-                self._failures_in_a_row += failure.may_pass
-                if key not in self._missing:
-                    self._session.note_problem(old.url, failure.reason, failure.__cause__ or failure.detail)
-                new = changes.after_failure(old, failure, now_iso())
-        await self._keep(new)
-        return new
-
-    async def settle_missing(self, still_listed: Collection[str], *, site_is_gone: bool = False) -> None:
-        """Decide on the pages that went missing, now that it is known how many did."""
-        lost_posts = [key for key in self._missing if self.stored[key].likely_post]
-        posts = sum(stored.likely_post for stored in self.stored.values())
-        in_doubt = not site_is_gone and changes.looks_like_an_outage(lost_posts, posts, still_listed)
-        for key, answer in self._missing.items():
-            old = self.stored[key]
-            if in_doubt and not changes.is_gone_for_good(old):
-                self._session.note_problem(old.url, self.failures[key].reason)
-                continue
-            try:
-                new = await self._replace(old, answer, hold_posts=False)
-            except FetchFailed as failure:
-                self._session.note_problem(old.url, failure.reason)
-                continue
-            if key in still_listed and answer.status == 404:  # It may be back at the next refresh.
-                new = changes.after_failure(new, self.failures[key], now_iso())
-            await self._keep(new)
-        self._missing.clear()
-
-    async def _fetch(self, old: StoredPage) -> Fetched:
-        answer = self._answers.pop(old.key, None)
-        if isinstance(answer, FetchFailed):
-            raise answer
-        if answer is None:
-            if self._failures_in_a_row >= FAILURES_IN_A_ROW:
-                raise FetchFailed("site_down")
-            answer = await self._session.fetcher.get(old.url, old.validators())
-        self._failures_in_a_row = 0
-        return answer
-
-    async def _read(self, old: StoredPage, answer: Fetched, entry: bool) -> StoredPage:
-        same = changes.confirmed(old, answer)
-        if answer.status in GONE and self._doubts_absence(old, answer, entry):
-            if not same and not entry:
-                self._missing[old.key] = answer
-            raise FetchFailed("not_found", f"HTTP {answer.status}")
-        if same:
-            self._session.count("pages/not_found" if answer.status in GONE else "pages/unchanged")
-            return same
-        return await self._replace(old, answer, hold_posts=not entry)
-
-    def _doubts_absence(self, old: StoredPage, answer: Fetched, entry: bool) -> bool:
-        if old.status in (0, *GONE):
-            return old.key in self._expected or bool(old.due and old.missing_since)
-        if entry:  # The home page is kept whatever happens, since the blog's title comes from it.
-            return old.key == self.key or not (answer.status == 410 or changes.is_gone_for_good(old))
-        return answer.status == 404
-
-    async def _replace(self, old: StoredPage, answer: Fetched, hold_posts: bool) -> StoredPage:
-        session = self._session
-        await self._before_change()
-        try:
-            new = await session.workers.call(
-                PAGE_SECONDS, take_in, session.repository, self.home, answer, old, hold_posts
-            )
-        except WorkerFailed as error:
-            raise FetchFailed("reader_crashed") from error
-        if isinstance(new, str):
-            if new == "no_longer_a_post":
-                self._missing[old.key] = answer
-            raise FetchFailed(new)
-        if new.problem:
-            session.note_problem(new.url, new.problem)
-        session.count("pages/read")
-        if new.key in self.sources and (before := old.page()) and (after := new.page()):
-            doubted = changes.announced(before, after)
-            if after.kind == "feed":
-                self._expected |= doubted & after.leads.pages.keys()
-            await self._mark_due(doubted)
-        return new
-
-    async def _mark_due(self, keys: set[str]) -> None:
-        """Stored before the source's new ETag, so that a crawl that dies here misses nothing."""
-        for key in (keys - self.visited) & self.stored.keys():
-            await self._keep(replace(self.stored[key], due=True))
-        await self._session.writer.flush()
-
-    async def _keep(self, stored: StoredPage) -> None:
+    def keep(self, stored: StoredPage) -> None:
         self.stored[stored.key] = stored
-        await self._session.writer.add(stored.action())
+        if stored.is_feed:
+            self._entries = None
+
+    @property
+    def entries(self) -> dict[str, Entry]:
+        """Every entry that the blog's feeds have had, by its page's key."""
+        if self._entries is None:
+            feeds = (stored.page() for stored in self.stored.values() if stored.is_feed)
+            self._entries = {entry.page_key: entry for feed in feeds if feed for entry in feed.entries}
+        return self._entries
+
+    def was_just_checked(self, stored: StoredPage) -> bool:
+        # A later date than now was written by a clock that was ahead.
+        return self.trust.started <= stored.checked_at <= max(now_iso(), self.trust.started)
+
+    def fetch(
+        self, addresses: Iterable[tuple[str, str]], *, as_source: bool = False, is_sitemap: bool = False
+    ) -> Plan[list[StoredPage]]:
+        """The pages with these keys and addresses. A failure keeps what was stored."""
+        pages = [self.get(key, url) for key, url in addresses]
+        self.visited.update(page.key for page in pages)
+        urls = {page.key: page.url for page in pages}
+        steps = [
+            Step(page.url, page.validators(), is_sitemap=is_sitemap)
+            for page in pages
+            if not self._is_trusted(page, as_source or page.key in self.sources)
+        ]
+        if steps:
+            yield steps
+        return [self.get(key, url) for key, url in urls.items()]
+
+    def reach(
+        self, url: str, may_enter: Callable[[str], bool], *, as_source: bool = True, is_sitemap: bool = False
+    ) -> Plan[Chain]:
+        """The page at `url`, and those that it leads on to."""
+        chain: Chain = []
+        while len(chain) < MAX_REDIRECTS:
+            chain += yield from self.fetch([(url_key(url), url)], as_source=as_source, is_sitemap=is_sitemap)
+            target = chain[-1].target
+            if target is None or not may_enter(url_key(target)) or url_key(target) == chain[-1].key:
+                break
+            url = target
+        return chain
+
+    def _is_trusted(self, stored: StoredPage, is_source: bool) -> bool:
+        if stored.key in self.barred or self.was_just_checked(stored):
+            return True
+        since = self.trust.sources_since if is_source else self.trust.pages_since
+        is_recent = stored.key in self.stored and since <= stored.checked_at <= self.trust.started
+        return is_recent and not stored.due and not (is_source and stored.failures)

@@ -1,187 +1,193 @@
-"""The walk through one blog: its home page, feed and sitemaps, then the links."""
+"""The plans for one blog: a first pass of two or three requests, then everything else.
 
-import asyncio
-import time
+They do no I/O and read no clock, and take their results in a fixed order. So a turn that starts again
+from the stored pages retraces the steps of the one before, and goes on where that stopped.
+"""
+
 from collections import deque
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from blogspider.crawl.entrances import Chain, Entrances, ever_gave_a_feed, gives_a_feed
-from blogspider.crawl.frontier import WAVE, Frontier, Step
-from blogspider.crawl.pages import BlogPages
-from blogspider.crawl.reading import count_posts
-from blogspider.crawl.session import Session
-from blogspider.crawl.stored import StoredPage
-from blogspider.crawl.workers import BLOG_SECONDS
+from blogspider.crawl.frontier import WAVE, Address, Frontier
+from blogspider.crawl.home_and_feed import Chain, HomeAndFeed, ever_gave_a_feed, gives_a_feed
+from blogspider.crawl.pages import Pages
+from blogspider.crawl.steps import Plan
+from blogspider.crawl.stored_page import StoredPage
 from blogspider.extract import Leads, is_listing, usual_feeds
-from blogspider.fetch.answers import MAX_REDIRECTS
-from blogspider.model.urls import site_of, url_key
+from blogspider.model.answers import MAX_REDIRECTS
+from blogspider.model.platforms import platform_of
+from blogspider.model.urls import host_of, site_of, url_key
 
 FEEDS_TRIED = 6
+FIRST_POSTS = 3  # Of a blog with no feed, in the first pass,
+FIRST_PASS_PAGES = 9  # and how many pages may be tried to find them.
 MAX_SITEMAPS = 50
 INDEX_PAGES = 2
-BARREN_PAGES = 300  # So many pages in a row without a post are a calendar, a catalogue or a trap.
-TRIAL_PAGES = 40  # A discovered site has to show a post within these.
 
 
 class Walk:
-    def __init__(self, session: Session, pages: BlogPages, entries_since: str, pages_since: str) -> None:
-        """Stored entry points (home, feed, sources) and other pages are trusted from these times on."""
-        self.stopped_by: str | None = None
-        self._session = session
-        self._pages = pages
-        self._entries_since = entries_since
-        self._pages_since = pages_since
-        self._nested = session.claims.nested_in(pages.key)
-        self._frontier = Frontier(pages.home, pages.key, self._nested, session.limits.max_posts)
-        self._front = Leads()
-        self._sitemaps: list[StoredPage] = []
-        self._confirmed_posts = 0
-
-    async def enter(self, known_feeds: Iterable[str | None]) -> Entrances:
-        pages = self._pages
-        home = await self._trace(pages.home, self._frontier.holds)
-        entrances = Entrances(home, [], pages.failures)
-        if entrances.new_address:
-            return entrances
-        if page := home[-1].page():
-            self._front = page.leads
-        named = [*self._front.feeds, *filter(None, known_feeds)]
-        is_down = entrances.home_trouble and entrances.home_trouble.failure.may_pass
-        guesses = [] if named or is_down else usual_feeds(pages.home)
-        tried: list[Chain] = []
-        for url in list({url_key(url): url for url in named + guesses}.values())[:FEEDS_TRIED]:
-            tried.append(await self._trace(url, lambda key: True))
-            if gives_a_feed(tried[-1]):
-                return Entrances(home, tried[-1], pages.failures)
-        should_work = [*filter(ever_gave_a_feed, tried), *tried[: len(self._front.feeds)]]
-        return Entrances(home, should_work[0] if should_work else [], pages.failures)
-
-    async def run(
-        self,
-        entrances: Entrances,
-        seed: str | None,
-        *,
-        on_trial: bool,
-        after_wave: Callable[[], Awaitable[None]],
+    def __init__(
+        self, pages: Pages, nested: Sequence[str], max_posts: int, on_loop: Callable[[str], None]
     ) -> None:
-        frontier = self._frontier
-        frontier.seen.update(self._pages.visited)
-        if seed:
-            frontier.add(Step(url_key(seed), seed))
-        for stored in entrances.feed[-1:] + entrances.home[-1:]:
-            self._follow(Step(stored.key, stored.url), stored)
-        if on_trial and not await self._passes_trial():
+        self.frontier = Frontier(pages.home, pages.key, nested, max_posts)
+        self.ways_in = HomeAndFeed([], [])
+        self.sitemaps: list[StoredPage] = []
+        self._pages = pages
+        self._max_posts = max_posts
+        self._on_loop = on_loop
+        self._front = Leads()
+
+    def first_pass(self, known_feeds: Sequence[str], seeds: Sequence[str]) -> Plan[None]:
+        """The feed, with the home page only where needed. Without a feed, a few posts."""
+        yield from self._find_feed(known_feeds)
+        if gives_a_feed(self.ways_in.feed):
             return
-        await self._open_sitemaps()
-        barren_from, posts = frontier.pages, frontier.posts
-        deadline = time.monotonic() + self._session.limits.max_hours * 3600
-        while wave := frontier.next_wave():
-            if time.monotonic() > deadline:
-                self.stopped_by = "time"
-                return
-            await self._visit(wave)
-            await after_wave()
-            if frontier.posts > posts:
-                barren_from, posts = frontier.pages, frontier.posts
-            elif frontier.pages - barren_from >= BARREN_PAGES:
-                if not await self._has_new_posts():
-                    self.stopped_by = "barren"
+        yield from self._fetch_home()
+        if self.ways_in.new_address:
+            return
+        # Guessing at a feed costs more than reading a few posts, unless the platform tells where it is.
+        is_worth_guessing = platform_of(host_of(self._pages.home)) or not self._front.pages
+        yield from self._find_feed(self._feeds_to_try(known_feeds, guess=bool(is_worth_guessing)))
+        if not gives_a_feed(self.ways_in.feed) and self.ways_in.are_open:
+            yield from self._sample_posts()
+        yield from self._pages.fetch((url_key(url), url) for url in seeds)
+
+    def enter(self, known_feeds: Sequence[str]) -> Plan[None]:
+        yield from self._fetch_home()
+        if not self.ways_in.new_address:
+            yield from self._find_feed(self._feeds_to_try(known_feeds, guess=True))
+
+    def read_feed_archive(self) -> Plan[None]:
+        """Older pages of the feed, or the platform's API: many posts for each request."""
+        feed = self.ways_in.feed[-1].leads() if gives_a_feed(self.ways_in.feed) else Leads()
+        known = set(feed.pages)
+        self.frontier.add_entries(feed)
+        while len(known) < self._max_posts:
+            for url in feed.older:
+                chain = yield from self._pages.reach(url, lambda key: True, as_source=False)
+                self.frontier.seen.update(hop.key for hop in chain)
+                if chain[-1].is_feed and not known.issuperset((older := chain[-1].leads()).pages):
                     break
-                barren_from = frontier.pages
-        self.stopped_by = self.stopped_by or frontier.exhausted_budget
-        await self.revisit_unreached()
+            else:
+                return
+            feed = older
+            known.update(feed.pages)
+            self.frontier.add_entries(feed)
 
-    async def revisit_unreached(self) -> None:
-        """Pages that nothing links to any more may still have been deleted, or moved."""
-        pages = self._pages
+    def open_links(self, seeds: Iterable[str]) -> None:
+        self.frontier.seen.update(hop.key for hop in self.ways_in.home + self.ways_in.feed)
+        for url in seeds:
+            self.frontier.add(Address(url_key(url), url))
+        for stored in self.ways_in.home[-1:]:
+            self._follow(Address(stored.key, stored.url), stored)
 
-        async def revisit(stored: StoredPage) -> None:
-            target = (await pages.visit(stored.key, stored.url, self._pages_since)).target
-            if target and self._frontier.holds(url_key(target)):
-                await self._trace(target, self._frontier.holds, entry=False)
+    def open_sitemaps(self, in_robots_txt: Sequence[str]) -> Plan[None]:
+        """robots.txt speaks for its host, so a sitemap that it names may lie anywhere."""
+        home, site = self._pages.home, site_of(self._pages.home)
+        is_whole_host = site == host_of(home)
+        named = [url for url in in_robots_txt if url.startswith(("http://", "https://"))]
+        named = [url for url in named if is_whole_host or site_of(url) == site]
+        named += [url for url in self._front.sitemaps if site_of(url) == site]
+        sites = {site, *map(site_of, named)}
+        has_own = any(self.frontier.holds(url_key(url)) for url in named)
+        waiting = deque(named if has_own else [home.rstrip("/") + "/sitemap.xml", *named])
+        opened: set[str] = set()
+        while waiting and len(opened) < MAX_SITEMAPS:
+            if url_key(url := waiting.popleft()) in opened:
+                continue
+            opened.add(url_key(url))
+            chain = yield from self._pages.reach(url, lambda key: site_of(key) in sites, is_sitemap=True)
+            self.frontier.seen.update(hop.key for hop in chain if hop.kind != "html")
+            if chain[-1].kind == "sitemap":
+                leads = chain[-1].leads()
+                self.sitemaps.append(chain[-1])
+                self.frontier.add_mapped(leads.pages)
+                waiting.extend(url for url in leads.sitemaps[:MAX_SITEMAPS] if site_of(url) in sites)
 
-        left = [
-            s for key, s in sorted(pages.stored.items()) if key not in pages.visited and (s.parsed or s.due)
-        ]
-        for start in range(0, len(left), WAVE):
-            await asyncio.gather(*map(revisit, left[start : start + WAVE]))
+    def visit(self, wave: list[Address]) -> Plan[None]:
+        fetched = yield from self._pages.fetch((address.key, address.url) for address in wave)
+        for address, stored in zip(wave, fetched, strict=True):
+            self._follow(address, stored)
+
+    def revisit(self, is_wanted: Callable[[StoredPage], bool]) -> Plan[None]:
+        """Stored pages that the links did not lead to. They may have been deleted, moved or announced."""
+        pages, asked = self._pages, set[str]()
+        while left := sorted(
+            key for key, each in pages.stored.items() if key not in asked and is_wanted(each)
+        ):
+            asked.update(left)
+            for start in range(0, len(left), WAVE):
+                fetched = yield from pages.fetch(
+                    (key, pages.stored[key].url) for key in left[start : start + WAVE]
+                )
+                for target in filter(None, (each.target for each in fetched if each.key != pages.key)):
+                    if self.frontier.holds(url_key(target)):
+                        yield from pages.reach(target, self.frontier.holds, as_source=False)
 
     def lists(self) -> list[StoredPage]:
         """The sitemaps, and the pages behind the home page that add the most posts to it, like /archive/."""
         stored = self._pages.stored
 
         def posts_added(index: StoredPage) -> int:
-            page = index.page()
-            keys = page.leads.pages.keys() - self._front.pages.keys() if page else ()
+            keys = index.leads().pages.keys() - self._front.pages.keys()
             return sum(key in stored and stored[key].likely_post for key in keys)
 
         near = (stored[key] for key in self._front.pages if key in stored and not is_listing(key))
         scored = [(posts_added(index), index) for index in near if not index.likely_post]
         best = sorted(scored, key=lambda pair: -pair[0])[:INDEX_PAGES]
-        return self._sitemaps + [index for added, index in best if added]
+        return self.sitemaps + [index for added, index in best if added]
 
-    async def _passes_trial(self) -> bool:
-        while self._frontier.requests < TRIAL_PAGES and (wave := self._frontier.next_wave(TRIAL_PAGES // 2)):
-            await self._visit(wave)
-        return await self._has_new_posts()
+    def _fetch_home(self) -> Plan[None]:
+        home = yield from self._pages.reach(self._pages.home, self.frontier.holds)
+        self.ways_in, self._front = HomeAndFeed(home, self.ways_in.feed), home[-1].leads()
 
-    async def _has_new_posts(self) -> bool:
-        """Ask the extractor, which sees more in all of the pages together than in each alone."""
-        pages = self._pages
-        visited = [pages.stored[key] for key in pages.visited]
-        count = await self._session.workers.call(BLOG_SECONDS, count_posts, pages.home, visited, self._nested)
-        grown, self._confirmed_posts = count > self._confirmed_posts, count
-        self._frontier.posts = max(self._frontier.posts, count)
-        return grown
+    def _feeds_to_try(self, known: Sequence[str], *, guess: bool) -> list[str]:
+        trouble = self.ways_in.home_trouble
+        is_down = trouble and trouble.failure.may_pass and trouble.failure.reason != "bot_challenge"
+        named = [*self._front.feeds, *known]
+        return named or (usual_feeds(self._pages.home) if guess and not is_down else [])
 
-    async def _visit(self, wave: list[Step]) -> None:
-        pages = self._pages
-        since = {True: self._entries_since, False: self._pages_since}
-        results = await asyncio.gather(
-            *(pages.visit(s.key, s.url, since[s.key in pages.sources]) for s in wave)
-        )
-        for step, stored in zip(wave, results, strict=True):
-            self._follow(step, stored)
+    def _find_feed(self, urls: Sequence[str]) -> Plan[None]:
+        tried: list[Chain] = []
+        for url in list({url_key(url): url for url in urls}.values())[:FEEDS_TRIED]:
+            tried.append((yield from self._pages.reach(url, lambda key: True)))
+            if gives_a_feed(tried[-1]):
+                break
+        should_work = [
+            *filter(gives_a_feed, tried),
+            *filter(ever_gave_a_feed, tried),
+            *tried[: len(self._front.feeds)],
+        ]
+        self.ways_in = HomeAndFeed(self.ways_in.home, next(iter(should_work), []))
 
-    def _follow(self, step: Step, stored: StoredPage) -> None:
-        self._frontier.note(step.key, answered=stored.parsed is not None, likely_post=stored.likely_post)
-        if target := stored.target:
-            key, via = url_key(target), (*step.via, step.key)
-            if key in step.via or len(via) >= MAX_REDIRECTS:
-                self._session.note_problem(stored.url, "redirect_loop")
-            else:
-                self._frontier.add(Step(key, target, via))
-        if page := stored.page():
-            self._frontier.add_links(page.leads.pages)
-
-    async def _open_sitemaps(self) -> None:
-        home, site = self._pages.home, site_of(self._pages.home)
-        named = await self._session.fetcher.sitemaps(home) + self._front.sitemaps
-        ours = [url for url in named if url.startswith(("http://", "https://")) and site_of(url) == site]
-        has_own = any(self._frontier.holds(url_key(url)) for url in ours)
-        waiting = deque(ours if has_own else [home.rstrip("/") + "/sitemap.xml", *ours])
-        for _ in range(MAX_SITEMAPS):
-            while waiting and url_key(waiting[0]) in self._pages.visited:
-                waiting.popleft()
-            if not waiting:
+    def _sample_posts(self) -> Plan[None]:
+        """The links that look most like posts: those under a heading or beside a date, then the deepest."""
+        wanted, tried = min(FIRST_POSTS, self._max_posts), {hop.key for hop in self.ways_in.home}
+        promise: dict[tuple[str, str], tuple[bool, bool, int]] = {}
+        fetched = self.ways_in.home[-1:]
+        for _ in range(FIRST_PASS_PAGES):
+            for page in filter(None, (each.page() for each in fetched)):
+                teased = {*page.outline.teasers.values(), *page.outline.listed_dates}
+                for key, url in page.leads.pages.items():
+                    if key not in tried and self.frontier.holds(key):
+                        promise.setdefault(
+                            (key, self.frontier.on_home_origin(url)),
+                            (not is_listing(key), key in teased, key.count("/")),
+                        )
+            promise = {address: merit for address, merit in promise.items() if address[0] not in tried}
+            if not promise or not wanted:
                 return
-            chain = await self._trace(waiting.popleft(), lambda key: site_of(key) == site)
-            self._frontier.seen.update(stored.key for stored in chain)
-            if (page := chain[-1].page()) and page.kind == "sitemap":
-                self._sitemaps.append(chain[-1])
-                self._frontier.add_mapped(page.leads.pages)
-                waiting.extend(url for url in page.leads.sitemaps[:MAX_SITEMAPS] if site_of(url) == site)
+            best = max(promise, key=promise.__getitem__)
+            tried.add(best[0])
+            fetched = yield from self._pages.fetch([best])
+            wanted -= fetched[0].likely_post
 
-    async def _trace(self, url: str, may_enter: Callable[[str], bool], entry: bool = True) -> Chain:
-        """Visit one address and follow its redirects."""
-        since = self._entries_since if entry else self._pages_since
-        chain: Chain = []
-        while True:
-            chain.append(await self._pages.visit(url_key(url), url, since, entry=entry))
-            target = chain[-1].target
-            if target is None or not may_enter(url_key(target)) or url_key(target) == chain[-1].key:
-                return chain
-            if len(chain) == MAX_REDIRECTS:
-                self._session.note_problem(url, "redirect_loop")
-                return chain
-            url = target
+    def _follow(self, address: Address, stored: StoredPage) -> None:
+        self.frontier.note(address.key, answered=stored.parsed is not None, likely_post=stored.likely_post)
+        if target := stored.target:
+            key, via = url_key(target), (*address.via, address.key)
+            if key in address.via or len(via) >= MAX_REDIRECTS:
+                self._on_loop(stored.url)
+            else:
+                self.frontier.add(Address(key, target, via))
+        if stored.parsed:
+            self.frontier.add_links(stored.leads().pages)

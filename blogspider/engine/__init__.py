@@ -3,6 +3,7 @@
 from blogspider.config import Cluster, Config
 from blogspider.engine import account
 from blogspider.engine.node import LocalNode
+from blogspider.engine.upgrade import upgrade
 from blogspider.errors import NothingIndexed
 from blogspider.index import schema
 from blogspider.index.clients import TIMEOUT_SECONDS, connect
@@ -14,6 +15,7 @@ def open_store(config: Config, *, write: bool, timeout: float = TIMEOUT_SECONDS)
     if not (write or config.cluster.url or LocalNode(config.home).has_been_started()):
         raise NothingIndexed
     store = attach(config, timeout)
+    upgrade(store, config)
     if write:
         account.make_folder(config.home, account.passage_mode())
         account.make_folder(config.home / "repository", 0o700)

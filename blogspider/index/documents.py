@@ -1,5 +1,9 @@
 """Records as the documents that the crawler writes."""
 
+from collections.abc import Sequence
+
+import msgspec
+
 from blogspider.index.bulk import doc_id
 from blogspider.model.records import Blog, Json, Link, Post
 from blogspider.model.urls import site_of, url_key
@@ -7,26 +11,32 @@ from blogspider.text.analysis import post_terms
 from blogspider.text.fingerprints import sketch
 
 POST_FIELDS = ("url", "blog_url", "title", "published", "author", "language", "tags", "categories", "text")
+BLOG_DETAILS = (
+    *("title", "description", "language", "generator"),
+    *("feed_url", "canonical", "home_text", "not_a_blog"),
+)
 LINKING_POSTS_KEPT = 5
 RECENT_POSTS = 10  # Their dates give the posting rate.
 
 
 def blog_document(blog: Blog) -> Json:
     """The fields that come from reading the blog. The crawl and the rank jobs add theirs."""
-    dates = sorted(post.published for post in blog.posts if post.published)
+    return blog_identity(blog.url) | blog_details(blog) | blog_counts([post.published for post in blog.posts])
+
+
+def blog_identity(url: str) -> Json:
+    return {"key": url_key(url), "site": site_of(url), "url": url}
+
+
+def blog_details(blog: Blog) -> Json:
+    return {name: getattr(blog, name) for name in BLOG_DETAILS}
+
+
+def blog_counts(published: Sequence[str | None]) -> Json:
+    """From the date of each post."""
+    dates = sorted(filter(None, published))
     return {
-        "key": url_key(blog.url),
-        "site": site_of(blog.url),
-        "url": blog.url,
-        "title": blog.title,
-        "description": blog.description,
-        "language": blog.language,
-        "generator": blog.generator,
-        "feed_url": blog.feed_url,
-        "canonical": blog.canonical,
-        "home_text": blog.home_text,
-        "not_a_blog": blog.not_a_blog,
-        "post_count": len(blog.posts),
+        "post_count": len(published),
         "first_post": dates[0] if dates else None,
         "last_post": dates[-1] if dates else None,
         "recent_posts": dates[-RECENT_POSTS:],
@@ -34,11 +44,11 @@ def blog_document(blog: Blog) -> Json:
 
 
 def post_document(blog: Blog, post: Post) -> Json:
-    key, blog_key = url_key(post.url), url_key(blog.url)
     return {
-        "blog": blog_key,
+        "blog": url_key(blog.url),
         "blog_url": blog.url,
-        "key": key,
+        "key": post.key,
+        "from_feed": post.from_feed,
         "aliases": post.aliases,
         "url": post.url,
         "canonical": post.canonical,
@@ -53,6 +63,14 @@ def post_document(blog: Blog, post: Post) -> Json:
         "sketch": sketch(post.text),
         **post_terms(post),
     }
+
+
+def encoded_posts(posts: Sequence[tuple[str, Post, str]]) -> list[bytes]:
+    """For a worker process: the document of each blog address, post and digest."""
+    return [
+        msgspec.json.encode(post_document(Blog(url=blog_url), post) | {"digest": digest})
+        for blog_url, post, digest in posts
+    ]
 
 
 def link_document(blog: Blog, link: Link) -> Json:

@@ -23,16 +23,25 @@ def find_blog(store: Store, address: str) -> Json | None:
     found = store.get_many("blogs", ids)
     if blog := next((found[id] for id in ids if id in found), None):
         return blog
-    hits = store.search("blogs", {"size": 1, "query": {"term": {"feed_url": url}}})["hits"]["hits"]
+    leading_there = {"bool": {"should": [{"term": {"feed_url": url}}, {"term": {"seeds": url_key(url)}}]}}
+    hits = store.search("blogs", {"size": 1, "query": leading_there})["hits"]["hits"]
     if not hits:  # A host that holds one blog, under a path, stands for that blog.
         hits = store.search("blogs", {"size": 2, "query": {"term": {"site": url_key(url)}}})["hits"]["hits"]
     return hits[0]["_source"] if len(hits) == 1 else None
 
 
-def is_removed(store: Store, blog_key: str) -> bool:
-    """Whether the user removed this blog, or its whole site before knowing where on it the blog was."""
-    own, site = doc_id(blog_key), doc_id(site_of(blog_key))
-    verdicts = store.get_many("verdicts", {own, site})
-    if own not in verdicts and site in verdicts and store.get("blogs", site, ["key"]):
-        return False  # That verdict is on the site's own blog.
-    return (verdicts.get(own) or verdicts.get(site, {})).get("verdict") == "remove"
+def names_blog(address: str, blog: Json) -> bool:
+    """Whether the address stands for the whole blog. An unknown path may be another blog on the same host."""
+    key = url_key(address)
+    return key in (blog["key"], blog["site"], url_key(blog.get("feed_url") or ""), *blog.get("seeds", ()))
+
+
+def find_post(store: Store, address: str) -> Json | None:
+    """The indexed post that has this address, as its own or as an alias."""
+    url = address.strip()
+    exact = {"term": {"url": {"value": url, "boost": 100}}}  # Posts on one page differ in their fragments.
+    query = {
+        "bool": {"should": [exact, {"term": {"key": url_key(url)}}, {"term": {"aliases": url_key(url)}}]}
+    }
+    hits = store.search("posts", {"size": 1, "query": query})["hits"]["hits"]
+    return hits[0]["_source"] if hits else None

@@ -1,56 +1,69 @@
 """Reading and recording the user's verdicts."""
 
-from operator import itemgetter
+from collections.abc import Collection, Iterable
 
-from blogspider.index.bulk import delete, doc_id, patch, put
+import msgspec
+
+from blogspider.index import bulk
 from blogspider.index.store import Store
-from blogspider.model.clock import now_iso
 from blogspider.model.urls import site_of
-from blogspider.model.verdicts import Ruling, by_blog
+from blogspider.model.verdicts import Removals, Ruling, Verdict, by_blog
+
+
+def all_verdicts(store: Store) -> list[Verdict]:
+    """Oldest first."""
+    verdicts = (msgspec.convert(hit["_source"], Verdict) for hit in store.scan("verdicts"))
+    return sorted(verdicts, key=lambda verdict: (verdict.decided_at, verdict.key))
 
 
 def read_verdicts(store: Store) -> dict[str, Ruling]:
-    """Each verdict on a blog, by the key that it was given for, oldest first."""
+    """Each verdict on a blog, by the key that it was given for."""
     store.refresh("verdicts")
-    documents = sorted(
-        (hit["_source"] for hit in store.scan("verdicts")), key=itemgetter("decided_at", "key")
-    )
-    return {document["key"]: document["verdict"] for document in documents}
+    return {each.key: each.verdict for each in all_verdicts(store) if each.verdict != "remove_post"}
 
 
 def verdict_on(store: Store, blog_key: str) -> Ruling | None:
     return by_blog(read_verdicts(store), _blogs_beside(store, blog_key)).get(blog_key)
 
 
-def decide(store: Store, key: str, url: str, verdict: str) -> None:
-    id = doc_id(key)
-    store.write([put("verdicts", id, {"key": key, "url": url, "verdict": verdict, "decided_at": now_iso()})])
-    if verdict == "remove":
-        fields = {"state": "removed", "next_check": None, "page_count": 0, "post_count": 0, "revision": None}
-        fields |= {"first_post": None, "last_post": None, "home_text": "", "description": ""}
-        store.write([patch("blogs", id, fields)])
-        for index in ("posts", "links", "pages", "evidence"):
-            store.delete_matching(index, {"term": {"blog": key}})
-    else:
-        _follow_again(store, key)
-    store.refresh("verdicts", "blogs")
+def verdicts_behind(store: Store, blog_key: str) -> list[Verdict]:
+    """All that bear on the blog, under whichever of its addresses they were given."""
+    neighbours = _blogs_beside(store, blog_key)
+    return [
+        each
+        for each in all_verdicts(store)
+        if each.verdict != "remove_post"
+        and (each.key == blog_key or blog_key in by_blog({each.key: each.verdict}, neighbours))
+    ]
 
 
-def withdraw(store: Store, key: str) -> list[str]:
-    """Forget the verdicts on a blog, and return their keys."""
-    neighbours = _blogs_beside(store, key)
-    given = [k for k in read_verdicts(store) if k == key or key in by_blog({k: k}, neighbours)]
-    store.write(delete("verdicts", doc_id(k)) for k in given)
-    _follow_again(store, key)
-    store.refresh("verdicts", "blogs")
-    return given
+def read_removals(store: Store, known_blogs: Collection[str] | None = None) -> Removals:
+    """A rebuild names the blogs that it knows, since the index may be lost."""
+    verdicts = all_verdicts(store)
+    blogs = frozenset(each.key for each in verdicts if each.verdict == "remove")
+    sites = [key for key in blogs if key == site_of(key)]
+    if known_blogs is None:
+        known_blogs = {
+            blog["key"] for blog in store.get_many("blogs", map(bulk.doc_id, sites), ["key"]).values()
+        }
+    posts = frozenset(each.key for each in verdicts if each.is_on_post)
+    return Removals(blogs, frozenset(sites).difference(known_blogs), posts)
+
+
+def record(store: Store, verdicts: Iterable[Verdict]) -> None:
+    store.write(bulk.put("verdicts", _id(each), msgspec.structs.asdict(each)) for each in verdicts)
+    store.refresh("verdicts")
+
+
+def withdraw(store: Store, verdicts: Iterable[Verdict]) -> None:
+    store.write(bulk.delete("verdicts", _id(each)) for each in verdicts)
+    store.refresh("verdicts")
+
+
+def _id(verdict: Verdict) -> str:
+    return bulk.doc_id("post", verdict.key) if verdict.is_on_post else bulk.doc_id(verdict.key)
 
 
 def _blogs_beside(store: Store, key: str) -> list[str]:
     store.refresh("blogs")
     return [hit["_source"]["key"] for hit in store.scan("blogs", {"term": {"site": site_of(key)}}, ["key"])]
-
-
-def _follow_again(store: Store, key: str) -> None:
-    if (store.get("blogs", doc_id(key), ["state"]) or {}).get("state") == "removed":
-        store.write([patch("blogs", doc_id(key), {"next_check": now_iso(), "crawled_at": None})])

@@ -1,5 +1,7 @@
 """Why an address gave no usable page: reasons that may pass, and reasons that last."""
 
+from typing import NamedTuple
+
 # The names are counters in the crawl's statistics; the phrases follow an address in messages.
 PASSING = {
     "dns": "has a host name that does not resolve",
@@ -14,6 +16,7 @@ PASSING = {
     "redirects_away": "redirects elsewhere",
     "not_a_feed": "does not answer with a feed",
     "no_longer_a_post": "answers with something other than the post that it held",
+    "notice": "shows a notice or a login in place of the blog",
     "site_down": "was skipped because its site keeps failing",
 }
 LASTING = {
@@ -21,8 +24,9 @@ LASTING = {
     "crawl_delay": "is on a site whose robots.txt asks for too long a pause between requests",
     "forbidden": "refused access",
     "not_found": "was not found",
-    "private_address": "is a private or local address that no seed names",
+    "private_address": "is a private or local address, and was no seed of yours as one",
     "off_limits": "redirects to a site that discovery does not enter",
+    "filtered": "was dropped by a Scrapy component",
     "bad_url": "is not an http or https address",
     "long_url": "is too long an address",
     "too_large": "is too large",
@@ -37,3 +41,27 @@ LASTING = {
 def phrase(reason: str) -> str:
     """Reasons not listed here are the extractor's, for a page that met one of its limits."""
     return PASSING.get(reason) or LASTING.get(reason) or f"met a reading limit ({reason.replace('_', ' ')})"
+
+
+class FetchFailed(Exception):
+    def __init__(self, reason: str, detail: str = "", wait: float = 0) -> None:
+        """`wait` is how many seconds the site asked us to stay away."""
+        super().__init__(reason, detail, wait)
+        self.reason = reason
+        self.detail = detail
+        self.wait = wait
+
+    def __str__(self) -> str:
+        return phrase(self.reason) + (f" ({self.detail})" if self.detail else "")
+
+    @property
+    def may_pass(self) -> bool:
+        return self.reason in PASSING
+
+
+class Trouble(NamedTuple):
+    subject: str  # Opens the sentence, as in "The feed https://...".
+    failure: FetchFailed
+
+    def __str__(self) -> str:
+        return f"{self.subject} {self.failure}."

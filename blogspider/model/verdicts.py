@@ -2,23 +2,50 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Literal, TypeVar
+from typing import Literal
+
+import msgspec
 
 from blogspider.model.urls import site_of, within
 
 Ruling = Literal["allow", "block", "remove"]
-T = TypeVar("T")
 
 
-def by_blog(verdicts: Mapping[str, T], blog_keys: Iterable[str]) -> dict[str, T]:
-    """The verdict on each blog. One given before the crawl may name a post of it, or only its site."""
+class Verdict(msgspec.Struct, frozen=True):
+    key: str
+    url: str
+    verdict: Ruling | Literal["remove_post"]
+    decided_at: str
+
+    @property
+    def is_on_post(self) -> bool:
+        return self.verdict == "remove_post"
+
+
+class Removals(msgspec.Struct, frozen=True):
+    """What must be neither fetched nor kept."""
+
+    blogs: frozenset[str] = frozenset()
+    sites: frozenset[str] = frozenset()  # Removed before it was known where on the site the blog is.
+    posts: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.blogs or self.posts)
+
+    def covers(self, blog_key: str) -> bool:
+        return blog_key in self.blogs or (bool(self.sites) and site_of(blog_key) in self.sites)
+
+
+def by_blog(verdicts: Mapping[str, Ruling], blog_keys: Iterable[str]) -> dict[str, Ruling]:
+    """The verdict on each blog. One given before the crawl may name only its site, or a post of it."""
     keys = set(blog_keys)
     on_site = defaultdict(list)
     for key in keys:
         on_site[site_of(key)].append(key)
-    found: dict[str, T] = {}
+    found: dict[str, Ruling] = {}
     for key, verdict in verdicts.items():
         if key not in keys:
-            holders = [k for k in on_site[site_of(key)] if within(key, k)]
+            # A removal costs only what lies under its own address.
+            holders = [k for k in on_site[site_of(key)] if within(key, k) and verdict != "remove"]
             found |= dict.fromkeys([max(holders, key=len)] if holders else on_site[key], verdict)
     return found | {key: verdict for key, verdict in verdicts.items() if key in keys}

@@ -14,7 +14,7 @@ from warcio.statusandheaders import StatusAndHeadersParserException
 from blogspider.errors import BadInput, OtherIndexVersion
 from blogspider.model.clock import iso, parse_iso
 from blogspider.model.records import Fetched
-from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, MOVED_FIELD, VERDICT_FIELD, WITHDRAWN
+from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, Note, NoteKind
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -35,8 +35,8 @@ class Record(NamedTuple):
     date: str
     home: str | None  # Only our own records name their blog.
     answer: Fetched | None = None
-    moved_to: str | None = None
-    verdict: str | None = None
+    note: Note | None = None
+    end: int = 0
 
 
 def archives(folder: Path) -> list[Path]:
@@ -44,7 +44,7 @@ def archives(folder: Path) -> list[Path]:
 
 
 def records(path: Path) -> Iterator[Record | None]:
-    """The answers, moves and verdicts in a file, with None in place of each stretch that is damaged."""
+    """The answers and notes in a file, with None in place of each stretch that is damaged."""
     if not path.stat().st_size:
         return
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
@@ -60,7 +60,7 @@ def records(path: Path) -> Iterator[Record | None]:
                     record = _read(raw, start)
                     start = iterator.get_record_offset() + iterator.get_record_length()
                     if record:
-                        yield record._replace(offset=iterator.get_record_offset())
+                        yield record._replace(offset=iterator.get_record_offset(), end=start)
                 if len(content) - start <= len(b"\r\n\r\n"):
                     return
             except _DAMAGE as error:
@@ -79,7 +79,7 @@ def answer_at(file: BinaryIO, offset: int) -> Fetched:
 
 def _read(raw: ArcWarcRecord, offset: int) -> Record | None:
     fields = raw.rec_headers
-    if int(fields.get_header(FORMAT_FIELD, FORMAT)) > FORMAT:
+    if (version := int(fields.get_header(FORMAT_FIELD, FORMAT))) > FORMAT:
         raise OtherIndexVersion("This archive was written by a newer blogspider. Upgrade to read it.")
     date = iso(parse_iso(fields.get_header("WARC-Date")))
     is_answer = raw.rec_type == "response" and raw.http_headers
@@ -89,10 +89,9 @@ def _read(raw: ArcWarcRecord, offset: int) -> Record | None:
     if raw.raw_stream.limit:
         raise ValueError("The record is shorter than it says.")
     home = fields.get_header(BLOG_FIELD)
-    if moved_to := fields.get_header(MOVED_FIELD):
-        return Record(offset, date, home, moved_to=moved_to)
-    if (verdict := fields.get_header(VERDICT_FIELD)) in ("allow", "block", "remove", WITHDRAWN):
-        return Record(offset, date, home, verdict=verdict)
+    for kind in NoteKind if raw.rec_type == "metadata" else ():
+        if value := fields.get_header(kind):
+            return Record(offset, date, home, note=Note(kind, value, version))
     if not is_answer or len(body) > MAX_BODY_BYTES:
         return None
     headers = {name.lower(): _as_latin1(value) for name, value in raw.http_headers.headers}

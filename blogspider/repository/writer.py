@@ -1,10 +1,12 @@
-"""Appending answers, moves and verdicts to the repository."""
+"""Appending answers and notes to the repository."""
 
+import fcntl
 import gzip
+import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cache
 from http.client import responses
 from io import BytesIO
 from pathlib import Path
@@ -14,8 +16,9 @@ from warcio.warcwriter import WARCWriter
 
 from blogspider import __version__
 from blogspider.errors import BlogspiderError
+from blogspider.model.clock import now_iso
 from blogspider.model.records import Fetched
-from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, MOVED_FIELD, VERDICT_FIELD
+from blogspider.repository import BLOG_FIELD, FILE_TIME, FORMAT, FORMAT_FIELD, Note
 
 FILE_BYTES = 1_000_000_000
 COMPRESSION = 3  # warcio's own gzip is fixed at 9, which costs more than parsing the page.
@@ -35,58 +38,76 @@ class RepositoryWriter:
         self._size = 0
 
     def add(self, home: str, answer: Fetched) -> None:
-        headers = [(name, value) for name, value in answer.headers.items() if name not in DROPPED_HEADERS]
-        headers.append(("content-length", str(len(answer.body))))
-        status = f"{answer.status} {responses.get(answer.status, '')}"
-        with self._appending() as warc:
-            record = warc.create_warc_record(
-                answer.url,
-                "response",
-                payload=BytesIO(answer.body),
-                length=len(answer.body),
-                http_headers=_Latin1Headers(status, headers, protocol="HTTP/1.1"),
-                warc_headers_dict=_fields(home, answer.fetched_at),
-            )
-            warc.write_record(record)
+        self._append(packed(response_record(home, answer)))
 
-    def add_move(self, home: str, new_home: str, date: str) -> None:
-        """Note that the pages stored for `home` so far are superseded by those of `new_home`."""
-        self._add_note(home, date, {MOVED_FIELD: new_home})
+    def add_note(self, home: str, note: Note, date: str | None = None) -> None:
+        fields = _fields(home, date or now_iso(), note.version) | {note.kind.value: note.value}
+        self._append(
+            packed(_record(lambda warc: warc.create_warc_record(home, "metadata", warc_headers_dict=fields)))
+        )
 
-    def add_verdict(self, home: str, verdict: str, date: str) -> None:
-        self._add_note(home, date, {VERDICT_FIELD: verdict})
-
-    def _add_note(self, home: str, date: str, note: dict[str, str]) -> None:
-        with self._appending() as warc:
-            fields = _fields(home, date) | note
-            warc.write_record(warc.create_warc_record(home, "metadata", warc_headers_dict=fields))
-
-    @contextmanager
-    def _appending(self) -> Iterator[WARCWriter]:
-        buffer = BytesIO()
-        yield WARCWriter(buffer, gzip=False, warc_version="1.1")
+    def _append(self, record: bytes) -> None:
         try:
-            if self._path is None or self._size > FILE_BYTES:
+            while not self._try_append(record):
                 self._start_file()
-            self._append(buffer.getvalue())
         except OSError as error:
             self._path = None
             raise BlogspiderError(
                 f"Cannot write to the repository {self._folder}: {error.strerror}."
             ) from None
 
-    def _start_file(self) -> None:
-        self._folder.mkdir(parents=True, exist_ok=True)
-        self._path = self._folder / f"{datetime.now(UTC):%Y%m%d%H%M%S}-{secrets.token_hex(4)}.warc.gz"
-        self._size = 0
-        about = {"software": f"blogspider/{__version__}", "format": "WARC File Format 1.1"}
-        with self._appending() as warc:
-            warc.write_record(warc.create_warcinfo_record(self._path.name, about))
-
-    def _append(self, record: bytes) -> None:
-        assert self._path
+    def _try_append(self, record: bytes) -> bool:
+        """False if the file is full, or if an erasure is replacing it."""
+        if self._path is None or self._size > FILE_BYTES:
+            return False
         with self._path.open("ab") as file:
-            self._size += file.write(gzip.compress(record, COMPRESSION, mtime=0))
+            try:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+            if not os.fstat(file.fileno()).st_nlink:
+                return False
+            self._size += file.write(record)
+        return True
+
+    def _start_file(self) -> None:
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        name = f"{datetime.now(UTC):{FILE_TIME}}-{secrets.token_hex(4)}.warc.gz"
+        about = {"software": f"blogspider/{__version__}", "format": "WARC File Format 1.1"}
+        self._path = self._folder / name
+        self._size = self._path.write_bytes(
+            packed(_record(lambda warc: warc.create_warcinfo_record(name, about)))
+        )
+
+
+writer_for = cache(RepositoryWriter)  # One for each process, and so one file.
+
+
+def response_record(home: str, answer: Fetched) -> bytes:
+    headers = [(name, value) for name, value in answer.headers.items() if name not in DROPPED_HEADERS]
+    headers.append(("content-length", str(len(answer.body))))
+    status = f"{answer.status} {responses.get(answer.status, '')}"
+    return _record(
+        lambda warc: warc.create_warc_record(
+            answer.url,
+            "response",
+            payload=BytesIO(answer.body),
+            length=len(answer.body),
+            http_headers=_Latin1Headers(status, headers, protocol="HTTP/1.1"),
+            warc_headers_dict=_fields(home, answer.fetched_at),
+        )
+    )
+
+
+def packed(record: bytes) -> bytes:
+    return gzip.compress(record, COMPRESSION, mtime=0)
+
+
+def _record(create: Callable[[WARCWriter], object]) -> bytes:
+    buffer = BytesIO()
+    warc = WARCWriter(buffer, gzip=False, warc_version="1.1")
+    warc.write_record(create(warc))
+    return buffer.getvalue()
 
 
 class _Latin1Headers(StatusAndHeaders):  # type: ignore[misc]
@@ -96,5 +117,5 @@ class _Latin1Headers(StatusAndHeaders):  # type: ignore[misc]
         self.headers_buff = self.to_str().encode("latin-1", "replace") + b"\r\n"
 
 
-def _fields(home: str, date: str) -> dict[str, str]:
-    return {"WARC-Date": date.replace("+00:00", "Z"), BLOG_FIELD: home, FORMAT_FIELD: str(FORMAT)}
+def _fields(home: str, date: str, version: int = FORMAT) -> dict[str, str]:
+    return {"WARC-Date": date.replace("+00:00", "Z"), BLOG_FIELD: home, FORMAT_FIELD: str(version)}

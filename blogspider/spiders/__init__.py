@@ -1,1 +1,1 @@
-"""`scrapy crawl blogs` and `scrapy crawl feeds`."""
+"""`blogs` crawls seeds, `feeds` refreshes, `lists` reads directories, and `archive` reads the repository."""

@@ -1,5 +1,6 @@
 """Small blogs that a test can put on the loopback web and then change."""
 
+import gzip
 import json
 import os
 import random
@@ -9,6 +10,7 @@ import sys
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from html import escape
+from pathlib import Path
 
 from blogspider.index import bulk
 from blogspider.model.clock import iso
@@ -39,7 +41,21 @@ class Entry:
 class Site:
     """An hAtom blog with a paged home page and, unless told otherwise, an Atom feed of its latest posts."""
 
-    def __init__(self, web, home, posts=3, feed=True, feed_length=10, links=None):
+    def __init__(
+        self,
+        web,
+        home,
+        posts=3,
+        feed=True,
+        feed_length=10,
+        links=None,
+        same_as=None,
+        whole=False,
+        paged=False,
+    ):
+        """`same_as` is the home of a blog with the same posts. The feed can be `whole` and `paged`."""
+        self.whole, self.paged = whole, paged
+        self.author = same_as or home
         self.web, self.home, self.feed_length = web, home, feed_length
         self.feed = home + "feed.xml" if feed else None
         self.entries = []
@@ -51,7 +67,7 @@ class Site:
     def add(self, slug, links=None, publish=True):
         day = date(2020, 1, 1) + timedelta(days=7 * len(self.entries))
         title = f"On the {slug.replace('-', ' ')}"
-        self.entries.append(Entry(slug, title, day, prose(self.home + slug), links or {}))
+        self.entries.append(Entry(slug, title, day, prose(self.author + slug), links or {}))
         if publish:
             self.publish()
         return self.entries[-1]
@@ -74,8 +90,12 @@ class Site:
             )
             address = self.home if number == 1 else f"{self.home}page/{number}/"
             pages[address] = self._page("Field Notes", f"<ul>{items}</ul>{older}")
-        if self.feed:
-            pages[self.feed] = self._atom(newest[: self.feed_length])
+        starts = range(0, max(1, len(newest)), self.feed_length) if self.feed else []
+        for start in starts if self.paged else starts[:1]:
+            older = self.paged and start != starts[-1] and f"{self.feed}?from={start + self.feed_length}"
+            pages[f"{self.feed}?from={start}" if start else self.feed] = self._atom(
+                newest[start:][: self.feed_length], older
+            )
         self.take_down()
         self.web.pages.update(pages)
         self._served = set(pages)
@@ -102,12 +122,15 @@ class Site:
             f'<footer><a rel="tag" href="{self.home}tag/walking/">walking</a></footer></article>',
         )
 
-    def _atom(self, entries):
+    def _atom(self, entries, older):
         items = "".join(
             f'<entry><id>{self.url(e)}</id><title>{escape(e.title)}</title><link href="{self.url(e)}"/>'
-            f"<published>{e.day}T09:00:00Z</published><updated>{e.day}T09:{e.edits:02}:00Z</updated></entry>"
+            f"<published>{e.day}T09:00:00Z</published><updated>{e.day}T09:{e.edits:02}:00Z</updated>"
+            + (f'<content type="html">{escape(f"<p>{e.text}</p>")}</content>' if self.whole else "")
+            + "</entry>"
             for e in entries
         )
+        items += f'<link rel="next" href="{older}"/>' if older else ""
         return (
             '<?xml version="1.0"?><feed xmlns="http://www.w3.org/2005/Atom">'
             f'<title>Field Notes</title><link href="{self.home}"/>{items}</feed>'
@@ -154,3 +177,43 @@ def blog_document(store, key="a.example"):
 
 def days_ago(days):
     return iso(datetime.now(UTC) - timedelta(days=days))
+
+
+def scrapy(env, *args, **options):
+    command = [sys.executable, "-m", "scrapy", *map(str, args), "-s", "DOWNLOAD_DELAY=0"]
+    env = {"SCRAPY_SETTINGS_MODULE": "blogspider.settings"} | env
+    return subprocess.run(command, env=env, capture_output=True, text=True, timeout=120, **options)
+
+
+def archived_bytes(env):
+    return b"".join(
+        gzip.decompress(path.read_bytes()) for path in Path(env["BLOGSPIDER_HOME"]).rglob("*.warc.gz")
+    )
+
+
+def days_later(env, tmp_path, days):
+    """The variables for a command that runs with the clock moved on."""
+    folder = tmp_path / f"clock{days}"
+    folder.mkdir(exist_ok=True)
+    later = dict(env)
+    with_startup_code(
+        later,
+        folder,
+        "import datetime as d\n"
+        "class Later(d.datetime):\n"
+        "    @classmethod\n"
+        f"    def now(cls, tz=None): return super().now(tz) + d.timedelta(days={days})\n"
+        "import sys, importlib.abc, importlib.machinery as m\n"
+        "class Loader(m.SourceFileLoader):\n"
+        "    def exec_module(self, module):\n"
+        "        super().exec_module(module)\n"
+        "        if getattr(module, 'datetime', None) is d.datetime: module.datetime = Later\n"
+        "class Finder(importlib.abc.MetaPathFinder):\n"
+        "    def find_spec(self, name, path, target=None):\n"
+        "        if name.startswith('blogspider.') and not name.startswith('blogspider.extract'):\n"
+        "            if spec := m.PathFinder.find_spec(name, path):\n"
+        "                spec.loader = Loader(name, spec.origin)\n"
+        "            return spec\n"
+        "sys.meta_path.insert(0, Finder())\n",
+    )
+    return later

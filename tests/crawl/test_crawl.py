@@ -1,22 +1,16 @@
 """`blogspider run` and `scrapy crawl blogs` on well-behaved blogs."""
 
 import csv
-import subprocess
-import sys
 import threading
-from pathlib import Path
 
 import pytest
 
-from tests.crawl.sites import Site, crawl, exported, post_urls, start, with_startup_code
+from tests.crawl.sites import Site, crawl, exported, post_urls, scrapy, start, with_startup_code
 from tests.support.web import Answer, redirect
 
-PROJECT = Path(__file__).parents[2]
 
-
-def scrapy(env, *args):
-    command = [sys.executable, "-m", "scrapy", "crawl", *map(str, args), "-s", "DOWNLOAD_DELAY=0"]
-    done = subprocess.run(command, env=env, cwd=PROJECT, capture_output=True, text=True, timeout=120)
+def scrapy_crawl(env, *args):
+    done = scrapy(env, "crawl", *args)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 
@@ -134,7 +128,7 @@ def test_scrapy_crawl_exports_posts_and_keeps_formulas_as_text(env, cli, web, tm
     site.entries[0].title = "=1+1 and other sums"
     site.publish()
     (tmp_path / "seeds.txt").write_text(f"{site.home}\nnot an address\n")
-    done = scrapy(
+    done = scrapy_crawl(
         env, "blogs", "-a", f"seeds={tmp_path}/seeds.txt", "-a", "depth=0", "-O", tmp_path / "out.csv"
     )
     assert done.returncode == 0
@@ -144,12 +138,12 @@ def test_scrapy_crawl_exports_posts_and_keeps_formulas_as_text(env, cli, web, tm
     assert "'=1+1 and other sums" in [row["title"] for row in rows]
 
     site.add("fresh")
-    assert "1 new post" in scrapy(env, "feeds", "-a", "all=true").stderr
+    assert "1 new post" in scrapy_crawl(env, "feeds", "-a", "all=true").stderr
 
 
 def test_a_crawl_closed_by_a_scrapy_limit_indexes_what_it_fetched(env, cli, web):
     site = Site(web, "http://a.example/", posts=150)
-    done = scrapy(env, "blogs", "-a", f"seeds={site.home}", "-s", "CLOSESPIDER_PAGECOUNT=30")
+    done = scrapy_crawl(env, "blogs", "-a", f"seeds={site.home}", "-s", "CLOSESPIDER_PAGECOUNT=30")
     assert done.returncode == 0
     assert 10 < len(post_urls(cli)) < 60
 
@@ -165,7 +159,7 @@ def test_a_crawl_closed_by_a_scrapy_limit_indexes_what_it_fetched(env, cli, web)
     ],
 )
 def test_scrapy_crawl_names_a_bad_argument(env, arguments, message):
-    done = scrapy(env, "blogs", *arguments)
+    done = scrapy_crawl(env, "blogs", *arguments)
     assert done.returncode == 1
     assert message in done.stderr
     assert len(done.stderr.splitlines()) == 1
@@ -210,10 +204,9 @@ def test_a_long_run_can_be_searched_before_it_ends(cli, env, web, tmp_path):
     with_startup_code(
         hasty,
         tmp_path,
-        "import blogspider.settings as s, blogspider.cli.early_ranking as e\n"
-        "s.DOWNLOAD_TIMEOUT, e.FIRST_WAIT_SECONDS = 200, 1",
+        "import blogspider.settings as s; s.DOWNLOAD_TIMEOUT = 200",
     )
-    with start(hasty, "run", quick.home, slow.home, "--delay", 0) as process:
+    with start(hasty, "run", quick.home, slow.home, "--delay", 0.01) as process:
         try:
             next(line for line in process.stderr if "Ranked 3 posts in 1 blog" in line)
             assert quick.home in cli("search", "walking", check=True).stdout

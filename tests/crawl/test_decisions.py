@@ -7,13 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.crawl import schedule
-from blogspider.crawl.claims import Claims
-from blogspider.crawl.frontier import BARREN_LISTINGS, Frontier
-from blogspider.crawl.outcome import Outcome
-from blogspider.crawl.tasks import Task, admissible
-from blogspider.fetch.answers import redirect_target, retry_after
-from blogspider.fetch.robots import read_rules
+from blogspider.crawl.deletions import looks_like_an_outage
+from blogspider.crawl.fair_queue import FairQueue
+from blogspider.crawl.frontier import BARREN_LISTINGS, SITEMAP_SAMPLE, Frontier
+from blogspider.crawl.limits import Share
+from blogspider.crawl.nesting import NestedBlogs
+from blogspider.crawl.visit import Outcome, Visit
+from blogspider.crawl.visit_queue import VisitQueue
+from blogspider.middlewares.robots import Rules
+from blogspider.model import schedule
+from blogspider.model.answers import redirect_target, retry_after
+from blogspider.model.blog_state import BlogState, Contents, Retries, State
+from blogspider.model.clock import iso, parse_iso
+from blogspider.model.problems import FetchFailed, Trouble
 from blogspider.model.records import Fetched
 from blogspider.model.urls import within
 
@@ -65,7 +71,7 @@ def answer(status, **headers):
     ],
 )
 def test_retry_after(value, seconds):
-    assert retry_after(answer(503, retry_after=value)) == seconds
+    assert retry_after(value, NOW) == seconds
 
 
 @pytest.mark.parametrize(("are_posts", "expected"), [(True, 100), (False, BARREN_LISTINGS)])
@@ -88,7 +94,7 @@ def test_a_redirect_loses_credentials_and_keeps_raw_korean():
 @given(st.text(st.characters(max_codepoint=255)))
 def test_no_header_raises(value):
     assert redirect_target(answer(302, location=value)) != ""
-    assert (retry_after(answer(429, retry_after=value)) or 0) >= 0
+    assert (retry_after(value, NOW) or 0) >= 0
 
 
 @given(st.dictionaries(st.integers(0, 60), st.lists(st.integers(0, 60))), st.integers(1, 70))
@@ -123,23 +129,105 @@ def test_a_stale_sitemap_does_not_use_up_the_budget_before_the_links():
             fetched.append(step.key)
             frontier.note(step.key, answered=False)
     assert fetched[:3] == ["a.example/old4999", "a.example/new", "a.example/old0"]
-    assert len(set(fetched)) == len(fetched) < 700
-    assert frontier.exhausted_budget == "pages"
+    assert len(set(fetched)) == len(fetched) < 4 * SITEMAP_SAMPLE
+
+
+def test_a_sitemap_that_only_starts_with_dead_addresses_is_read():
+    frontier = Frontier("http://a.example/", "a.example", [], max_posts=1000)
+    frontier.add_mapped({f"a.example/p{n}": f"http://a.example/p{n}" for n in range(600)})
+    while wave := frontier.next_wave():
+        for step in wave:
+            is_alive = int(step.key.rpartition("p")[2]) >= 400
+            frontier.note(step.key, answered=is_alive, likely_post=is_alive)
+    assert frontier.posts == 200
 
 
 @given(st.lists(st.booleans(), max_size=30), st.integers(0, 10), st.integers())
 def test_timing_cannot_change_which_candidates_get_in(is_blog, budget, seed):
     dice = random.Random(seed)
-    tasks = [
-        Task(run="r", since="", url=f"http://s{n}.example/", depth=1, votes=-n) for n in range(len(is_blog))
+    queue = VisitQueue(None, None, Share(), budget)
+    running = queue.add_candidates(
+        Visit(url=f"http://s{n}.example/", depth=1, votes=-n) for n in range(len(is_blog))
+    )
+    while running:
+        visit = running.pop(dice.randrange(len(running)))
+        running += queue.finish(visit, Outcome("blog" if is_blog[-visit.votes] else "empty", visit.url))
+    admitted = [
+        -visit.votes for visit in queue.visits.values() if visit.outcome and visit.outcome.kind == "blog"
     ]
-    while admissible(tasks, budget, lambda task: True):
-        present = dice.choice([{0}, {1}, {0, 1}])  # Two workers come and go.
-        if allowed := admissible(tasks, budget, lambda task, present=present: task.votes % 2 in present):
-            task = dice.choice(allowed)
-            task.outcome = Outcome("blog" if is_blog[-task.votes] else "empty", task.url)
-    admitted = [-task.votes for task in tasks if task.outcome and task.outcome.kind == "blog"]
     assert admitted == [n for n, blog in enumerate(is_blog) if blog][:budget]
+
+
+@given(st.integers(0, 500), st.integers(1, 9))
+def test_the_workers_parts_add_up_to_the_budget(budget, workers):
+    assert sum(Share(number, workers).part_of(budget) for number in range(1, workers + 1)) == budget
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 2), st.integers(-2, 2))), st.integers())
+def test_the_fair_queue_hands_out_everything_within_its_widths_and_the_best_first(items, seed):
+    dice, queue, out, left = random.Random(seed), FairQueue(host_width=1, operator_width=2), [], {}
+    for number, (host, operator, priority) in enumerate(items):
+        left[number] = (f"{host}.{operator}", str(operator), priority)
+        queue.push(number, priority, f"{host}.{operator}", str(operator))
+    while left or out:
+        free = [
+            priority
+            for host, operator, priority in left.values()
+            if all(each.host != host for each in out) and sum(each.operator == operator for each in out) < 2
+        ]
+        if out and (not free or dice.random() < 0.3):
+            done = out.pop(dice.randrange(len(out)))
+            queue.release_operator(done.operator)
+            if parked := queue.release_host(done.host):
+                queue.put_back(parked)
+        else:
+            out.append(queue.pop(least_priority=-9))
+            assert left.pop(out[-1].item)[2] == max(free)
+            assert len({each.host for each in out}) == len(out)
+    assert queue.pop(least_priority=-9) is None
+
+
+def test_operators_take_turns():
+    queue = FairQueue(host_width=9, operator_width=9)
+    for operator in "aaabbc":
+        queue.push(operator, 0, operator, operator)
+    assert "".join(queue.pop(0).item for _ in range(6)) == "abcaba"
+
+
+@pytest.mark.parametrize(
+    ("lost", "kept", "still_listed", "is_outage"),
+    [
+        (1, 0, False, False),
+        (1, 0, True, True),
+        (4, 0, False, False),
+        (5, 0, False, True),
+        (6, 3, True, False),
+        (7, 3, False, True),
+    ],
+)
+def test_a_mass_loss_is_taken_for_an_outage(lost, kept, still_listed, is_outage):
+    assert looks_like_an_outage(lost, kept, still_listed=still_listed) == is_outage
+
+
+def test_a_blogs_state_goes_through_failure_closure_and_removal():
+    state, contents = BlogState(url="http://a.example/", depth=1), Contents(post_count=3)
+    assert state.checked(NOW, Contents()).next_check is None  # Discovery rejected it.
+    closed = Trouble("The home page", FetchFailed("robots"))
+    state = (
+        state.checked(NOW, contents)
+        .failed(NOW, contents, closed)
+        .failed(NOW + timedelta(days=1), Contents(), closed)
+    )
+    assert (state.state, state.failures, state.closed_since) == (State.CLOSED, 2, iso(NOW))
+    assert state.next_check == iso(NOW + timedelta(days=1, hours=2))
+    assert state.checked(NOW, contents).closed_since is None
+    assert (state.removed().next_check, state.removed().reinstated(NOW).next_check) == (None, iso(NOW))
+
+
+def test_pages_that_failed_are_retried_at_once_and_then_ever_later():
+    state = BlogState(url="http://a.example/")
+    checks = [state.checked(NOW, Contents(), Retries(1, failures)).next_check for failures in (1, 2, 3)]
+    assert [(parse_iso(check) - NOW) / timedelta(hours=1) for check in checks] == [0, 1, 2]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
@@ -157,7 +245,9 @@ def test_timing_cannot_change_which_candidates_get_in(is_blog, budget, seed):
 )
 def test_a_robots_group_is_ours_only_by_our_whole_name(named, is_for_us, newline):
     lines = ["User-agent: * # anyone", "Crawl-delay: 1", "", f"User-agent: {named}", "Crawl-delay: 2"]
-    assert read_rules("blogspider", newline.join(lines).encode()).crawl_delay == (2 if is_for_us else 1)
+    assert Rules("blogspider", newline.join(lines).encode()).crawl_delay("blogspider") == (
+        2 if is_for_us else 1
+    )
 
 
 BLOG_KEYS = st.lists(st.sampled_from(["/a", "/ab", "/b", "?c=1"]), max_size=3).map(
@@ -167,8 +257,8 @@ BLOG_KEYS = st.lists(st.sampled_from(["/a", "/ab", "/b", "?c=1"]), max_size=3).m
 
 @given(st.sets(BLOG_KEYS), BLOG_KEYS, BLOG_KEYS)
 def test_a_blog_leaves_alone_exactly_the_claims_inside_it(keys, outer, moving):
-    claims = Claims(keys)
+    nested = NestedBlogs(keys)
     inside = {key for key in keys if key != outer and within(key, outer)}
-    with claims.lifted(moving):
-        assert claims.nested_in(outer) == sorted(inside - {moving})
-    assert claims.nested_in(outer) == sorted(inside)
+    assert nested.inside(outer) == sorted(inside)
+    nested.discard(moving)
+    assert nested.inside(outer) == sorted(inside - {moving})

@@ -2,10 +2,9 @@
 
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
-from blogspider.crawl import tasks
-from blogspider.crawl.crew import Crew
-from blogspider.crawl.limits import Limits, Share
+from blogspider.crawl.limits import Share
 from tests.crawl.sites import Site, crawl, exported
 
 
@@ -64,19 +63,21 @@ def test_two_workers_share_the_hosts_and_give_a_single_workers_exports(
         Site(web, f"http://{name}.example/")
     seeds = [Site(web, f"http://s{n}.example/", links=linking(*found[n:])).home for n in range(4)]
     assert {Share(1, 2).owner_of(url) for url in linking(*found)} == {1, 2}
-    crawl(cli, *seeds, depth=1, options=["--max-new-blogs", 6])
+    crawl(cli, *seeds, depth=1)
 
     web.log.clear()
-    shared = make_store()
-    workers = [lambda *a, env=make_env(shared) | web.env, **k: run_cli(env, *a, **k) for _ in range(2)]  # noqa: B008
+    shared, patience = make_store(), {"BLOGSPIDER_CRAWL_WORKER_WAIT": "15"}
+    workers = [
+        lambda *a, env=make_env(shared) | web.env | patience, **k: run_cli(env, *a, **k) for _ in range(2)
+    ]
 
     def work(number):
-        crawl(workers[number - 1], *seeds, depth=1, options=["--max-new-blogs", 6, "--worker", f"{number}/2"])
+        crawl(workers[number - 1], *seeds, depth=1, options=["--worker", f"{number}/2"])
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(work, [1, 2]))
     assert max(Counter(web.requested()).values()) == 1
-    assert len(blog_hosts(cli)) == 10
+    assert len(blog_hosts(cli)) == 12
     assert exported(workers[0]) == exported(cli)
     assert exported(workers[1], "blogs") == exported(cli, "blogs")
 
@@ -95,7 +96,7 @@ def test_an_absent_workers_share_waits_for_it(cli, env, web):
     theirs = [url for url in seeds if Share(2, 2).owns(url)]
     assert 0 < len(theirs) < len(seeds)
     done = crawl(cli, *seeds, options=["--worker", "1/2"])
-    assert f"Left for worker 2/2, which is not running: {len(theirs)} blog" in done.stderr
+    assert f"Left for the other workers: {len(theirs)} site" in done.stderr
     assert not set(theirs) & set(web.requested())
     web.log.clear()
     crawl(cli, *seeds, options=["--worker", "2/2"])
@@ -103,26 +104,16 @@ def test_an_absent_workers_share_waits_for_it(cli, env, web):
     assert len(blog_hosts(cli)) == 6
 
 
-def test_an_absent_worker_keeps_its_place_in_the_budget(cli, env, web):
+def test_a_site_found_for_an_absent_worker_waits_in_the_queue(cli, env, web, store):
     env["BLOGSPIDER_CRAWL_WORKER_WAIT"] = "0"
     found = [f"found{number}" for number in range(8)]
     for name in found:
         Site(web, f"http://{name}.example/")
-    assert {Share(1, 2).owner_of(url) for url in linking(*found[:4])} == {1, 2}
     seed = Site(web, "http://seed.example/", links=linking(*found)).home
     first = Share(1, 2).owner_of(seed)
     for number in (first, 3 - first):
         crawl(cli, seed, depth=1, options=["--max-new-blogs", 4, "--worker", f"{number}/2"])
-    assert blog_hosts(cli) == [*found[:4], "seed"]
-
-
-def test_a_finished_run_is_kept_until_its_last_worker_leaves(cli, store, web):
-    seed = Site(web, "http://seed.example/").home
-    ours = Share(1, 2).owner_of(seed)
-    limits = Limits(depth=0)
-    run = tasks.run_id([seed], limits.depth, limits.max_new_blogs, limits.max_posts, 2)
-    with Crew(store, run, Share(3 - ours, 2), grace_seconds=0).join():
-        crawl(cli, seed, options=["--worker", f"{ours}/2"])
-    assert [task.outcome.kind for task in tasks.load(store, run).values()] == ["blog"]
-    crawl(cli, seed, options=["--worker", f"{3 - ours}/2"])
-    assert tasks.load(store, run) == {}
+    owners = Counter(Share(1, 2).owner_of(f"http://{name}.example/") for name in blog_hosts(cli)[:-1])
+    assert owners == {1: 2, 2: 2}
+    store.refresh("tasks")
+    assert store.count("tasks") == 0

@@ -28,7 +28,7 @@ def test_a_blog_that_moves_stays_one_blog_and_keeps_its_verdict(cli, web):
     cli("block", old.home, check=True)
     old.take_down()
     expired.take_down()
-    new = Site(web, "http://new.example/")
+    new = Site(web, "http://new.example/", same_as=old.home)
     web.pages["http://old.example/*"] = lambda request: redirect(request.url.replace("old.", "new."))
     web.pages["http://expired.example/*"] = redirect("http://registrar.example/")
     web.pages["http://registrar.example/"] = "<html><title>Domains</title><p>Register yours.</p></html>"
@@ -42,7 +42,8 @@ def test_a_blog_that_moves_stays_one_blog_and_keeps_its_verdict(cli, web):
 
 
 def test_a_move_by_meta_refresh(cli, web):
-    old, new = Site(web, "http://old.example/"), Site(web, "http://new.example/")
+    old = Site(web, "http://old.example/")
+    new = Site(web, "http://new.example/", same_as=old.home)
     crawl(cli, old.home)
     old.take_down()
     for url in [old.home, *old.urls]:
@@ -89,7 +90,7 @@ def test_a_move_into_another_workers_share(cli, web):
     old = Site(web, "http://old.example/")
     first = Share(1, 2).owner_of(old.home)
     homes = (f"http://new{number}.example/" for number in range(20))
-    new = Site(web, next(home for home in homes if Share(1, 2).owner_of(home) != first))
+    new = Site(web, next(home for home in homes if Share(1, 2).owner_of(home) != first), same_as=old.home)
     crawl(cli, old.home)
     old.take_down()
     web.pages[old.home + "*"] = lambda request: redirect(request.url.replace(old.home, new.home))
@@ -106,3 +107,31 @@ def test_a_platforms_address_and_its_custom_domain_are_one_blog(cli, web):
         web.pages[url.replace(own.home, tenant)] = page.replace(own.home, tenant).replace("<head>", canonical)
     crawl(cli, tenant, own.home)
     assert post_urls(cli) == own.urls
+
+
+def test_a_redirect_to_a_site_without_the_posts_is_a_failure_and_heals(cli, web):
+    sold, in_hotel, partly = (
+        Site(web, f"http://{name}.example/", posts=8) for name in ("sold", "guest", "partly")
+    )
+    sites = [in_hotel, partly, sold]
+    crawl(cli, *(site.home for site in sites))
+    cli("allow", sold.home, check=True)
+    before = exported(cli), exported(cli, "blogs")
+    casino, hotel = Site(web, "http://casino.example/", posts=8), Site(web, "http://hotel.example/")
+    rest = Site(web, "http://rest.example/", posts=1, same_as=partly.home)
+    for site in sites:
+        site.take_down()
+    web.pages[sold.home + "*"] = lambda request: redirect(request.url.replace(sold.home, casino.home))
+    web.pages[partly.home + "*"] = redirect(rest.home)
+    web.pages[in_hotel.home + "*"] = f'<html><meta http-equiv="refresh" content="0; url={hotel.home}"></html>'
+    assert "Problems with 3 blogs" in refresh(cli).stderr
+    assert (exported(cli), exported(cli, "blogs")) == before
+    assert f"to {casino.home}, where the blog's posts are not" in cli("status", sold.home).stdout
+    assert "has not been crawled" in cli("status", casino.home).stderr
+    cli("reindex", check=True)
+    assert (exported(cli), exported(cli, "blogs")) == before
+
+    for site in sites:
+        del web.pages[site.home + "*"]
+        site.add("fresh")
+    assert "3 new posts, 0 edited, 0 gone" in refresh(cli).stderr

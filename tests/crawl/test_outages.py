@@ -1,12 +1,13 @@
 """A failure that may pass deletes nothing, is explained, and heals."""
 
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
 from blogspider.index import bulk
 from blogspider.model.clock import parse_iso
-from tests.crawl.sites import Site, blog_document, crawl, days_ago, exported, post_urls, refresh
+from tests.crawl.sites import Site, blog_document, crawl, days_ago, days_later, exported, post_urls, refresh
 from tests.support.web import Answer, redirect
 
 NOTICE = "<html><title>Maintenance</title><p>We will be back soon.</p></html>"
@@ -50,9 +51,9 @@ def test_a_post_that_fails_at_first_is_tried_again_though_the_feed_is_unchanged(
     late, broken = site.add("late"), site.add("broken")
     web.pages[site.url(broken)] = Answer(status=500)
     del web.pages[site.url(late)]
-    assert "2 pages failed for now" in refresh(cli).stderr
+    assert "2 pages failed for now. A refresh tries again." in refresh(cli).stderr
     site.publish()
-    refresh(cli)
+    assert "Checked 1 blog" in cli("refresh", "--delay", 0, check=True).stderr
     assert post_urls(cli) == site.urls
 
 
@@ -124,3 +125,70 @@ def test_a_seed_that_is_down_at_first_keeps_its_http_fallback(cli, web):
     site = Site(web, "http://a.example/")
     refresh(cli)
     assert post_urls(cli) == site.urls
+
+
+SHUT = '<html><head><title>Log in</title><meta name="robots" content="noindex"></head><p>Members only.</p>'
+PARKED = (
+    '<html><title>Cheap loans</title><article class="hentry"><h1 class="entry-title">Cheap loans</h1>'
+    f'<time class="published">2024-01-01</time><div class="entry-content">{"Borrow now. " * 90}</div>'
+)
+
+
+def test_every_cause_of_a_mass_loss_waits_two_weeks_and_is_then_counted(cli, env, web, run_cli, tmp_path):
+    causes = {
+        "shut": lambda page: SHUT,
+        "header": lambda page: Answer(page, headers={"x-robots-tag": "noindex"}, etag=False),
+        "gone": lambda page: Answer(status=410),
+        "login": lambda page: redirect("/login"),
+        "notice": lambda page: NOTICE,
+    }
+    sites = {name: Site(web, f"http://{name}.example/", posts=6) for name in [*causes, "parked"]}
+    homes = [site.home for site in sites.values()]
+    crawl(cli, *homes)
+    before = exported(cli), exported(cli, "blogs")
+    for name, site in sites.items():
+        web.pages[site.home + "login"] = SHUT
+        web.pages |= {url: causes.get(name, lambda page: PARKED)(web.pages[url]) for url in site.urls}
+    web.pages[sites["shut"].home] = SHUT
+    assert crawl(cli, *homes).stderr.count("6 posts went missing at once") == 6
+    assert (exported(cli), exported(cli, "blogs")) == before
+    cli("reindex", check=True)
+    assert (exported(cli), exported(cli, "blogs")) == before
+
+    sites.pop("parked").publish()
+    later = partial(run_cli, days_later(env, tmp_path, 15))
+    assert "0 new posts, 0 edited, 30 gone" in refresh(later).stderr
+    assert [blog["url"] for blog in exported(cli, "blogs")] == ["http://parked.example/"]
+    later("reindex", check=True)
+    assert len(post_urls(cli)) == 6
+
+
+def test_a_few_doubted_posts_that_are_all_missing_are_compared_with_others(cli, web):
+    pruned, broken = (
+        Site(web, f"http://{name}.example/", posts=30, feed_length=6) for name in ("pruned", "broken")
+    )
+    crawl(cli, pruned.home, broken.home)
+    kept = broken.urls
+    for site in (pruned, broken):
+        del site.entries[-6:]
+        site.publish()
+    web.pages |= dict.fromkeys(kept, SHUT)
+    assert "6 gone" in refresh(cli).stderr
+    assert post_urls(cli) == kept + pruned.urls
+
+
+def test_a_site_that_stays_closed_for_two_weeks_leaves_the_results(cli, env, web, run_cli, tmp_path):
+    site, other = Site(web, "http://a.example/"), Site(web, "http://b.example/")
+    crawl(cli, site.home, other.home)
+    web.pages[site.home + "robots.txt"] = "User-agent: *\nDisallow: /"
+    refresh(cli)
+    refresh(partial(run_cli, days_later(env, tmp_path, 13)))
+    assert post_urls(cli) == site.urls + other.urls
+    later = partial(run_cli, days_later(env, tmp_path, 15))
+    assert "3 gone" in refresh(later).stderr
+    assert site.home not in cli("search", "walking").stdout
+    later("reindex", check=True)
+    assert post_urls(cli) == other.urls
+    del web.pages[site.home + "robots.txt"]
+    refresh(later)
+    assert post_urls(cli) == site.urls + other.urls

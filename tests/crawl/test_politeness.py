@@ -18,15 +18,17 @@ def test_robots_txt_is_read_as_the_rfc_says(cli, web):
         "\ufeffUser-agent: BlogSpider\nDisallow: /2020/\nAllow: /2020/*/note-1/$\n\n"
         "User-agent: *\nDisallow: /\n"
     )
-    web.pages[denied.home + "robots.txt"] = Answer(status=403)
+    web.pages[denied.home + "robots.txt"] = Answer(status=403, headers={"cf-mitigated": "challenge"})
+    blank = Site(web, "http://blank.example/")
+    web.pages[blank.home + "robots.txt"] = Answer(status=204)
     web.pages[broken.home + "robots.txt"] = Answer(status=500)
     web.pages[moved.home + "robots.txt"] = redirect("http://rules.example/robots.txt")
     web.pages["http://rules.example/robots.txt"] = web.pages[closed.home + "robots.txt"] = (
         "User-agent: *\nDisallow: /"
     )
-    done = crawl(cli, *(f"http://{name}.example/" for name in names))
-    assert post_urls(cli) == [*denied.urls, ours.urls[1]]
-    assert ours.urls[0] not in web.requested()
+    done = crawl(cli, *(f"http://{name}.example/" for name in names), blank.home)
+    assert post_urls(cli) == blank.urls + denied.urls + ours.urls  # The feed, which is open, lists them.
+    assert set(ours.urls) & set(web.requested()) == {ours.urls[1]}
     for site in (broken, moved, closed):
         assert {url for url in web.requested() if url.startswith(site.home)} == {site.home + "robots.txt"}
     assert f"{closed.home} is closed to crawlers by robots.txt" in done.stderr
@@ -70,3 +72,25 @@ def test_retry_after_is_waited_out(cli, web):
     refused = next(index for index, request in enumerate(web.log) if request.status == 429)
     assert web.log[refused + 1].at - web.log[refused].at >= 2
     assert post_urls(cli) == site.urls
+
+
+def test_a_429_with_no_retry_after_slows_the_crawl_down(cli, web):
+    site = Site(web, "http://touchy.example/", posts=2)
+    answers = [web.pages[site.feed], Answer(status=429)]
+    web.pages[site.feed] = lambda request: answers.pop()
+    crawl(cli, site.home)
+    refused = next(index for index, request in enumerate(web.log) if request.status == 429)
+    assert min(gaps(web, "touchy.example")[refused : refused + 2]) >= 3
+    assert post_urls(cli) == site.urls
+
+
+def test_a_redirect_that_waits_for_its_cookie_gets_it_and_no_other_request_does(cli, web):
+    site = Site(web, "http://a.example/")
+    home, again = (
+        web.pages[site.home],
+        Answer(status=302, headers={"location": site.home, "set-cookie": "seen=1; Path=/"}),
+    )
+    web.pages[site.home] = lambda request: home if request.headers.get("cookie") == "seen=1" else again
+    crawl(cli, site.home)
+    assert post_urls(cli) == site.urls
+    assert {request.url for request in web.log if "cookie" in request.headers} == {site.home}

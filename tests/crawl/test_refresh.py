@@ -1,9 +1,10 @@
 """Staying fresh: new, edited and deleted posts."""
 
 import signal
+from functools import partial
 
 from blogspider.index import bulk
-from tests.crawl.sites import Site, crawl, days_ago, exported, post_urls, prose, refresh, start
+from tests.crawl.sites import Site, crawl, days_ago, days_later, exported, post_urls, prose, refresh, start
 from tests.support.web import Answer
 
 
@@ -125,3 +126,48 @@ def test_a_lifted_removal_is_crawled_afresh(cli, web):
     assert post_urls(cli) == site.urls
     cli("reindex", check=True)
     assert post_urls(cli) == site.urls
+
+
+def test_posts_that_scrolled_out_of_the_feed_are_read_back(cli, web):
+    options = {"listed": {}, "paged": {"paged": True}, "feedless": {"feed": False}, "capped": {}}
+    sites = [Site(web, f"http://{name}.example/", posts=50, **given) for name, given in options.items()]
+    crawl(cli, *(site.home for site in sites[:3]))
+    crawl(cli, sites[3].home, options=["--max-posts", 45])
+    before = set(post_urls(cli))
+    added = [site.url(site.add(f"later-{number}", publish=False)) for site in sites for number in range(47)]
+    for site in sites:
+        site.publish()
+    refresh(cli)
+    assert set(post_urls(cli)) == before | set(added)
+
+
+def test_the_budget_of_posts_holds_at_the_next_refresh(cli, web):
+    sites = [
+        Site(web, "http://a.example/", posts=30),
+        Site(web, "http://b.example/", posts=30, feed_length=30, whole=True),
+    ]
+    crawl(cli, *(site.home for site in sites), options=["--max-posts", 12])
+    for site in sites:
+        site.add("fresh")
+    refresh(cli)
+    newest = sorted(site.url(entry) for site in sites for entry in site.entries[-13:])
+    assert post_urls(cli) == newest
+    cli("reindex", check=True)
+    assert post_urls(cli) == newest
+
+
+def test_one_refresh_with_the_clock_ahead_freezes_nothing(cli, env, web, run_cli, tmp_path):
+    site = Site(web, "http://a.example/", feed_length=2)
+    crawl(cli, site.home)
+    oldest, _, newest = site.entries
+    newest.text, newest.edits = prose("in the future"), 1
+    site.publish()
+    refresh(partial(run_cli, days_later(env, tmp_path, 400)))
+
+    newest.text, newest.edits, oldest.text = prose("back in the present"), 2, prose("mended")
+    site.add("fresh")
+    cli("refresh", "--delay", 0, check=True)
+    texts = [entry.text for entry in site.entries]
+    assert sorted(post["text"] for post in exported(cli)) == sorted(texts)
+    run_cli(days_later(env, tmp_path, 500), "reindex", check=True)
+    assert sorted(post["text"] for post in exported(cli)) == sorted(texts)

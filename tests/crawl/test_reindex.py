@@ -17,7 +17,7 @@ from blogspider.index import schema
 from blogspider.model.records import Fetched
 from blogspider.repository.reader import answer_at, archives, records
 from blogspider.repository.writer import RepositoryWriter
-from tests.crawl.sites import Site, crawl, exported, post_urls, refresh
+from tests.crawl.sites import Site, blog_document, crawl, exported, post_urls, refresh
 
 
 def archived_urls(config):
@@ -74,17 +74,15 @@ def test_verdicts_outlast_the_loss_of_the_engines_data(
     assert len(exported(cli, "blogs")) == 4
 
 
-def test_an_index_of_another_version_is_refused_until_it_is_rebuilt(cli, web, store):
+def test_an_index_of_a_later_version_is_refused_until_it_is_rebuilt(cli, web, store):
     site = Site(web, "http://a.example/")
     crawl(cli, site.home)
     before = exported(cli)
-    store.request("PUT", f"/{store.name('posts')}/_mapping", {"_meta": {"version": 0}})
+    store.request("PUT", f"/{store.name('posts')}/_mapping", {"_meta": {"version": 99}})
     for command in (["search", "walking"], ["export", "posts"], ["run", site.home]):
         done = cli(*command)
         assert (done.returncode, done.stdout) == (1, "")
-        assert "blogspider reindex" in done.stderr
-    cli("reindex", check=True)
-    assert exported(cli) == before
+        assert "Upgrade blogspider" in done.stderr
 
     schema.drop(store)  # The engine's data is lost altogether.
     cli("reindex", check=True)
@@ -93,9 +91,9 @@ def test_an_index_of_another_version_is_refused_until_it_is_rebuilt(cli, web, st
 
 def test_a_torn_record_costs_only_itself_and_only_with_consent(cli, env, web, config):
     env["BLOGSPIDER_CRAWL_PROCESSES"] = "1"
-    site = Site(web, "http://a.example/", posts=5)
+    site = Site(web, "http://a.example/", posts=5, feed=False)
     crawl(cli, site.home)
-    (path,) = archives(repository.folder(config))
+    (path,) = (p for p in archives(repository.folder(config)) if any(each.answer for each in records(p)))
     last = list(records(path))[-1]
     path.write_bytes(path.read_bytes()[: last.offset + 200])
     done = cli("reindex")
@@ -153,3 +151,34 @@ def test_every_whole_record_survives_damage_to_another(tmp_path, bodies, data):
     whole = {answer.url: answer.body for answer in answers}
     assert found.items() <= whole.items()
     assert whole.keys() - found.keys() <= {answers[torn].url}
+
+
+def test_a_restore_from_the_repository_alone_keeps_seeds_apart_from_other_sites(cli, web, store):
+    Site(web, "http://friend.example/")
+    web.pages["http://firm.example/"] = "<html><title>Firm</title><p>We sell hinges.</p></html>"
+    links = {"http://friend.example/": "a friend", "http://firm.example/": "a firm"}
+    seed = Site(web, "http://seed.example/", posts=8, feed_length=2, links=links)
+    crawl(cli, seed.home, depth=1)
+    crawl(cli, seed.home, options=["--max-posts", 500])
+    schema.drop(store)
+    cli("reindex", check=True)
+    found = {name: blog_document(store, f"{name}.example") for name in ("seed", "friend", "firm")}
+    assert {name: (blog["depth"], bool(blog["next_check"])) for name, blog in found.items()} == {
+        "seed": (0, True),
+        "friend": (1, True),
+        "firm": (1, False),
+    }
+    assert found["seed"]["max_posts"] == 500
+
+
+def test_a_page_that_differs_only_in_a_nonce_is_archived_once(cli, web, config):
+    site = Site(web, "http://a.example/")
+    for url, page in list(web.pages.items()):
+        web.pages[url] = lambda request, page=page: page.replace(
+            "<title>", f"<!-- {uuid.uuid4()} --><title>", 1
+        )
+    crawl(cli, site.home)
+    once = archived_urls(config)
+    crawl(cli, site.home)
+    refresh(cli)
+    assert archived_urls(config) == once == sorted([site.home, site.feed, *site.urls])

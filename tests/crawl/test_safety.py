@@ -18,12 +18,18 @@ import trustme
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.fetch import addresses
-from blogspider.fetch.failures import FetchFailed
+from blogspider.handler import PublicResolver
+from blogspider.model import addresses
+from blogspider.model.problems import FetchFailed
 from tests.crawl.sites import Site, crawl, exported, post_urls, prose, refresh, with_startup_code
 from tests.support.web import Answer, Web, redirect
 
 MEMORY_CAP = 3 << 30
+RESOLVE_TO_LOOPBACK = (  # As a hostile DNS record can.
+    "import socket\n"
+    "socket.getaddrinfo = lambda host, *a, real=socket.getaddrinfo, **k: "
+    "real('127.0.0.1' if str(host).endswith('.example') else host, *a, **k)"
+)
 
 
 def link_from_home(web, site, *urls):
@@ -93,10 +99,10 @@ def test_a_page_that_crashes_its_worker_costs_only_itself(cli, env, web, tmp_pat
     with_startup_code(
         env,
         tmp_path,
-        "import os, blogspider.crawl.reading as r\n"
+        "import os, blogspider.crawl.parsing as r\n"
         "r.read_page = lambda got, read=r.read_page: os._exit(139) if b'poison' in got.body else read(got)",
     )
-    site = Site(web, "http://a.example/", posts=20)
+    site = Site(web, "http://a.example/", posts=20, feed=False)
     poisoned = site.entries[7]
     poisoned.text += " poison"
     site.publish()
@@ -107,14 +113,7 @@ def test_a_page_that_crashes_its_worker_costs_only_itself(cli, env, web, tmp_pat
 def test_only_the_seeds_own_host_and_port_may_be_private(cli, env, tmp_path):
     with Web() as named, Web() as other:
         port = other.url.rpartition(":")[2]
-        # Every name resolves to loopback, as a hostile DNS record can.
-        with_startup_code(
-            env,
-            tmp_path,
-            "import socket\n"
-            "socket.getaddrinfo = lambda host, *a, real=socket.getaddrinfo, **k: "
-            "real('127.0.0.1' if str(host).endswith('.example') else host, *a, **k)",
-        )
+        with_startup_code(env, tmp_path, RESOLVE_TO_LOOPBACK)
         inside = [
             f"http://{host}:{port}/" for host in ("127.0.0.1", "localhost", "2130706433", "inner.example")
         ]
@@ -130,6 +129,36 @@ def test_only_the_seeds_own_host_and_port_may_be_private(cli, env, tmp_path):
         site.add("fresh")
         refresh(cli)
         assert post_urls(cli) == site.urls
+        assert other.log == []
+
+
+def test_a_seed_that_was_public_cannot_turn_private_later(cli, env, web, tmp_path):
+    with Web() as inside:
+        home = inside.url.replace("127.0.0.1", "turncoat.example") + "/"
+        site = Site(web, home)
+        crawl(cli, site.home)  # Through the proxy, as a public site.
+        env["no_proxy"] = "turncoat.example,127.0.0.1"
+        with_startup_code(env, tmp_path, RESOLVE_TO_LOOPBACK)
+        assert "private address" in refresh(cli).stderr
+        assert "private address" in crawl(cli, site.home, check=False).stderr
+        assert inside.log == []
+
+
+def test_a_name_that_is_private_when_given_stays_open_but_not_to_a_list_from_the_web(cli, env, tmp_path):
+    with Web() as named, Web() as other:
+        with_startup_code(env, tmp_path, RESOLVE_TO_LOOPBACK)
+        site = Site(named, named.url.replace("127.0.0.1", "intranet.example") + "/")
+        named.pages = {
+            url.replace("intranet.example", "127.0.0.1"): page for url, page in named.pages.items()
+        }
+        named.pages[named.url + "/list.txt"] = (
+            f"{other.url}/\n{named.url}/blog/\n{other.url.replace('127.0.0.1', 'x.example')}/"
+        )
+        assert "private address 3" in crawl(cli, site.home, named.url + "/list.txt").stderr
+        assert post_urls(cli) == site.urls
+        named.log.clear()
+        refresh(cli)
+        assert named.requested(304) == [named.url + "/feed.xml"]
         assert other.log == []
 
 
@@ -225,9 +254,7 @@ def test_one_private_record_among_public_ones_is_refused():
             return [{"host": address} for address in self.hosts]
 
     def resolve(*hosts):
-        return asyncio.run(
-            addresses.PublicResolver(Answers(*hosts)).resolve("a.example", 80, socket.AF_UNSPEC)
-        )
+        return asyncio.run(PublicResolver(Answers(*hosts)).resolve("a.example", 80, socket.AF_UNSPEC))
 
     assert len(resolve("93.184.216.34", "2606:2800:220:1::1")) == 2
     with pytest.raises(FetchFailed, match="private"):

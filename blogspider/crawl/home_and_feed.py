@@ -1,0 +1,81 @@
+"""How a blog's home page and feed have answered, and what follows from that."""
+
+from typing import NamedTuple
+
+from blogspider.crawl.stored_page import StoredPage
+from blogspider.model.problems import FetchFailed, Trouble
+from blogspider.model.urls import url_key, within
+
+Chain = list[StoredPage]  # An address and its redirects.
+
+
+def gives_a_feed(chain: Chain) -> bool:
+    return bool(chain) and chain[-1].is_working and chain[-1].is_feed
+
+
+def ever_gave_a_feed(chain: Chain) -> bool:
+    return any(hop.is_feed and not hop.gone for hop in chain)
+
+
+class HomeAndFeed(NamedTuple):
+    home: Chain  # Empty while the feed alone has been asked.
+    feed: Chain  # The first that works, or else the one that should. Empty if the blog names none.
+
+    @property
+    def new_address(self) -> str | None:
+        """Where the home page sends its readers for good, if that is out of the blog."""
+        if not self.home:
+            return None
+        front = self.home[-1]
+        target = front.location if front.moved else None if front.location else front.forwards_to
+        return target if target and not within(url_key(target), front.blog) else None
+
+    @property
+    def false_move(self) -> Trouble | None:
+        """For a new address that has not proved to be the blog's."""
+        if self.new_address is None:
+            return None
+        where = f"to {self.new_address[:200]}, where the blog's posts are not"
+        return Trouble("The home page", FetchFailed("redirects_away", where))
+
+    @property
+    def are_open(self) -> bool:
+        return gives_a_feed(self.feed) or self.home_trouble is None
+
+    @property
+    def home_trouble(self) -> Trouble | None:
+        if not self.home:
+            return None
+        first = self.home[0]
+        # A home page that has always redirected, say to /en/, is in order. One that starts to is not.
+        diverted = first.parsed and first.location and not first.moved
+        failure = _failure_of(first if diverted else self.home[-1])
+        return Trouble(f"The home page {first.url}", failure) if failure else None
+
+    @property
+    def feed_trouble(self) -> Trouble | None:
+        if not self.feed or gives_a_feed(self.feed):
+            return None
+        return Trouble(
+            f"The feed {self.feed[0].url}", _failure_of(self.feed[-1]) or FetchFailed("not_a_feed")
+        )
+
+    @property
+    def breakdown(self) -> Trouble | None:
+        """The trouble that keeps the blog from being followed as before, and so calls for backing off."""
+        if gives_a_feed(self.feed):
+            return None
+        return self.home_trouble or (self.feed_trouble if ever_gave_a_feed(self.feed) else None)
+
+    def sources(self, lists: list[StoredPage]) -> list[str]:
+        """The keys to ask at a refresh: the feed's, or else those of all pages that list posts."""
+        pages = self.feed if gives_a_feed(self.feed) else [*self.home, *lists, *self.feed]
+        return list(dict.fromkeys(stored.key for stored in pages if not stored.moved))
+
+
+def _failure_of(stored: StoredPage) -> FetchFailed | None:
+    if stored.is_working:
+        return None
+    if stored.location and not stored.failures:
+        return FetchFailed("redirects_away", f"to {stored.location[:200]}")
+    return stored.failure or FetchFailed("not_found", f"HTTP {stored.status}")

@@ -1,0 +1,101 @@
+"""What is remembered about one address of a blog: a document in the `pages` index."""
+
+from collections.abc import Iterator, Mapping
+
+import msgspec
+import zstandard
+
+from blogspider.extract import Leads, Page
+from blogspider.index import bulk
+from blogspider.index.store import Store
+from blogspider.model.answers import MAX_REDIRECTS
+from blogspider.model.problems import FetchFailed
+from blogspider.model.urls import url_key
+
+
+class _LeadsOnly(msgspec.Struct):
+    leads: Leads = msgspec.field(default_factory=Leads)
+
+
+_PAGE, _LEADS = msgspec.msgpack.Decoder(Page), msgspec.msgpack.Decoder(_LeadsOnly)
+
+
+class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    blog: str
+    key: str
+    url: str
+    checked_at: str = "1970-01-01T00:00:00.000+00:00"
+    status: int = 0  # Of the last answer that was believed; 0 before there is one.
+    digest: str | None = None  # Of that answer.
+    reading: str | None = None  # A digest of what was read from it.
+    etag: str | None = None
+    last_modified: str | None = None
+    location: str | None = None  # Where it redirects to.
+    moved: bool = False  # The redirect is permanent.
+    forwards_to: str | None = None  # Where its frameset or meta refresh leads.
+    parsed: bytes | None = None  # The extractor's Page, compressed.
+    kind: str | None = None  # That Page's.
+    likely_post: bool = False
+    problem: str | None = None  # Why the last check failed, or why the page was read only in part.
+    detail: str = ""
+    wait: float = 0  # The seconds that the site then asked for.
+    failures: int = 0
+    missing_since: str | None = None  # It no longer shows what it held, but that is not yet believed.
+    gone: bool = False  # Such a loss was believed, so a feed's entry does not bring the post back.
+    due: bool = False  # Fetch it at the next refresh, however recently it was checked.
+
+    @property
+    def target(self) -> str | None:
+        return self.location or self.forwards_to
+
+    @property
+    def failure(self) -> FetchFailed | None:
+        return FetchFailed(self.problem, self.detail, self.wait) if self.failures and self.problem else None
+
+    @property
+    def is_feed(self) -> bool:
+        return self.kind == "feed"
+
+    @property
+    def is_working(self) -> bool:
+        """The last check gave the page itself."""
+        return self.parsed is not None and not self.failures and self.location is None
+
+    def page(self) -> Page | None:
+        return _PAGE.decode(zstandard.decompress(self.parsed)) if self.parsed else None
+
+    def leads(self) -> Leads:
+        return _LEADS.decode(zstandard.decompress(self.parsed)).leads if self.parsed else Leads()
+
+    def validators(self) -> dict[str, str]:
+        headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
+        return {name: value for name, value in headers.items() if value and self.parsed}
+
+    def saving(self) -> bulk.Action:
+        return bulk.Action("index", "pages", bulk.doc_id(self.blog, self.key), msgspec.json.encode(self))
+
+
+def pack(page: Page) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(page), 1)
+
+
+def read_pages(store: Store, blog_key: str) -> dict[str, StoredPage]:
+    hits = store.scan("pages", {"term": {"blog": blog_key}})
+    return {hit["_source"]["key"]: msgspec.convert(hit["_source"], StoredPage) for hit in hits}
+
+
+def get_pages(store: Store, keys: list[tuple[str, str]]) -> dict[tuple[str, str], StoredPage]:
+    """By the blog's key and their own."""
+    found = store.get_many("pages", (bulk.doc_id(*key) for key in keys)).values()
+    return {(each["blog"], each["key"]): msgspec.convert(each, StoredPage) for each in found}
+
+
+def redirect_chain(url: str, pages: Mapping[str, StoredPage]) -> Iterator[StoredPage]:
+    """The stored pages that `url` leads through, its own first."""
+    for _ in range(MAX_REDIRECTS):
+        if (stored := pages.get(url_key(url))) is None:
+            return
+        yield stored
+        if stored.target is None or url_key(stored.target) == stored.key:
+            return
+        url = stored.target

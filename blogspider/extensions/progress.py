@@ -1,0 +1,93 @@
+"""Progress, on standard error and in the engine, where `status` and the search page find it."""
+
+import asyncio
+import shutil
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from typing import Self
+
+from scrapy import Spider, signals
+from scrapy.crawler import Crawler
+
+from blogspider.errors import BlogspiderError
+from blogspider.index import progress
+from blogspider.item_processor import closing
+from blogspider.model.progress import Progress
+from blogspider.model.urls import operator_of
+from blogspider.spiders.base import VisitingSpider
+from blogspider.terminal import printable
+
+EVERY_SECONDS = 1
+LOGGED_EVERY_SECONDS = 10
+VISITS_A_SECOND = 10_000  # Going through the visits must not crowd out the work.
+
+
+class ProgressReporter:
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
+        self.is_live = sys.stderr.isatty()
+        self._began = time.monotonic()
+        self._operators: dict[str, str] = {}
+        self._reporting: asyncio.Task[None] | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        reporter = cls(crawler)
+        crawler.signals.connect(reporter.spider_opened, signals.spider_opened)
+        crawler.signals.connect(reporter.stop, closing)
+        return reporter
+
+    def spider_opened(self, spider: Spider) -> None:
+        if isinstance(spider, VisitingSpider):
+            self._spider, self._reporting = spider, asyncio.create_task(self._report(spider))
+
+    def stop(self) -> None:
+        if self._reporting:
+            self._reporting.cancel()
+            if hasattr(self._spider, "queue"):
+                self._spider.storage.indices.add_nowait(progress.ending(str(self._spider.terms.share.number)))
+            if self.is_live:
+                print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+
+    async def _report(self, spider: VisitingSpider) -> None:
+        """One line that is redrawn on a terminal, and a line now and then in a log."""
+        while not hasattr(spider, "queue"):
+            await asyncio.sleep(0.05)
+        logged = time.monotonic()
+        while True:
+            now = self._measure(spider)
+            with suppress(BlogspiderError):
+                await spider.storage.indices.commit(progress.reporting(str(spider.terms.share.number), now))
+            line = printable(f"Crawling: {now}")
+            if self.is_live:
+                width = shutil.get_terminal_size().columns - 1
+                print(f"\r\x1b[K{line[:width]}\r", end="", file=sys.stderr, flush=True)
+            elif time.monotonic() - logged >= LOGGED_EVERY_SECONDS:
+                logged = time.monotonic()
+                print(line, file=sys.stderr, flush=True)
+            await asyncio.sleep(EVERY_SECONDS + min(10, len(spider.queue.visits) / VISITS_A_SECOND))
+
+    def _measure(self, spider: VisitingSpider) -> Progress:
+        queue, left = spider.queue, Counter[str]()
+        for id, visit in queue.unfinished.items():
+            if id not in self._operators:
+                self._operators[id] = operator_of(visit.url)
+            turn = spider.turns.get(id)
+            left[self._operators[id]] += max(1, turn.requests_left() if turn else 0, visit.requests_left)
+        requests = self.crawler.stats.get_value("downloader/request_count", 0)
+        slowest, its_requests = left.most_common(1)[0] if left else (None, 0)
+        at_this_rate = left.total() * (time.monotonic() - self._began) / requests if requests > 100 else 0
+        posts = [visit.outcome.posts if visit.outcome else visit.posts for visit in queue.visits.values()]
+        blogs = len(queue.visits) - len(queue.admissions.standby)
+        return Progress(
+            blogs=blogs,
+            blogs_searchable=sum(map(bool, posts)),
+            blogs_finished=blogs - len(queue.unfinished),
+            posts=sum(posts),
+            requests=requests,
+            slowest_operator=slowest,
+            seconds_left=round(max(its_requests * self.delay, at_this_rate)),
+        )

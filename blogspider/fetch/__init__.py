@@ -1,1 +1,0 @@
-"""Getting one address safely and politely."""

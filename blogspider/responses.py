@@ -1,0 +1,38 @@
+"""From Scrapy's responses and exceptions to the records that the rest of the crawler takes."""
+
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http import Response
+
+from blogspider.crawl.steps import Reply, Step
+from blogspider.model.answers import failure_in
+from blogspider.model.clock import now_iso
+from blogspider.model.problems import FetchFailed
+from blogspider.model.records import Fetched
+from blogspider.model.urls import url_key
+
+
+def as_fetched(response: Response) -> Fetched:
+    headers = {
+        name.decode("latin-1").lower(): b", ".join(dict.fromkeys(values)).decode("latin-1")
+        for name, values in response.headers.items()
+    }
+    return Fetched(response.url, response.status, headers, response.body, now_iso())
+
+
+def as_failure(error: BaseException) -> FetchFailed:
+    if isinstance(error, FetchFailed):
+        return FetchFailed(*error.args)  # Without the traceback, which holds on to the request.
+    return FetchFailed("filtered" if isinstance(error, IgnoreRequest) else "connection")
+
+
+def as_reply(result: Response | BaseException | None, step: Step) -> Reply:
+    if not isinstance(result, Response):
+        return Reply(as_failure(result or Exception()))
+    answer = as_fetched(result)
+    urls = [*result.meta.get("redirect_urls", ()), answer.url]
+    redirects = tuple(
+        Fetched(url, status, {"location": target}, b"", answer.fetched_at)
+        for url, target, status in zip(urls, urls[1:], result.meta.get("redirect_reasons", ()), strict=False)
+        if url_key(url) != url_key(target)
+    )
+    return Reply(failure_in(answer, conditional=bool(step.validators)) or answer, redirects)

@@ -1,0 +1,212 @@
+"""The user's verdicts: what `remove` erases, and verdicts that meet a crawl, a reindex or a Ctrl-C."""
+
+import json
+import signal
+import threading
+import time
+import uuid
+from functools import partial
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from blogspider.extract import read_page
+from blogspider.extract.scrubbing import without_posts
+from blogspider.index import schema
+from blogspider.model.records import Fetched
+from blogspider.repository.reader import archives, records
+from blogspider.repository.rewriting import rewrite
+from blogspider.repository.writer import RepositoryWriter
+from tests.crawl.sites import (
+    Site,
+    archived_bytes,
+    crawl,
+    exported,
+    post_urls,
+    refresh,
+    start,
+    with_startup_code,
+)
+from tests.support.relay import Relay
+
+NOW = "2024-01-01T00:00:00.000+00:00"
+
+
+def holds(env, entry):
+    return entry.text.encode() in archived_bytes(env)
+
+
+def test_a_removed_blog_is_erased_from_the_repository(cli, env, web):
+    gone, kept = Site(web, "http://a.example/", whole=True), Site(web, "http://b.example/")
+    crawl(cli, gone.home, kept.home)
+    refused = cli("remove", gone.urls[0])
+    assert refused.returncode == 1
+    assert f"remove --post {gone.urls[0]}" in refused.stderr
+    assert f"remove {gone.home}" in refused.stderr
+    assert "erased" not in cli("remove", "a.exmaple", check=True).stdout
+    assert "3 posts erased" in cli("remove", gone.feed, check=True).stdout
+    assert not any(holds(env, entry) for entry in gone.entries)
+    assert "is removed, not blocked" in cli("block", "--undo", gone.home).stderr
+    cli("reindex", check=True)
+    assert post_urls(cli) == kept.urls
+
+
+def test_a_post_that_is_taken_down_is_erased_everywhere_and_stays_out(cli, env, web, store):
+    site = Site(web, "http://a.example/", posts=4, whole=True)
+    unwanted = site.entries[2]
+    url, others = site.url(unwanted), sorted(site.url(e) for e in site.entries if e is not unwanted)
+
+    def show_it_on_the_home_page():
+        teaser = f'<article><h2><a href="{url}">{unwanted.title}</a></h2><p>{unwanted.text}</p></article>'
+        web.pages[site.home] = web.pages[site.home].replace("</main>", teaser + "</main>")
+
+    show_it_on_the_home_page()
+    crawl(cli, site.home)
+    assert "not a post" in cli("remove", "--post", site.home).stderr
+    assert "erased" not in cli("remove", "--post", site.home + "mistyped/", check=True).stdout
+    cli("remove", "--post", url, check=True)
+    assert (post_urls(cli), exported(cli, "blogs")[0]["post_count"]) == (others, 3)
+    assert not holds(env, unwanted)
+    assert "You took it down" in cli("inspect", url).stdout
+
+    others = sorted([*others, site.url(site.add("fresh"))])
+    show_it_on_the_home_page()
+    web.log.clear()
+    crawl(cli, site.home)
+    assert url not in web.requested()
+    assert not holds(env, unwanted)
+    schema.drop(store)
+    cli("reindex", check=True)
+    refresh(cli)
+    assert post_urls(cli) == others
+
+    cli("remove", "--post", "--undo", url, check=True)
+    crawl(cli, url)
+    assert post_urls(cli) == site.urls
+
+
+def test_an_erasure_that_is_killed_loses_nothing_else_and_the_next_command_ends_it(
+    cli, env, web, run_cli, tmp_path
+):
+    gone, kept = Site(web, "http://a.example/"), Site(web, "http://b.example/")
+    crawl(cli, gone.home, kept.home)
+    crashing = dict(env)
+    with_startup_code(crashing, tmp_path, "import os; os.fsync = lambda file: os._exit(9)")
+    assert run_cli(crashing, "remove", gone.home).returncode == 9
+    assert all(holds(env, entry) for entry in kept.entries)
+    assert any(holds(env, entry) for entry in gone.entries)
+    refresh(cli)
+    assert not any(holds(env, entry) for entry in gone.entries)
+    assert not list(Path(env["BLOGSPIDER_HOME"]).rglob("*.partial"))
+    cli("reindex", check=True)
+    assert post_urls(cli) == kept.urls
+
+
+def test_verdicts_given_during_a_reindex_stand(cli, env, web, cluster):
+    gone, blocked, kept = (Site(web, f"http://{name}.example/") for name in "abc")
+    crawl(cli, gone.home, blocked.home, kept.home)
+    reached, released = threading.Event(), threading.Event()
+
+    def intercept(call):
+        if "_bulk" in call.path and b"-posts-v" in call.body:
+            reached.set()
+            released.wait(120)
+
+    with (
+        Relay(cluster, intercept) as relay,
+        start(env | {"ELASTICSEARCH_URL": relay.url}, "reindex") as process,
+    ):
+        try:
+            assert reached.wait(60)
+            cli("remove", gone.home, check=True)
+            cli("remove", "--post", kept.urls[0], check=True)
+            cli("block", blocked.home, check=True)
+        finally:
+            released.set()
+        errors = process.communicate(timeout=120)[1]
+    assert process.returncode == 0, errors
+    assert post_urls(cli) == blocked.urls + kept.urls[1:]
+    assert [blog["url"] for blog in json.loads(cli("search", "walking", "--json").stdout)["blogs"]] == [
+        kept.home
+    ]
+    assert not any(holds(env, entry) for entry in [*gone.entries, kept.entries[0]])
+
+
+def test_a_blog_that_is_removed_while_it_is_crawled_is_erased(cli, env, web):
+    site = Site(web, "http://a.example/", posts=12)
+    reached, released, page = threading.Event(), threading.Event(), web.pages[site.urls[0]]
+    web.pages[site.urls[0]] = lambda request: (reached.set(), released.wait(19), page)[2]
+    with start(env, "run", site.home, "--delay", 0) as process:
+        assert reached.wait(60)
+        cli("remove", site.home, check=True)
+        released.set()
+        assert "Traceback" not in process.communicate(timeout=120)[1]
+    assert post_urls(cli) == []
+    assert not any(holds(env, entry) for entry in site.entries)
+
+
+def test_ctrl_c_during_an_undo_leaves_the_blog_shown(cli, env, web, cluster):
+    site = Site(web, "http://a.example/")
+    crawl(cli, site.home)
+    cli("block", site.home, check=True)
+    reached = threading.Event()
+
+    def intercept(call):
+        if "_bulk" in call.path and b'-verdicts"' in call.body:
+            reached.set()
+            time.sleep(1)
+
+    with (
+        Relay(cluster, intercept) as relay,
+        start(env | {"ELASTICSEARCH_URL": relay.url}, "block", "--undo", site.home) as undo,
+    ):
+        assert reached.wait(60)
+        undo.send_signal(signal.SIGINT)
+        assert undo.wait(60) == 130
+    assert site.home in cli("search", "walking").stdout
+
+
+FEEDS = {
+    "rss": lambda items: (
+        "<rss><channel><link>http://a.example/</link>"
+        + "".join(
+            f"<item><title>T{n}</title><link>/p/{n}</link><description>글 {n}.</description></item>"
+            for n in items
+        )
+        + "</channel></rss>"
+    ),
+    "json": lambda items: json.dumps(
+        {
+            "version": "https://jsonfeed.org/version/1.1",
+            "items": [{"id": n, "url": f"http://a.example/p/{n}", "content_text": f"글 {n}."} for n in items],
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("feed", FEEDS.values(), ids=list(FEEDS))
+@settings(max_examples=25)
+@given(st.sets(st.integers(0, 9), min_size=1), st.sets(st.integers(0, 9)))
+def test_a_feed_loses_exactly_the_posts_that_were_taken_down(feed, items, unwanted):
+    headers = {"content-type": "text/xml; charset=euc-kr"}
+    answer = Fetched("http://a.example/feed", 200, headers, feed(items).encode("euc-kr"), NOW)
+    scrubbed = without_posts(answer, read_page(answer), {f"a.example/p/{n}" for n in unwanted})
+    assert (scrubbed is None) == items.isdisjoint(unwanted)
+    assert {entry.lines[0] for entry in read_page(scrubbed or answer).entries} == {
+        f"글 {n}." for n in items - unwanted
+    }
+
+
+@settings(max_examples=30, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.binary(max_size=500), st.booleans()), min_size=1, max_size=6))
+def test_a_rewrite_keeps_the_other_records_and_those_that_follow(tmp_path, wanted):
+    folder = tmp_path / uuid.uuid4().hex
+    add = partial(RepositoryWriter(folder).add, "http://a.example/")
+    for number, (body, _) in enumerate(wanted):
+        add(Fetched(f"http://a.example/{number}", 200, {}, body, NOW))
+    rewrite(archives(folder)[0], lambda record: wanted[int(record.answer.url[-1])][1])
+    add(Fetched("http://a.example/last", 200, {}, b"last", NOW))
+    left = [record.answer.body for path in archives(folder) for record in records(path)]
+    assert left == [body for body, is_kept in wanted if is_kept] + [b"last"]
