@@ -67,9 +67,7 @@ def test_two_workers_share_the_hosts_and_give_a_single_workers_exports(
 
     web.log.clear()
     shared, patience = make_store(), {"BLOGSPIDER_CRAWL_WORKER_WAIT": "15"}
-    workers = [
-        lambda *a, env=make_env(shared) | web.env | patience, **k: run_cli(env, *a, **k) for _ in range(2)
-    ]
+    workers = [partial(run_cli, make_env(shared) | web.env | patience) for _ in range(2)]
 
     def work(number):
         crawl(workers[number - 1], *seeds, depth=1, options=["--worker", f"{number}/2"])
