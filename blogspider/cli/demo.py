@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Iterator
+from datetime import date, timedelta
 
 from blogspider.cli.invocation import OVERRIDE, invocation
 from blogspider.cli.search import render
@@ -17,6 +18,7 @@ from search_ui.search import Search, Searcher
 KOREAN_QUERY, ENGLISH_QUERY = "커피", "sourdough"
 # Those of the user's settings that could lead to their data, or change what the demo shows.
 _OWN_SETTINGS = ("ELASTICSEARCH_", "BLOGSPIDER_", "SCRAPY_")
+_HARMLESS = ("BLOGSPIDER_ENGINE_", "BLOGSPIDER_OWNER_KEY", "BLOGSPIDER_MODEL")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,15 +35,18 @@ def run(args: argparse.Namespace, config: Config) -> None:
     environ = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(_OWN_SETTINGS) or name.startswith("BLOGSPIDER_ENGINE_")
+        if not name.startswith(_OWN_SETTINGS) or name.startswith(_HARMLESS)
     }
     environ["BLOGSPIDER_HOME"] = str(config.home / "demo")
+    environ.setdefault("BLOGSPIDER_MODEL", "none")  # Its download would take longer than the whole demo.
     environ[OVERRIDE] = command = f"{invocation()} demo"
     crawled = config.home / "demo" / "crawled"
     if not args.then or not (crawled.exists() or args.then[0] == "engine"):
         store = open_store(Config.from_env(environ), write=True)  # First: a download needs the real network.
         print("Crawling and ranking the sample blogs, which are served from this machine...", file=sys.stderr)
-        print(crawl_sample(environ), end="", file=sys.stderr if args.then else sys.stdout, flush=True)
+        # Up to date, so that it has active blogs to recommend and posts of this week.
+        summary = crawl_sample(environ, newest=date.today() - timedelta(days=2))
+        print(summary, end="", file=sys.stderr if args.then else sys.stdout, flush=True)
         crawled.touch()
     if args.then:
         os.execve(sys.executable, [sys.executable, "-P", "-m", "blogspider", *args.then], environ)

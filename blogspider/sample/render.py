@@ -15,14 +15,11 @@ FEED_LENGTH = 5  # As on real blogs, older posts are found only through links.
 _LINK = re.compile(r"\[([^\]]+)\]\(([^)]+)\)")
 
 
-def render(sites: Sequence[Site]) -> dict[str, str]:
-    """Every page and feed, by its address."""
+def render(sites: Sequence[Site], newest: datetime.date | None = None) -> dict[str, str]:
+    """Every page and feed, by its address. `newest` moves all dates, but no address, to end on that day."""
+    later = newest - max(e.date for site in sites for e in site.posts) if newest else datetime.timedelta()
     by_name = {site.name: site for site in sites}
-    return {url: page for site in sites for url, page in _Renderer(site, by_name).pages().items()}
-
-
-def _instant(entry: Entry) -> datetime.datetime:
-    return datetime.datetime.combine(entry.date, datetime.time(9), datetime.UTC)
+    return {url: page for site in sites for url, page in _Renderer(site, by_name, later).pages().items()}
 
 
 def _link(url: str, text: str) -> str:
@@ -30,11 +27,15 @@ def _link(url: str, text: str) -> str:
 
 
 class _Renderer:
-    def __init__(self, site: Site, sites: Mapping[str, Site]) -> None:
+    def __init__(self, site: Site, sites: Mapping[str, Site], later: datetime.timedelta) -> None:
         self.site = site
         self.sites = sites
-        self.newest_first = sorted(site.posts, key=_instant, reverse=True)
+        self.later = later
+        self.newest_first = sorted(site.posts, key=self.instant, reverse=True)
         self.feed_url = site.url + "feed.xml"
+
+    def instant(self, entry: Entry) -> datetime.datetime:
+        return datetime.datetime.combine(entry.date, datetime.time(9), datetime.UTC) + self.later
 
     def pages(self) -> dict[str, str]:
         site = self.site
@@ -86,13 +87,13 @@ class _Renderer:
             "@context": "https://schema.org",
             "@type": "BlogPosting",
             "headline": entry.title,
-            "datePublished": _instant(entry).isoformat(),
+            "datePublished": self.instant(entry).isoformat(),
             "keywords": entry.tags,
         }
         fields = {
             "url": self.site.url_of(entry),
             "title": escape(entry.title),
-            "instant": _instant(entry).isoformat(),
+            "instant": self.instant(entry).isoformat(),
             "day": self.day(entry),
             "body": self.body(entry),
             "tags": " ".join(tags),
@@ -116,7 +117,7 @@ class _Renderer:
         return self.sites[name].url_of(entry)
 
     def day(self, entry: Entry) -> str:
-        date = entry.date
+        date = self.instant(entry)
         if self.site.language == "ko":
             return f"{date.year}년 {date.month}월 {date.day}일"
         return f"{date:%B} {date.day}, {date.year}"
@@ -125,7 +126,7 @@ class _Renderer:
         site = self.site
         items = "".join(
             f"<item><title>{escape(entry.title)}</title><link>{site.url_of(entry)}</link>"
-            f"<pubDate>{format_datetime(_instant(entry))}</pubDate>"
+            f"<pubDate>{format_datetime(self.instant(entry))}</pubDate>"
             f"<description>{escape(self.body(entry))}</description></item>"
             for entry in self.newest_first[:FEED_LENGTH]
         )
@@ -139,12 +140,12 @@ class _Renderer:
         site = self.site
         entries = "".join(
             f'<entry><title>{escape(entry.title)}</title><link href="{site.url_of(entry)}"/>'
-            f"<id>{site.url_of(entry)}</id><updated>{_instant(entry).isoformat()}</updated>"
+            f"<id>{site.url_of(entry)}</id><updated>{self.instant(entry).isoformat()}</updated>"
             f'<content type="html">{escape(self.body(entry))}</content></entry>'
             for entry in self.newest_first[:FEED_LENGTH]
         )
         return (
             '<?xml version="1.0" encoding="utf-8"?><feed xmlns="http://www.w3.org/2005/Atom">'
             f'<title>{escape(site.title)}</title><link href="{site.url}"/><id>{site.url}</id>'
-            f"<updated>{_instant(self.newest_first[0]).isoformat()}</updated>{entries}</feed>"
+            f"<updated>{self.instant(self.newest_first[0]).isoformat()}</updated>{entries}</feed>"
         )

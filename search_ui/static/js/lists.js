@@ -74,13 +74,12 @@ function blogResult(blog, site, span, state) {
 
 function reasons(why) {
   const parts = [
-    why.posts && t.whyPosts(why.posts, why.of),
     why.named && t.whyName,
-    why.related.length && t.whyRelated(why.related.join(", ")),
+    why.posts ? t.whyPosts(why.posts, why.of) : !why.named && t.whyBasis[why.basis](why.related.join(", ")),
     why.tagged && t.whyTagged(why.tagged),
     why.cited_by && t.whyCited(why.cited_by),
   ];
-  return parts.filter(Boolean).join(" · ") || why.text;
+  return parts.filter(Boolean).join(" · ");
 }
 
 /** `source(post)` may add a line that says where the post is from. */

@@ -14,13 +14,14 @@ export const isFiltered = ({ language, since, until, active }) =>
 /** Whether a query could be a web address. */
 export const isAddress = (q) => /^(?![a-z]+:(?!\/\/))[^\s"]+\.[^\s"]+$/i.test(q?.trim() ?? "");
 
-const PHRASE_OR_LIMIT = /(["“][^"“”]*["”])|(?<!\S)(?:lang|since|until):\S+/gi;
-
 /** The same search, with the limits that were typed into its query moved to its filters. */
-export function withLimits(state, { language, since, until }) {
-  const q = state.q?.replace(PHRASE_OR_LIMIT, "$1").replace(/\s+/g, " ").trim();
-  return { ...state, q, language, since, until };
-}
+export const withLimits = (state, { text, language, since, until }) => ({
+  ...state,
+  q: text,
+  language,
+  since,
+  until,
+});
 
 export function queryString(values) {
   const text = String(new URLSearchParams(Object.entries(values).filter(([, value]) => value)));

@@ -42,7 +42,13 @@ export default {
   whyTagged: (n) => `tagged ${{ 1: "once", 2: "twice" }[n] ?? count(n, "time")}`,
   whyCited: (n) => `cited by ${count(n, "blog")}`,
   whyName: "its name matches",
-  whyRelated: (topics) => `writes about ${topics}`,
+  whyBasis: {
+    words: (words) => `has ${words} in different posts`,
+    related: (topics) => (topics ? `writes about ${topics}` : "uses the same words"),
+    name: () => "named or linked with these words",
+    "longer words": () => "has it inside longer words",
+    outdated: () => "its posts have changed since it was ranked",
+  },
   also: (words) => `Also searched: ${words}`,
   changes: {
     subject: (typed, read) => `Read as a question about “${read}”`,

@@ -45,7 +45,13 @@ export default {
   whyTagged: (n) => `태그 ${count(n, "회")}`,
   whyCited: (n) => `블로그 ${count(n, "곳")}에서 인용`,
   whyName: "이름 일치",
-  whyRelated: (topics) => `관련 주제: ${topics}`,
+  whyBasis: {
+    words: (words) => `서로 다른 글에 나온 말: ${words}`,
+    related: (topics) => (topics ? `관련 주제: ${topics}` : "쓰는 낱말이 비슷함"),
+    name: () => "이름이나 링크 문구에 나옴",
+    "longer words": () => "더 긴 낱말 속에 나옴",
+    outdated: () => "순위를 계산한 뒤 글이 바뀜",
+  },
   also: (words) => `함께 찾은 말: ${words}`,
   changes: {
     subject: (typed, read) => `질문의 주제: ‘${read}’`,

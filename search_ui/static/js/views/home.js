@@ -28,7 +28,7 @@ async function overview(signal) {
   const clouds = replies.map(
     ({ topics }, i) =>
       topics.length > 0 &&
-      section(codes[i] ? t.topicsIn(languageName(codes[i])) : t.collectionTopics, cloud(topics)),
+      section(codes[i] ? t.topicsIn(languageName(codes[i])) : t.collectionTopics, cloud(topics, codes[i])),
   );
   return {
     content: h(
@@ -48,7 +48,8 @@ function cloudLanguages({ blogs, languages }) {
     : main.map(({ code }) => code).sort((a, b) => (b === language) - (a === language));
 }
 
-function cloud(topics) {
-  const link = (topic) => href({ q: topic.label });
+/** Each topic opens the blogs that were counted for it. */
+function cloud(topics, language) {
+  const link = (topic) => href({ q: topic.label, language });
   return topicCloud(topics, link, (topic) => t.blogs(topic.blogs));
 }

@@ -43,7 +43,13 @@ export async function recommendations(signal) {
       ),
     );
   return [
-    h("p", {}, t.listRead(known, known + without_posts + unknown.length), " ", !blogs.length && t.noRecommendations),
+    h(
+      "p",
+      {},
+      t.listRead(known, known + without_posts + unknown.length),
+      " ",
+      !blogs.length && t.noRecommendations,
+    ),
     unknown.length > 0 && unknownBlogs(unknown),
     blogs.length > 0 && [
       h("h2", { class: "unseen" }, t.followTabs.recommend),
