@@ -71,7 +71,7 @@ def resolve_absolute(url: str) -> ResolvedUrl | None:
 @lru_cache(maxsize=16_384)
 def _resolve(base: str, href: str) -> ResolvedUrl | None:
     try:
-        parts = urlsplit(href if href.startswith(("http://", "https://")) else urljoin(base, href))
+        parts = urlsplit(_joined(base, href))
         scheme, host, port = parts.scheme, parts.hostname or "", parts.port
         if scheme not in ("http", "https") or not host:
             return None
@@ -93,3 +93,12 @@ def _resolve(base: str, href: str) -> ResolvedUrl | None:
         return None
     key = url_key(url)
     return ResolvedUrl(url, key, site_of(key), not (is_asset(url) or is_trap(key)), names_a_tool(key))
+
+
+def _joined(base: str, href: str) -> str:
+    """Spares the commonest forms the cost of `urljoin`."""
+    if href.startswith(("http://", "https://")):
+        return href
+    if href.startswith("/") and "//" not in href and "/." not in href and href.isprintable():
+        return origin_of(base) + href
+    return urljoin(base, href)

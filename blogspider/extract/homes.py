@@ -45,20 +45,18 @@ def home_of_page(url: str, leads: Leads, links: dict[str, str], teasers: Collect
     """`links` maps the key of each link within the site to its address, in the page's order."""
     is_post = leads.likely_post
     key, widest = url_key(url), site_home(url)
-    if key == url_key(widest) or platform_of(host_of(url)):
+    widest_key = url_key(widest)
+    if key == widest_key or platform_of(host_of(url)):
         return url.partition("?")[0] if _is_shared_host(key) else widest
     if not is_post and "?" not in key and not listing_root(url) and _leads_down(key, teasers, links):
         return re.sub(r"(?<=/)index\.\w+$", "", url.partition("?")[0])
     # The feed lies at the blog's root, and the first link upwards is its logo.
-    for address in (*map(_folder_of_feed, leads.feeds[:1]), *links.values()):
-        above = url_key(address)
+    feed_folders = [(url_key(folder), folder) for folder in map(_folder_of_feed, leads.feeds[:1])]
+    for above, address in (*feed_folders, *links.items()):
+        if not within(key, above):
+            continue
         is_itself = above == key and (is_post or bool(teasers) or listing_root(url))
-        if (
-            within(key, above)
-            and within(above, url_key(widest))
-            and not is_itself
-            and not listing_root(address)
-        ):
+        if within(above, widest_key) and not is_itself and not listing_root(address):
             return address
     if is_post or teasers:
         return widest

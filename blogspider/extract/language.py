@@ -1,7 +1,6 @@
 """The language of a text. Themes declare their own default, so the script decides where it can."""
 
 import re
-from collections.abc import Iterable
 
 SAMPLE_LENGTH = 1500
 # Counted as this many Latin letters: a syllable says more, and technical prose is full of English terms.
@@ -21,14 +20,17 @@ _SCRIPTS = (
     (re.compile(r"[\u0900-\u097f]+"), 2, ("hi", "mr", "ne")),
 )
 _NOT_IN_LATIN = {language for _, _, languages in _SCRIPTS for language in languages} | {"kr", "jp", "cn"}
-_OTHER_SCRIPT = re.compile(r"[\u0370-\u0e7fぁ-ヿ一-鿿가-힣]")
+_OTHER_SCRIPT = re.compile(r"[\u0370-\u0e7fぁ-ヿ一-鿿가-힣]+")
 _CODE = re.compile(r"^[<$#/@{}]|[{};>]$| = |\w\(|://|\w_\w")
 _ENGLISH = re.compile(r" (?:the|and|that|with|this) ")
 
 
-def prose_of(lines: Iterable[str]) -> str:
-    """Without the lines that look like code, in a post that does not mark them up as such."""
-    return "\n".join(line for line in lines if not _CODE.search(line[:200]) or not line.isascii())
+def prose_of(lines: list[str]) -> str:
+    """Without lines that look like code. They mislead only beside prose in another script."""
+    text = "\n".join(lines)
+    if text.isascii() or not _OTHER_SCRIPT.search(text):
+        return text
+    return "\n".join(line for line in lines if not (line.isascii() and _CODE.search(line[:200])))
 
 
 def language_of(text: str, declared: str = "") -> str | None:
@@ -36,8 +38,8 @@ def language_of(text: str, declared: str = "") -> str | None:
     code = re.split(r"[-_]", declared.lower())[0]
     code = code if re.fullmatch(r"[a-z]{2}", code) else ""
     sample = text if len(text) <= SAMPLE_LENGTH else _spread(text)
-    if _OTHER_SCRIPT.search(sample):
-        weight, languages = max((_letters(script, sample) * k, names) for script, k, names in _SCRIPTS)
+    if others := "".join(_OTHER_SCRIPT.findall(sample)):
+        weight, languages = max((_letters(script, others) * k, names) for script, k, names in _SCRIPTS)
         if weight > _letters(_LATIN, sample):
             return code if code in languages else languages[0]
     if not _LATIN.search(sample):

@@ -49,18 +49,24 @@ _ASSET = re.compile(
     re.IGNORECASE,
 )
 _USUAL_FEED = re.compile(r"(?:^|/)(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|\.json|/)?$")
-_MACHINERY = re.compile(
-    r"/(?:wp-(?:admin|json|login|content|includes)(?![\w-])|xmlrpc\.php|cdn-cgi/|comment-page-\d)"
-    r"|/(?:trackback|embed|amp|print|login|logout|signin|signup|cart|checkout)\?"
-    r"|/(?:calendar|events)/(?:[a-z]+/)?\d{4}(?:[-/]\d\d?){0,2}$|[?&](?:s|redirect_to|add-to-cart|orderby|sort"
-    r"|format|output|cpage|feed|ical|outlook-ical|\w*calendar\w*|cal|tribe[\w-]+|eventdate|month|week|day|yr|mo)=",
+# Paths and queries have a pattern each: one that opens with a fixed character is searched far faster.
+_TRAP_PATH = re.compile(
+    r"/(?:wp-(?:admin|json|login|content|includes)(?![\w-])|xmlrpc\.php|cdn-cgi/|comment-page-\d|attachment/"
+    r"|(?:trackback|embed|amp|print|login|logout|signin|signup|cart|checkout)\?"
+    r"|(?:calendar|events)/(?:[a-z]+/)?\d{4}(?:[-/]\d\d?){0,2}$)",
+    re.IGNORECASE,
+)
+_TRAP_QUERY = re.compile(
+    r"[?&](?:s|redirect_to|add-to-cart|orderby|sort|format|output|cpage|feed|attachment_id|ical|outlook-ical"
+    r"|\w*calendar\w*|cal|tribe[\w-]+|eventdate|month|week|day|yr|mo)=",
     re.IGNORECASE,
 )
 _VIEW = re.compile(r"/(?:trackback|embed|amp|print)$", re.IGNORECASE)
-_TOOL = re.compile(
-    r"/(?:feeds?|rss2?|atom)$|/feeds?/(?:rss2?|atom|rdf|posts/\w+)$|[?&](?:q|action|date)="
-    r"|^[^/]*/(?:manage|admin|login|logout|signin|signup|cart|checkout)(?:[/?]|\.php|$)"
-    rf"|(?<!/posts)(?<!/post)(?<!/blog)(?<!/\d\d/\d\d)(?<!/\d{{4}}/\d\d){_VIEW.pattern}",
+_FOLDER_OF_POSTS = re.compile(r"/(?:posts?|blog|\d\d(?:\d\d)?/\d\d)$")
+_FEED = re.compile(r"/(?:feeds?|rss2?|atom|feeds?/(?:rdf|posts/\w+))$", re.IGNORECASE)
+_FORM = re.compile(
+    r"[^/]*/(?:manage|admin|login|logout|signin|signup|cart|checkout)(?:[/?]|\.php|$)"
+    r"|[^?]*\?(?:.*&)?(?:q|action|date)=",
     re.IGNORECASE,
 )
 _POST_ID = re.compile(r"[?&](?:p|id|no|idx|post|post_?id|entry|article|slug|document_srl|wr_id)=")
@@ -148,7 +154,9 @@ def is_asset(address: str) -> bool:
 
 def names_a_tool(key: str) -> bool:
     """A feed, a form or another view of a post. A post may be named the same: /go/embed, /posts/rss."""
-    return bool(_TOOL.search(key))
+    if (view := _VIEW.search(key)) and not _FOLDER_OF_POSTS.search(key, 0, view.start()):
+        return True
+    return bool(_FEED.search(key) or _FORM.match(key))
 
 
 def is_usual_feed(address: str) -> bool:
@@ -162,7 +170,7 @@ def is_trap(key: str) -> bool:
     if len(segments) > MAX_PATH_SEGMENTS:
         return True
     repeats = len(segments) > 3 and any(segments.count(name) > 2 for name in segments if not name.isdigit())
-    return repeats or bool(_MACHINERY.search(key) or _ATTACHMENT.search(key))
+    return repeats or bool(_TRAP_PATH.search(key) or ("?" in key and _TRAP_QUERY.search(key)))
 
 
 def listing_root(address: str) -> str | None:

@@ -24,7 +24,7 @@ HIDDEN = 1 << 15
 MICROFORMAT = 1 << 16  # The role comes from hAtom, h-entry or microdata, and is no guess.
 TOP_HEADING = 1 << 17
 WIDGET = 1 << 18  # Furniture, except within a post: there, it is a note or a page builder's paragraph.
-SIGN_UP = 1 << 19  # A line with a link to a form for joining, paying or signing in.
+SIGN_UP = 1 << 19  # A line with a link to the site's form for joining, paying or signing in.
 
 ASIDE = FURNITURE | COMMENTS
 ZONES = HEADING | TOP_HEADING | CODE | ASIDE | BYLINE | BLOGROLL | TITLE  # These pass to the lines inside.

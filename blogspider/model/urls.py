@@ -40,6 +40,7 @@ def url_key(url: str) -> str:
     return f"{host}{path}?{query}" if query else host + path
 
 
+@lru_cache(maxsize=2048)  # Key, host and site are mostly asked for together.
 def split(url: str) -> Address:
     """The host, path and query of the address's key."""
     authority, path, query = _PARTS.match(url.strip()).groups()  # type: ignore[union-attr]

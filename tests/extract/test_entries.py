@@ -233,3 +233,23 @@ def test_explain_gives_the_post_or_the_reason():
     assert "standing page" in explain(HOME, pages, "birds.example/about").why_not
     assert "No page was read" in explain(HOME, pages, "birds.example/invented").why_not
     assert "taken down" in explain(HOME, pages, "birds.example/wren", {"birds.example/wren"}).why_not
+
+
+FIELDS = st.sampled_from(
+    ["link", "url", "id", "title", "content", "rendered", "_embedded", "wp:term", "author", "name", "tags"]
+)
+VALUES = (
+    st.none() | st.integers() | st.text(max_size=5) | st.sampled_from([WREN, WREN + "#a", "http://[", "<p>x"])
+)
+
+
+@given(
+    st.lists(st.recursive(VALUES, lambda x: st.lists(x, max_size=3) | st.dictionaries(FIELDS, x)), max_size=3)
+)
+def test_json_of_any_shape_gives_posts_with_distinct_keys(items):
+    pages = [
+        read(HOME + "wp-json/wp/v2/posts", json.dumps(items)),
+        read(FEED, json.dumps({"version": "https://jsonfeed.org/version/1", "items": items})),
+    ]
+    assert [page.kind for page in pages] == ["feed", "feed"]
+    assert len(posts(*pages)) == len(assemble(HOME, pages).posts)

@@ -120,8 +120,8 @@ def _joins_others(label: Label, labels: list[Label]) -> bool:
     if label.line >= 0 or " " not in label.text:
         return False
     others = {x.text.casefold() for x in labels if x.slot != label.slot and x.kind == label.kind}
-    words = {word for text in others for word in text.split()}
-    return label.text.casefold() not in others and set(label.text.casefold().split()) <= words
+    text = label.text.casefold()
+    return text not in others and set(text.split()) <= {word for other in others for word in other.split()}
 
 
 def _source(label: Label) -> str:

@@ -21,7 +21,7 @@ MOST_MENU_PAGES = 0.2  # Where a greater share of the pages is at the top level,
 _STANDING = "It is a standing page, such as About or Contact."
 
 
-def why_no_post(draft: Draft, home_key: str, pages: Mapping[str, Page]) -> str | None:
+def why_no_candidate(draft: Draft, home_key: str, pages: Mapping[str, Page]) -> str | None:
     """What rules a page out before it is compared with the others. The feed's word outweighs its address."""
     page, key = draft.page, draft.key
     if reason := THE_HOME if key == home_key else why_not_a_post(page, key):

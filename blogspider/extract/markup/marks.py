@@ -1,6 +1,7 @@
 """The links, dates, tags and authors that the walk saw, read into the outline."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -51,7 +52,13 @@ def read_links(walked: WalkedPage, resolver: Resolver, key: str, former_site: st
         target = resolver.resolve(href) if href and href[0] != "#" else None
         if "license" in rels and line < len(lines) and len(lines[line]) <= LONGEST_NOTICE:
             zones[line] |= roles.FURNITURE
-        if text and line < len(lines) and not zones[line] & roles.ASIDE and _SIGN_UP.search(href[-100:]):
+        is_inward = target is None or target.site == site
+        if (
+            is_inward
+            and line < len(lines)
+            and not zones[line] & roles.ASIDE
+            and _leads_to_sign_up(href[-100:])
+        ):
             zones[line] |= roles.SIGN_UP
         if target and target.site != site:
             told = next((name for name in _RELS if name in rels), "friend" if _XFN.intersection(rels) else "")
@@ -78,6 +85,11 @@ def read_links(walked: WalkedPage, resolver: Resolver, key: str, former_site: st
             if is_heading and not is_listing(target.key):
                 outline.teasers[line] = target.key
     return result
+
+
+@lru_cache(maxsize=4096)
+def _leads_to_sign_up(href: str) -> bool:
+    return bool(_SIGN_UP.search(href))
 
 
 def _is_titled(link: FoundElement, target_key: str, page_key: str, outline: Outline) -> bool:
