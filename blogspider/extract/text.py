@@ -22,6 +22,8 @@ def storable(text: str) -> str:
 
 def tidy(text: str) -> str:
     """On one line, composed, and without what cannot be stored or seen."""
+    if text.isascii() and text.isprintable() and "  " not in text:
+        return text.strip()
     text = " ".join(text.split())
     if not text.isprintable() or "\u034f" in text:
         text = " ".join(_INVISIBLE.sub("", storable(text)).split())

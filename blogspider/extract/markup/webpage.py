@@ -39,10 +39,6 @@ _CHALLENGE_TITLE = re.compile(
 _EARLY_END = re.compile(rb"</(?:html|body|HTML|BODY) *>")
 _HANGUL = re.compile(r"[가-힣]")
 
-# extruct needs lxml.html's class for the root. On every element, it would slow the walk down.
-_ELEMENT_CLASSES = etree.ElementNamespaceClassLookup()
-_ELEMENT_CLASSES.get_namespace(None)["html"] = HtmlElement
-
 
 def read_html(fetched: Fetched, text: str) -> Page:
     root = _parse(text)
@@ -125,9 +121,11 @@ def _parse(text: str) -> etree._Element:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
-    parser.set_element_class_lookup(_ELEMENT_CLASSES)
+    # extruct needs lxml.html's class for the root. On every element, it would slow the walk down.
+    parser.set_element_class_lookup(etree.ElementDefaultClassLookup(element=HtmlElement))
     markup = _EARLY_END.sub(b"", text.encode(errors="replace"))
     root = etree.fromstring(markup, parser) if markup.strip() else None
+    parser.set_element_class_lookup(None)
     if root is None:
         raise limits.Refused("unreadable")
     if any("depth" in error.message for error in parser.error_log.filter_from_fatals()):
