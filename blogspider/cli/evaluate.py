@@ -35,7 +35,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
     judgments = read_judgments(args.judgments)
     store = open_store(config, write=False)
     grades = _grades(store, judgments, args.judgments)
-    searcher = Searcher(store)
+    searcher = Searcher(store, config.encoding)
     results = {
         ranker: {query: _measure(searcher, query, ranker, args.size, grades[query]) for query in grades}
         for ranker in RANKERS

@@ -27,20 +27,24 @@ WORDS = (
     | _words("""
     site feed post article source sources place places resources stuff content topic topics subject
     recommendation recommendations suggestions someone somebody anyone anybody something anything
-    beginner beginners newbie expert experts fan fans
+    beginner beginners newbie expert experts fan fans hobby blogging blogged
     추천 소개 부탁 관심 궁금 도움 참고 구독 관련 주제 분야 내용 정보 자료 소식 이야기 얘기 공부 정리 운영
-    초보 초보자 입문자 고수 전문가 덕후
+    초보 초보자 입문자 고수 전문 전문가 덕후 취미 위주
 """)
 )
 ARTICLES = _words("a an the some")
 CONJUNCTIONS = _words("and or & / 와 과 랑 이랑 나 이나 하고 및")
 
-_SPEECH = _words("i im id ive me we who whose where what which any anyone anybody someone somebody please")
+_SPEECH = _words("""
+    i im id ive me we who whose where what which any anyone anybody someone somebody please
+    나 나는 난 내가 저 저는 제가 혹시 어디 누구 뭐
+""")
+_BEFORE_VERB = _words("i we who")
 _BEFORE_TOPIC = _words("about on into regarding around with for in covering discussing")
 _AFTER_TOPIC = ("관련", "관한", "관해", "관하", "대한", "대해", "대하", "관심", "주제", "분야", "쪽")
 _VERB_ENDING = re.compile("[하한할함합해했되된될됨됩돼됐받드스적]")
-_SENTENCE_END = re.compile("[요다줘까죠나좀래지어데][.!~]*$")
-_PREDICATE = re.compile("(?:ly|ful|ous|ed|est|able|ive|[요다])$")
+_SENTENCE_END = re.compile("[요다줘까죠나좀래지어데해음][.!~]*$")
+_PREDICATE = re.compile("(?:ly|ful|ous|ed|est|able|ive|[요다음])$")
 
 
 def is_speech(word: str) -> bool:
@@ -55,6 +59,10 @@ def ends_sentence(word: str, tail: str | None) -> bool:
 
 def leads_to_topic(word: str) -> bool:
     return word in _BEFORE_TOPIC
+
+
+def leads_to_verb(word: str) -> bool:
+    return word in _BEFORE_VERB
 
 
 def follows_topic(tail: str, next_word: str) -> bool:

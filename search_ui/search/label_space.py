@@ -26,23 +26,20 @@ class LabelSpace:
         self.digest = digest_of(table.labels)
         self._labels = table.labels
         self._rows = {each.label.casefold(): row for row, each in enumerate(table.labels)}
-        self._vectors = np.frombuffer(table.vectors, "<f2").reshape(len(table.labels), -1).astype(np.float32)
-        self._lengths = np.linalg.norm(self._vectors, axis=1)
+        self._vectors = _stretched(
+            np.frombuffer(table.vectors, "<f2").reshape(len(table.labels), -1).astype(np.float32)
+        )
         prominence = np.array([each.prominence for each in table.labels])
         relative = np.minimum(prominence / np.median(prominence), PARAMETERS.most_prominence)
         self._priors = relative**PARAMETERS.prominence_power
-        self._encode = lru_cache(1024)(lambda text: encoder.encode([text])[0])
+        self._encode = lru_cache(1024)(lambda text: _stretched(encoder.encode([text]))[0])
         self._in_language = lru_cache(16)(self._mask)
 
     def nearest(self, text: str, language: str | None, count: int) -> list[Near]:
         """Among the topics of blogs in `language`, or of all."""
         row = self._rows.get(text.casefold())
         vector: Vectors = self._encode(text) if row is None else self._vectors[row]
-        length = float(np.linalg.norm(vector))
-        if length < PARAMETERS.least_familiarity:
-            return []
-        # An unfamiliar label's short vector is mostly noise, which is not blown up to length 1.
-        similarity = self._vectors @ vector / length / np.maximum(self._lengths, PARAMETERS.familiar)
+        similarity = self._vectors @ vector
         near = (similarity >= PARAMETERS.near_similarity) & self._in_language(language)
         weights = np.exp((similarity - 1) / PARAMETERS.similarity_scale) * self._priors * near
         best: Sequence[int] = np.argsort(-weights, kind="stable")[: min(count, near.sum())].tolist()
@@ -57,6 +54,11 @@ class LabelSpace:
                 for each in self._labels
             ]
         )
+
+
+def _stretched(vectors: Vectors) -> Vectors:
+    lengths: Vectors = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.maximum(lengths, PARAMETERS.familiar_length)
 
 
 _lock = threading.Lock()

@@ -34,11 +34,12 @@ class OtherWords:
         if is_topic and not crosses:
             return []
         own = {term for concept in subject.concepts for each in concept.walk() for term in each.same_terms}
-        found = self._originals(subject, language) or self._encoded(
-            subject.text, language, PARAMETERS.neighbours
-        )
+        found = self._candidates(subject, language)
         new = [each for each in found if each.topic.term not in own]
-        same = {each.topic.term for each in new if each.similarity >= _same_from(subject, each.topic)}
+        least = max((each.similarity for each in new), default=0) - PARAMETERS.same_margin
+        same = {
+            each.topic.term for each in new if each.similarity >= max(least, _same_from(subject, each.topic))
+        }
         if not others and not crosses:  # The sister topics of one word are only offered, never listed.
             found = new = [each for each in new if each.topic.term in same]
         is_used = all(
@@ -58,14 +59,23 @@ class OtherWords:
     def near(self, subject: Subject, language: str | None, count: int) -> list[Learned]:
         return [each.topic for each in self._encoded(subject.text, language, count)]
 
-    def _originals(self, subject: Subject, language: str | None) -> list[_Candidate]:
+    def _candidates(self, subject: Subject, language: str | None) -> list[_Candidate]:
+        """A loan word means its original. The originals of some of the words weigh as much as all the rest."""
+        if whole := self._original(subject.text, language):
+            return [_Candidate(whole, 1, 1)]
+        found = self._encoded(subject.text, language, PARAMETERS.neighbours)
+        loans = [word.label for word in subject.words if not word.equivalents and word.label != subject.text]
+        originals = [topic for word in loans if (topic := self._original(word, language))]
+        weight = sum(each.weight for each in found) or 1
+        return found + [_Candidate(topic, 0, weight / len(originals)) for topic in originals]
+
+    def _original(self, korean: str, language: str | None) -> Learned | None:
         """The English topic that a Korean word spells by its sound. The encoder knows few such words."""
-        pattern = english_spellings(subject.text.replace(" ", ""))
-        if not pattern:
-            return []
+        if not (pattern := english_spellings(korean.replace(" ", ""))):
+            return None
         limits = [{"regexp": {"keystrokes": pattern}}, {"range": {"prominence": {"gt": 0}}}]
         limits += [{"term": {"languages": language}}] if language else []
-        return [_Candidate(topic, 1, 1) for topic in self._lexicon.find({"bool": {"filter": limits}}, 1)]
+        return next(iter(self._lexicon.find({"bool": {"filter": limits}}, 1)), None)
 
     def _encoded(self, text: str, language: str | None, count: int) -> list[_Candidate]:
         if self._model == NO_MODEL:
@@ -82,8 +92,16 @@ class OtherWords:
 
 
 def _same_from(subject: Subject, topic: Learned) -> float:
-    is_one_word = " " not in subject.text and _has_korean(subject.text) == _has_korean(topic.label)
-    return PARAMETERS.same_word_similarity if is_one_word else PARAMETERS.same_similarity
+    """The similarity from which a topic says what the subject does."""
+    words = {each.term: each for concept in subject.concepts for each in concept.walk()}
+    its_related = {related.term for related in topic.related}
+    their_related = {r.term for word in words.values() if word.learned for r in word.learned.related}
+    goes_with = len(words) > 1 and (topic.term in their_related or not its_related.isdisjoint(words))
+    # A label that repeats one of several words is near for that alone, and lacks what the others say.
+    repeats = len(words) > 1 and any(term in topic.term for term in words)
+    translates = _has_korean(subject.text) != _has_korean(topic.label)
+    is_likely = translates or (goes_with and not repeats)
+    return PARAMETERS.same_similarity if is_likely else PARAMETERS.identical_similarity
 
 
 def _has_korean(text: str) -> bool:

@@ -12,7 +12,7 @@ class Parameters:
     # Fit
 
     # Where blogs judged to have the topic as their main subject begin to outnumber the rest.
-    main_interest: float = 0.28
+    main_interest: float = 0.25
     # Where blogs judged to keep coming back to the topic begin to outnumber those that only mention it.
     recurring_interest: float = 0.1
     # Closeness alone makes no fit: a rare word's related terms are those of its few posts, so the blog that
@@ -60,11 +60,11 @@ class Parameters:
     cue_bonus: float = 0.45
     place_bonus: float = 0.2
     # Phrases this close to the best are part of the subject too.
-    subject_margin: float = 0.15
+    subject_margin: float = 0.1
     # "best" goes from "best hiking blogs", but "top" stays in "top gun blogs": a word at the edge of a phrase
     # is dropped only if it is worth less than this part of a neighbour that can stand alone.
-    trimmed_worth: float = 0.5
-    standalone_worth: float = 0.6
+    trimmed_worth: float = 0.65
+    standalone_worth: float = 0.45
     # Two words are one name if they stand together in this share of the rarer one's titles and tags.
     collocation_share: float = 0.15
 
@@ -89,14 +89,15 @@ class Parameters:
 
     # Below this, the nearest label is chance.
     near_similarity: float = 0.5
-    # From here on a label says the same, so that its posts match and its blogs can fit. One word needs more
-    # within its language: its nearest label is mostly a sister topic, as music is to opera.
-    same_similarity: float = 0.68
-    same_word_similarity: float = 0.88
-    # A vector this short is of words that the model does not know.
-    least_familiarity: float = 0.3
-    # From this length on, a label is taken at its word.
-    familiar: float = 0.7
+    # From here on a label says the same, so that its posts match and its blogs can fit, if it is in the other
+    # language or the collection's posts bear it out.
+    same_similarity: float = 0.66
+    # Any other label must be all but identical: it is mostly a sister topic, as music is to opera.
+    identical_similarity: float = 0.92
+    # Beside a better label, one that is this much further off is a sister topic too.
+    same_margin: float = 0.15
+    # A vector that is shorter than this is partly noise, and is not stretched to length 1.
+    familiar_length: float = 0.85
     # The nearest labels differ by chance, so several count, each less by e for this much less similarity.
     neighbours: int = 5
     similarity_scale: float = 0.12

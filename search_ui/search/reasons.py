@@ -133,7 +133,7 @@ def _why(meaning: Meaning, blog: Found, facts: Json | None, reason: _Indirect) -
     basis, related = ("name", []) if named and not matching else (reason.basis, list(reason.topics.values()))
     parts = ["has this name"] if named else []
     if matching:
-        parts.append(f"{matching:,} of {counted(of, 'post')}" + " read so far" * blog.card.partly_read)
+        parts.append(f"{matching:,} of {counted(of, 'post')}")
     elif related:
         parts.append("writes about " + " · ".join(related) + " in different posts" * (basis == "words"))
     elif not named:

@@ -7,7 +7,6 @@ are in the language, and by its place.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 from blogspider.model.records import Json
@@ -27,6 +26,7 @@ class Word:
     token: Token
     place: int  # Of the typed word that it is in.
     tail: str = ""  # What follows it there: a particle, an ending or punctuation.
+    is_noun: bool = True  # False where MeCab sees none in it.
 
     @property
     def text(self) -> str:
@@ -57,14 +57,17 @@ def _keep_together(first: _Usage, second: _Usage) -> bool:
 
 
 def _is_request(words: Sequence[Word], typed: Sequence[str]) -> bool:
-    """It is long, or has a speaker, or ends as a sentence does, or names what it wants as "… blogs"."""
-    heads = [word for word, after in pairwise(words) if not _touch(word, after)] + [words[-1]]
+    """It is long, or has a speaker, or ends as a sentence does, or says what it wants, as "… blogs" does.
+
+    "blog themes" asks for no blog, since the word only qualifies the next.
+    """
+    first, second, last = words[0], words[1], words[-1]
+    qualifies = _touch(first, second) and second.text not in asking.WORDS and not first.text.endswith("s")
     return (
         len(typed) > LONGEST_KEYWORDS
-        or any(asking.is_speech(word) for word in typed)
-        or asking.ends_sentence(typed[-1], words[-1].tail if words[-1].place == len(typed) - 1 else None)
-        or any(word.text in asking.SOURCES for word in heads)
-        or any(word.text in asking.SOURCES and after.text in asking.WORDS for word, after in pairwise(words))
+        or any(map(asking.is_speech, typed))
+        or asking.ends_sentence(typed[-1], last.tail if last.place == len(typed) - 1 else None)
+        or any(word.text in asking.SOURCES for word in words[qualifies:])
     )
 
 
@@ -78,7 +81,7 @@ class _Request:
     def __init__(self, words: Sequence[Word], typed: Sequence[str], lexicon: Lexicon) -> None:
         self._words, self._typed, self._lexicon = words, typed, lexicon
         self._usage = _usage([word.token for word in words], lexicon)
-        self._worth = [_worth(word, usage) for word, usage in zip(words, self._usage, strict=True)]
+        self._worth = [self._worth_of(at) for at in range(len(words))]
 
     def subject(self) -> list[Word]:
         phrases = [self._trimmed(phrase) for phrase in self._phrases()]
@@ -95,7 +98,7 @@ class _Request:
     def _phrases(self) -> Iterator[list[int]]:
         phrase: list[int] = []
         for at, word in enumerate(self._words):
-            wanted = word.text not in asking.WORDS or self._is_part_of_name(at)
+            wanted = (word.is_noun and word.text not in asking.WORDS) or self._is_part_of_name(at)
             if phrase and not (wanted and self._continues(at)):
                 yield phrase
                 phrase = []
@@ -129,27 +132,34 @@ class _Request:
         is_tag = _touch(first, second) and joined([first.token.term, second.token.term]) in self._lexicon
         return is_tag or _keep_together(*self._usage[at : at + 2])
 
+    def _worth_of(self, at: int) -> float:
+        """How well a word names a topic, from 0 to 1: its naming rate, with its rarity as the prior."""
+        word, usage, prior = self._words[at], self._usage[at], PARAMETERS.prior_posts
+        named = (usage.tagged + PARAMETERS.title_worth * usage.titled) / PARAMETERS.naming_rate
+        worth = min(1, (named + _rarity(word) * prior) / (usage.posts + prior))
+        is_verb = asking.is_verb_ending(word.tail) or asking.leads_to_verb(self._before(at))
+        return worth * PARAMETERS.predicate_worth if is_verb else worth
+
     def _trimmed(self, phrase: list[int]) -> list[int]:
         """Without the empty words at its ends."""
-        best = max(self._worth[at] for at in phrase)
-        if best >= PARAMETERS.standalone_worth:
+        strength = {at: max(self._worth[at], _rarity(self._words[at])) for at in phrase}
+        if (best := max(strength.values())) >= PARAMETERS.standalone_worth:
             least = PARAMETERS.trimmed_worth * best
-            while self._worth[phrase[0]] < least and not self._is_one_name(phrase[0]):
+            while strength[phrase[0]] < least and not self._is_one_name(phrase[0]):
                 phrase = phrase[1:]
-            while self._worth[phrase[-1]] < least and not self._is_one_name(phrase[-1] - 1):
+            while strength[phrase[-1]] < least and not self._is_one_name(phrase[-1] - 1):
                 phrase = phrase[:-1]
         return phrase
 
     def _value(self, phrase: list[int], phrases: list[list[int]]) -> float:
-        first, last = self._words[phrase[0]], self._words[phrase[-1]]
-        start = phrase[0]
+        start, last = phrase[0], self._words[phrase[-1]]
         while start and _touch(self._words[start - 1], self._words[start]):
             start -= 1
         after = self._typed[last.place + 1 : last.place + 2]
         cued = asking.leads_to_topic(self._before(start, skip_articles=True)) or asking.follows_topic(
             last.tail, "".join(after)
         )
-        is_korean_sentence = any(is_korean(word.text) for word in self._words) or is_korean(first.text)
+        is_korean_sentence = any(map(is_korean, "".join(self._typed)))
         placed = phrase is phrases[0 if is_korean_sentence else -1]
         worth = max(self._worth[at] for at in phrase)
         return worth + PARAMETERS.cue_bonus * cued + PARAMETERS.place_bonus * placed
@@ -167,15 +177,11 @@ class _Request:
         return earlier[-1] if earlier else ""
 
 
-def _worth(word: Word, usage: _Usage) -> float:
-    """How well a word names a topic, from 0 to 1: its naming rate, with its rarity as the prior."""
+def _rarity(word: Word) -> float:
+    """From 0 for an everyday word to 1 for one that can only name a thing."""
     common, rare = PARAMETERS.everyday_frequency, PARAMETERS.special_frequency
     rarity = min(1, max(0, (common - frequency(word.text)) / (common - rare)))
-    if asking.looks_like_predicate(word.text):
-        rarity *= PARAMETERS.predicate_worth
-    named = (usage.tagged + PARAMETERS.title_worth * usage.titled) / PARAMETERS.naming_rate
-    worth = min(1, (named + rarity * PARAMETERS.prior_posts) / (usage.posts + PARAMETERS.prior_posts))
-    return worth * (PARAMETERS.predicate_worth if asking.is_verb_ending(word.tail) else 1)
+    return rarity * PARAMETERS.predicate_worth if asking.looks_like_predicate(word.text) else rarity
 
 
 def _usage(run: Sequence[Token], lexicon: Lexicon) -> list[_Usage]:

@@ -68,9 +68,7 @@ class _Reader:
     def _asked(self, alternative: Alternative) -> list[Token]:
         typed = alternative.words
         # A word in which MeCab sees no noun still counts if bloggers tag with it, as 그리다 does.
-        words = [
-            word for word in _words(typed) if tokens(typed[word.place]) or word.token.term in self._lexicon
-        ]
+        words = [word for word in _words(typed) if word.is_noun or word.token.term in self._lexicon]
         words = words or [Word(token, 0) for token in _query_tokens(typed)]
         if len(words) == 1 and words[0].token.term not in self._lexicon and is_korean(typed[0]):
             words = self._as_one_typo(typed) or words
@@ -154,7 +152,12 @@ class _Reader:
 
 def _words(typed: Sequence[str]) -> list[Word]:
     return [
-        Word(token, place, word.rpartition(token.surface)[2] if token.surface in word else "")
+        Word(
+            token,
+            place,
+            word.rpartition(token.surface)[2] if token.surface in word else "",
+            bool(tokens(word)),
+        )
         for place, word in enumerate(typed)
         for token in tokens(word) or _as_written(word)
     ]
