@@ -85,7 +85,9 @@ def _mentioning(subject: Subject) -> Json:
     def has(concept: Concept) -> Json:
         return any_of(way for term in concept.same_terms for way in (_feature("share", term), _trank(term)))
 
-    return any_of([{"bool": {"filter": list(map(has, subject.words))}}, *map(has, subject.synonyms)])
+    words = list(map(has, subject.words))
+    apart = words if subject.is_list else [] if subject.concepts[0].is_name else [{"bool": {"filter": words}}]
+    return any_of([*apart, *map(has, subject.synonyms)])
 
 
 def _close(meaning: Meaning) -> Iterator[Json]:

@@ -51,10 +51,14 @@ def _sustained(subject: Subject, evidence: Evidence) -> Iterator[Json]:
     yield from (_sharing(synonym, PARAMETERS.fit_share) for synonym in subject.synonyms)
     if not subject.is_scored_whole:
         yield among(key for key, worth in evidence.items() if worth >= PARAMETERS.topic_posts)
-    qualifiers = [
-        _sharing(word, PARAMETERS.qualifier_share) for word in subject.words if word != subject.rarest
-    ]
-    yield {"bool": {"filter": [_sharing(subject.rarest, PARAMETERS.fit_share), *qualifiers]}}
+    if not subject.concepts[0].is_name:
+        leading = any_of(_sharing(word, PARAMETERS.fit_share) for word in subject.words)
+        qualifiers = subject.words if len(subject.words) > 1 and not subject.is_list else []
+        yield {
+            "bool": {
+                "filter": [leading, *(_sharing(word, PARAMETERS.qualifier_share) for word in qualifiers)]
+            }
+        }
 
 
 def _sharing(concept: Concept, least: float) -> Json:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from blogspider.index.labels import LabelTable, digest_of, read_table, stored_digest
 from blogspider.index.store import Store
@@ -45,7 +46,7 @@ class LabelSpace:
         best: Sequence[int] = np.argsort(-weights, kind="stable")[: min(count, near.sum())].tolist()
         return [Near(self._labels[row].term, float(similarity[row]), float(weights[row])) for row in best]
 
-    def _mask(self, language: str | None) -> Vectors:
+    def _mask(self, language: str | None) -> NDArray[np.bool_]:
         """Korean blogs use English words too, but not the other way round."""
         return np.array(
             [
@@ -58,7 +59,7 @@ class LabelSpace:
 
 def _stretched(vectors: Vectors) -> Vectors:
     lengths: Vectors = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / np.maximum(lengths, PARAMETERS.familiar_length)
+    return vectors / lengths.clip(PARAMETERS.familiar_length)
 
 
 _lock = threading.Lock()

@@ -52,6 +52,7 @@ class Subject:
     text: str
     concepts: list[Concept]
     neighbours: list[Neighbour] = field(default_factory=list)
+    is_list: bool = False  # Its words stand side by side, as in "cakes and bread": none qualifies another.
 
     @property
     def words(self) -> list[Concept]:
@@ -70,18 +71,13 @@ class Subject:
 
     def weights(self) -> Iterator[tuple[Concept, float]]:
         """The words and the neighbours, with weights that add up to 1."""
-        rarities = [(word, _rarity(word)) for word in self.words]
-        own = (1 - sum(each.weight for each in self.neighbours)) / sum(rarity for _, rarity in rarities)
-        yield from ((word, own * rarity) for word, rarity in rarities)
+        spread = [word.learned.blogs for word in self.words if word.learned]
+        unknown = max(spread, default=0)  # A word that is no topic has next to no scores to weigh.
+        blogs = [word.learned.blogs if word.learned else unknown for word in self.words]
+        rarities = [(count + PARAMETERS.prior_blogs) ** -0.5 for count in blogs]
+        own = (1 - sum(each.weight for each in self.neighbours)) / sum(rarities)
+        yield from ((word, own * rarity) for word, rarity in zip(self.words, rarities, strict=True))
         yield from ((each.concept, each.weight) for each in self.neighbours)
-
-    @property
-    def rarest(self) -> Concept:
-        return max(self.words, key=_rarity)
-
-
-def _rarity(word: Concept) -> float:
-    return float(((word.learned.blogs if word.learned else 0) + PARAMETERS.prior_blogs) ** -0.5)
 
 
 @dataclass(frozen=True)
@@ -128,9 +124,9 @@ class Meaning:
 
     @property
     def is_conditional(self) -> bool:
-        """Only blogs with a matching post can be listed."""
-        whole = any(each.exact or each.is_name for subject in self.subjects for each in subject.concepts)
-        return whole or self.query.limits_posts or self.says_nothing
+        """Blogs are ranked by the posts that meet a condition: a quotation, an exclusion or a period."""
+        exact = any(concept.exact for subject in self.subjects for concept in subject.concepts)
+        return exact or self.query.limits_posts or self.says_nothing
 
     @property
     def reworded(self) -> bool:

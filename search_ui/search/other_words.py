@@ -42,14 +42,10 @@ class OtherWords:
         }
         if not others and not crosses:  # The sister topics of one word are only offered, never listed.
             found = new = [each for each in new if each.topic.term in same]
-        is_used = all(
-            word.learned and (not crosses or language in word.learned.languages) for word in subject.words
-        )
-        part = (
-            PARAMETERS.neighbours_weight
-            if is_used or (others and not crosses)
-            else PARAMETERS.translation_weight
-        )
+        # Korean blogs use many English words as they are, but not the other way round.
+        are_used = all(word.learned and "ko" in word.learned.languages for word in subject.words)
+        stands_in = not (language == "ko" and are_used) if crosses else not others
+        part = PARAMETERS.translation_weight if stands_in else PARAMETERS.neighbours_weight
         total = sum(each.weight for each in found)
         return [
             Neighbour(_concept(each.topic), part * each.weight / total, each.topic.term in same)
@@ -60,22 +56,23 @@ class OtherWords:
         return [each.topic for each in self._encoded(subject.text, language, count)]
 
     def _candidates(self, subject: Subject, language: str | None) -> list[_Candidate]:
-        """A loan word means its original. The originals of some of the words weigh as much as all the rest."""
-        if whole := self._original(subject.text, language):
-            return [_Candidate(whole, 1, 1)]
+        """A loan word means its original. The originals of single words weigh as much as all the rest."""
         found = self._encoded(subject.text, language, PARAMETERS.neighbours)
+        if originals := self._originals(subject.text, language):
+            near = [each.topic for each in found if each.topic in originals]  # 디저트 is no desert.
+            return [_Candidate([*near, *originals][0], 1, 1)]
         loans = [word.label for word in subject.words if not word.equivalents and word.label != subject.text]
-        originals = [topic for word in loans if (topic := self._original(word, language))]
+        originals = [topic for word in loans for topic in self._originals(word, language)[:1]]
         weight = sum(each.weight for each in found) or 1
         return found + [_Candidate(topic, 0, weight / len(originals)) for topic in originals]
 
-    def _original(self, korean: str, language: str | None) -> Learned | None:
-        """The English topic that a Korean word spells by its sound. The encoder knows few such words."""
+    def _originals(self, korean: str, language: str | None) -> list[Learned]:
+        """The English topics that a Korean word can spell by its sound. The encoder knows few such words."""
         if not (pattern := english_spellings(korean.replace(" ", ""))):
-            return None
+            return []
         limits = [{"regexp": {"keystrokes": pattern}}, {"range": {"prominence": {"gt": 0}}}]
         limits += [{"term": {"languages": language}}] if language else []
-        return next(iter(self._lexicon.find({"bool": {"filter": limits}}, 1)), None)
+        return self._lexicon.find({"bool": {"filter": limits}}, PARAMETERS.neighbours)
 
     def _encoded(self, text: str, language: str | None, count: int) -> list[_Candidate]:
         if self._model == NO_MODEL:

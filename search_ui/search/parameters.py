@@ -18,7 +18,7 @@ class Parameters:
     # Closeness alone makes no fit: a rare word's related terms are those of its few posts, so the blog that
     # wrote them is always close to it. This is about three posts in a hundred, or two in twenty.
     fit_share: float = 0.02
-    # Of several words, the rarest needs `fit_share`. The others only qualify it, but must recur.
+    # Of several words, one needs `fit_share`. The others qualify it, and must recur: twice in 200 posts.
     qualifier_share: float = 0.005
 
     # Ranking

@@ -7,6 +7,7 @@ are in the language, and by its place.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from blogspider.model.records import Json
@@ -26,7 +27,11 @@ class Word:
     token: Token
     place: int  # Of the typed word that it is in.
     tail: str = ""  # What follows it there: a particle, an ending or punctuation.
-    is_noun: bool = True  # False where MeCab sees none in it.
+    is_analysed: bool = True  # False where the analyser sees only grammar, and the word is taken as written.
+
+    @property
+    def is_noun(self) -> bool:
+        return self.is_analysed and not self.token.is_adjective
 
     @property
     def text(self) -> str:
@@ -49,6 +54,17 @@ def subject_of(words: Sequence[Word], typed: Sequence[str], lexicon: Lexicon) ->
 
 def are_one_name(pair: Sequence[Token], lexicon: Lexicon) -> bool:
     return _keep_together(*_usage(pair, lexicon))
+
+
+def is_list(subject: Sequence[Token], words: Sequence[Word], typed: Sequence[str]) -> bool:
+    """Whether all of the subject's words are joined by "and" or by commas."""
+    its_words = [word for word in words if word.token in subject]
+    return len(its_words) > 1 and all(_are_listed(*pair, typed) for pair in pairwise(its_words))
+
+
+def _are_listed(first: Word, second: Word, typed: Sequence[str]) -> bool:
+    between = first.tail + " ".join(typed[first.place + 1 : second.place]).lower()
+    return between == "," or between.lstrip(",") in asking.CONJUNCTIONS
 
 
 def _keep_together(first: _Usage, second: _Usage) -> bool:
@@ -91,7 +107,8 @@ class _Request:
         kept = [value >= max(values) - PARAMETERS.subject_margin for value in values]
         for order in (range(1, len(phrases)), range(len(phrases) - 1, 0, -1)):
             for number in order:
-                if self._are_listed(phrases[number - 1][-1], phrases[number][0]):
+                left, right = self._words[phrases[number - 1][-1]], self._words[phrases[number][0]]
+                if _are_listed(left, right, self._typed):
                     kept[number - 1] = kept[number] = kept[number - 1] or kept[number]
         return [self._words[at] for phrase, keep in zip(phrases, kept, strict=True) if keep for at in phrase]
 
@@ -163,12 +180,6 @@ class _Request:
         placed = phrase is phrases[0 if is_korean_sentence else -1]
         worth = max(self._worth[at] for at in phrase)
         return worth + PARAMETERS.cue_bonus * cued + PARAMETERS.place_bonus * placed
-
-    def _are_listed(self, left: int, right: int) -> bool:
-        """Whether "and" is all that stands between two words."""
-        first, second = self._words[left], self._words[right]
-        between = first.tail + " ".join(self._typed[first.place + 1 : second.place]).lower()
-        return right == left + 1 and between in asking.CONJUNCTIONS
 
     def _before(self, at: int, *, skip_articles: bool = False) -> str:
         earlier = [squeezed(word) for word in self._typed[: self._words[at].place]]

@@ -13,7 +13,7 @@ from search_ui.search.lexicon import Lexicon
 from search_ui.search.meaning import Concept, Meaning, Subject
 from search_ui.search.other_words import OtherWords
 from search_ui.search.results import Change
-from search_ui.search.sentences import Word, are_one_name, subject_of
+from search_ui.search.sentences import Word, are_one_name, is_list, subject_of
 from search_ui.search.syntax import Alternative, Query
 
 # The engine takes about 1,000 clauses, so a long query is searched only as it is spelled.
@@ -57,8 +57,8 @@ class _Reader:
         if not is_long:
             self._lexicon.fetch(chain.from_iterable(map(_phrases_in, loose)))
         subjects = [
-            self._subject(run, phrases, is_long)
-            for run, phrases in zip(loose, quoted, strict=True)
+            self._subject(run, phrases, is_long, typed.words)
+            for run, phrases, typed in zip(loose, quoted, query.alternatives, strict=True)
             if run or phrases
         ]
         without = [_literal(run) if is_long else self._concept(run, exact=True) for run in unwanted]
@@ -68,7 +68,7 @@ class _Reader:
     def _asked(self, alternative: Alternative) -> list[Token]:
         typed = alternative.words
         # A word in which MeCab sees no noun still counts if bloggers tag with it, as 그리다 does.
-        words = [word for word in _words(typed) if word.is_noun or word.token.term in self._lexicon]
+        words = [word for word in _words(typed) if word.is_analysed or word.token.term in self._lexicon]
         words = words or [Word(token, 0) for token in _query_tokens(typed)]
         if len(words) == 1 and words[0].token.term not in self._lexicon and is_korean(typed[0]):
             words = self._as_one_typo(typed) or words
@@ -100,19 +100,28 @@ class _Reader:
         return [word]
 
     def _mended(self, token: Token) -> Token | None:
-        if not self._other_words or not (topic := spelling.mended(token, self._lexicon)):
+        if (
+            not self._other_words
+            or token.is_adjective
+            or not (topic := spelling.mended(token, self._lexicon))
+        ):
             return None
         self._changes.append(Change("spelling", token.surface, topic.label))
         self._typed_terms[topic.term] = token.term
         return Token(topic.term, topic.label)
 
-    def _subject(self, run: list[Token], phrases: list[list[Token]], is_long: bool) -> Subject:
+    def _subject(
+        self, run: list[Token], phrases: list[list[Token]], is_long: bool, typed: list[str]
+    ) -> Subject:
         text = " ".join(filter(None, [_text(run), *(f'"{_text(phrase)}"' for phrase in phrases)]))
         if is_long:
             return Subject(text, [_literal(each) for each in (*zip(run, strict=True), *phrases)])
         concepts = self._loose_concepts(run) + [self._concept(phrase, exact=True) for phrase in phrases]
         subject = Subject(text, concepts)
         if self._other_words and not phrases:
+            subject = replace(
+                subject, is_list=not concepts[0].is_name and is_list(run, list(_words(typed)), typed)
+            )
             subject = replace(subject, neighbours=self._other_words.neighbours(subject, self._query.language))
             self._changes += [Change("meaning", text, synonym.label) for synonym in subject.synonyms]
         return subject
@@ -150,17 +159,13 @@ class _Reader:
         )
 
 
-def _words(typed: Sequence[str]) -> list[Word]:
-    return [
-        Word(
-            token,
-            place,
-            word.rpartition(token.surface)[2] if token.surface in word else "",
-            bool(tokens(word)),
-        )
-        for place, word in enumerate(typed)
-        for token in tokens(word) or _as_written(word)
-    ]
+def _words(typed: Sequence[str]) -> Iterator[Word]:
+    for place, word in enumerate(typed):
+        before = typed[place - 1] if place else ""
+        analysed = tokens(f"{before} {word}")[len(tokens(before)) :]  # 개 is a dog, but not in 세 개.
+        for token in analysed if tokens(word) else _as_written(word):
+            tail = word.rpartition(token.surface)[2] if token.surface in word else ""
+            yield Word(token, place, tail, is_analysed=bool(analysed))
 
 
 def _lookups(run: Sequence[Token]) -> Iterator[str]:
