@@ -28,8 +28,9 @@ WORDS = (
     site feed post article source sources place places resources stuff content topic topics subject
     recommendation recommendations suggestions someone somebody anyone anybody something anything
     beginner beginners newbie expert experts fan fans hobby blogging blogged
+    today nowadays lately recently
     추천 소개 부탁 관심 궁금 도움 참고 구독 관련 주제 분야 내용 정보 자료 소식 이야기 얘기 공부 정리 운영
-    초보 초보자 입문자 고수 전문 전문가 덕후 취미 위주
+    초보 초보자 입문자 고수 전문 전문가 덕후 취미 위주 요즘 최근 최신
 """)
 )
 ARTICLES = _words("a an the some")

@@ -63,7 +63,7 @@ class Encoder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         """The model's own output: the mean of its last states, at length 1."""
         # Texts of one length go together, so none needs padding.
-        ids = [self._tokenizer.encode(text).ids[:LONGEST_TEXT] for text in texts]
+        ids = [self._tokenizer.encode(text, padding=None).ids[:LONGEST_TEXT] for text in texts]
         vectors = np.empty((len(texts), len(self._weights["embeddings.LayerNorm.bias"])), np.float32)
         for _, group in groupby(
             sorted(range(len(ids)), key=lambda row: len(ids[row])), lambda row: len(ids[row])

@@ -93,7 +93,8 @@ def _mentioning(subject: Subject) -> Json:
 def _close(meaning: Meaning) -> Iterator[Json]:
     """Blogs that write so much about the related terms that they need not use the words."""
     weights = (each for subject in meaning.subjects for each in subject.weights())
-    if least := sum(weight * each.learned.telling_closeness for each, weight in weights if each.learned):
+    least = sum(weight * each.learned.telling_closeness for each, weight in weights if each.learned)
+    if least and not any(subject.concepts[0].is_name for subject in meaning.subjects):
         yield at_least(features("character", meaning.signs()), least)
 
 

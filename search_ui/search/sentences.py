@@ -139,7 +139,8 @@ class _Request:
             and _touch(words[at], words[at + 1])
         ):
             return words[at].text not in asking.VERBS and self._is_one_name(at)
-        return self._before(at) in ("a", "an") and words[at].place == len(self._typed) - 1
+        is_last = words[at].place == len(self._typed) - 1
+        return is_last and words[at].text in asking.SOURCES and self._before(at) in ("a", "an")
 
     def _is_one_name(self, at: int) -> bool:
         """Whether the word and the next are a name, which bloggers tag with or keep together in titles."""
