@@ -53,7 +53,7 @@ def _start_of_invitation(draft: Draft, last_lines: Counter[str]) -> int | None:
 def _is_invitation(
     draft: Draft, numbers: list[int], telling: list[int], last_lines: Counter[str], *, is_named: bool
 ) -> bool:
-    """It takes two signs. The wording, or the link to a form, must be in the `telling` lines."""
+    """It takes two signs. The wording, or a caption with a link to a form, must be in the `telling` lines."""
     outline, lines = draft.page.outline, _lines(draft, numbers)
     if sum(map(len, lines)) > LONGEST or outline.zones[numbers[0]] & roles.CODE:
         return False
@@ -61,7 +61,7 @@ def _is_invitation(
     is_linked = any(outline.linked[number] for number in numbers)
     if not (is_repeated or is_linked):
         return is_named and bool(_WORDING.search(" ".join(lines)))
-    has_form = any(outline.zones[number] & roles.SIGN_UP for number in telling)
+    has_form = len(telling) > 1 and any(outline.zones[number] & roles.SIGN_UP for number in telling)
     return is_named or (has_form and is_repeated) or bool(_WORDING.search(" ".join(_lines(draft, telling))))
 
 
