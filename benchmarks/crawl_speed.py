@@ -4,37 +4,22 @@ The engine is up beforehand, and each run starts with no indices and an empty re
 between requests, so use only seeds that you serve yourself, for example through http_proxy.
 """
 
-import os
-import secrets
 import shlex
-import tempfile
 from statistics import median
 
 from benchmarks.measure import BLOGSPIDER, Cost, engine_cpu_seconds, measure, parser_for
-from blogspider.config import Config
-from blogspider.engine import attach
-from blogspider.engine.node import LocalNode
-from blogspider.index import schema
+from benchmarks.scratch import scratch_collection
 
 
 def crawl(seeds: str) -> Cost:
-    config = Config.from_env()
-    with tempfile.TemporaryDirectory() as home:
-        env = {
-            **os.environ,
-            "BLOGSPIDER_HOME": home,
-            "BLOGSPIDER_INDEX_PREFIX": f"benchmark-crawl-{secrets.token_hex(4)}",
-            "ELASTICSEARCH_URL": config.cluster.url or LocalNode(config.home).start(),
-        }
-        store = attach(Config.from_env(env))
-        try:
-            before = engine_cpu_seconds(store)
-            cost = measure([*BLOGSPIDER, "run", seeds, "--depth", "0", "--delay", "0"], env)
-            engine = engine_cpu_seconds(store) - before
-            store.refresh("pages", "posts")
-            pages, posts = store.count("pages"), store.count("posts")
-        finally:
-            schema.drop(store)
+    with scratch_collection() as (store, env):
+        before = engine_cpu_seconds(store)
+        cost = measure(
+            [*BLOGSPIDER, "run", seeds, "--depth", "0", "--delay", "0"], env | {"BLOGSPIDER_MODEL": "none"}
+        )
+        engine = engine_cpu_seconds(store) - before
+        store.refresh("pages", "posts")
+        pages, posts = store.count("pages"), store.count("posts")
     print(f"blogspider: {cost}, and {engine:.1f} s CPU in the engine", flush=True)
     print(
         f"            {pages:,} addresses ({pages / cost.seconds:.0f} a second), {posts:,} posts", flush=True
