@@ -88,7 +88,8 @@ def main() -> None:
                         first = time.monotonic() - started
                 time.sleep(1)
         print(
-            f"First results for {topic} after {first or 0:.0f} s; ended with status {crawl.returncode} after {time.monotonic() - started:.0f} s."
+            f"First results for {topic} after {first or 0:.0f} s; "
+            f"ended with status {crawl.returncode} after {time.monotonic() - started:.0f} s."
         )
         print(f"{store.count('blogs', HAS_POSTS):,} blogs and {store.count('posts'):,} posts.")
         print(f"Peak memory: {peaks[0]:,.0f} MB for the crawler, and {peaks[1]:,.0f} MB with early ranking.")

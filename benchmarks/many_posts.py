@@ -1,7 +1,7 @@
 """How soon a long blog is wholly searchable, with default settings, when a request brings many posts.
 
-One blog is generated, with a paged feed. The other is a real WordPress, and needs root and Debian's packages
-wordpress, wordpress-theme-twentytwentyone, mariadb-server, php-cli and php-mysql. Both are served on loopback.
+Both blogs are served on loopback. One is generated, with a paged feed. The other is a real WordPress, and
+needs Debian's packages wordpress, wordpress-theme-twentytwentyone, mariadb-server, php-cli and php-mysql.
 """
 
 import getpass
@@ -26,10 +26,11 @@ from blogspider.sample.proxy import serve
 
 WORDPRESS = Path("/usr/share/wordpress")
 CONFIGURATION = """<?php
-define('DB_NAME', 'blog'); define('DB_USER', 'root'); define('DB_PASSWORD', ''); define('DB_CHARSET', 'utf8mb4');
+define('DB_NAME', 'blog'); define('DB_USER', 'root'); define('DB_PASSWORD', '');
 define('DB_HOST', 'localhost:%s'); define('WP_HOME', '%s'); define('WP_SITEURL', WP_HOME);
-define('WP_HTTP_BLOCK_EXTERNAL', true); define('DISABLE_WP_CRON', true); define('WP_DEFAULT_THEME', 'twentytwentyone');
-$table_prefix = 'wp_'; defined('ABSPATH') or define('ABSPATH', __DIR__ . '/'); require ABSPATH . 'wp-settings.php';
+define('WP_HTTP_BLOCK_EXTERNAL', true); define('DISABLE_WP_CRON', true);
+define('WP_DEFAULT_THEME', 'twentytwentyone'); $table_prefix = 'wp_';
+defined('ABSPATH') or define('ABSPATH', __DIR__ . '/'); require ABSPATH . 'wp-settings.php';
 """
 INSTALLATION = """<?php
 define('WP_INSTALLING', true);
@@ -67,7 +68,8 @@ def until_searchable(home: str, posts: int, proxy: dict[str, str], requests: Cal
                     if store.count("topics", {"term": {"post_count": posts}}):
                         seconds = time.monotonic() - started
                         print(
-                            f"{posts} posts: indexed after {indexed_after} requests, and searchable after {seconds:.0f} s and {requests()}."
+                            f"{posts} posts: indexed after {indexed_after} requests, "
+                            f"and searchable after {seconds:.0f} s and {requests()}."
                         )
                         return
             print(f"The crawl ended with {store.count('posts')} of {posts} posts.")

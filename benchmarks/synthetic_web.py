@@ -33,7 +33,8 @@ def feed_of(blog: Blog, older: str | None = None) -> str:
         tags = "".join(f'<category term="{tag}"/>' for tag in post.tags)
         return (
             f'<entry><id>{post.url}</id><title>{post.title}</title><link href="{post.url}"/>{tags}'
-            f'<published>{post.published}</published><content type="html">{escape(_text(blog, post))}</content></entry>'
+            f"<published>{post.published}</published>"
+            f'<content type="html">{escape(_text(blog, post))}</content></entry>'
         )
 
     next_page = f'<link rel="next" href="{older}"/>' if older else ""

@@ -30,6 +30,7 @@ COMMANDS = {
     "hostrank": ("hostrank", "score any host graph for link spam"),
     "evaluate": ("evaluate", "compare the rankers on your own judgments"),
     "reindex": ("reindex", "rebuild the indices from the repository, or import WARC files"),
+    "compact": ("compact", "shrink the repository to what a rebuild still needs"),
     "kibana": ("kibana", "install the data views and dashboards"),
     "engine": ("engine", "start, stop or inspect the local engine"),
 }

@@ -1,25 +1,30 @@
 """`blogspider status`: the collection in numbers, or one blog in plain words."""
 
 import argparse
+import json
 from collections.abc import Iterator
 
-from blogspider import repository
+import msgspec
+
+from blogspider.cli.overview import overview
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
-from blogspider.index.blogs import due
-from blogspider.index.lookup import HAS_POSTS, find_blog, find_post, names_blog
+from blogspider.index.lookup import find_blog, find_post, names_blog
 from blogspider.index.progress import read_progress
 from blogspider.index.store import Store
 from blogspider.index.verdicts import read_verdicts, verdict_on
 from blogspider.model.blog_state import State
-from blogspider.model.clock import local, now_iso
+from blogspider.model.clock import local
 from blogspider.model.problems import phrase
 from blogspider.model.records import Json
 from blogspider.model.urls import site_of, url_key
 from blogspider.terminal import counted, printable
 
-TROUBLED_SHOWN = 10
+JSON_FIELDS = (
+    *("url", "title", "state", "post_count", "partly_read", "problem", "failures", "moved_to"),
+    *("checked_at", "next_check", "verdict", "hidden", "weight", "spam_reasons", "mirror_of"),
+)
 VERDICTS = {
     "allow": "You allowed it, so it is shown whatever the rank jobs conclude.",
     "block": "You blocked it, so it is kept out of the results.",
@@ -37,48 +42,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "blog", metavar="BLOG", nargs="?", help="the address of a blog, or of its feed or a post"
     )
+    parser.add_argument("--json", action="store_true", help="the counts and disk use, or the blog's state")
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
     store = open_store(config, write=False)
     store.refresh("blogs", "posts", "pages", "links")
-    for line in _one_blog(store, args.blog) if args.blog else _overview(store, config):
+    if args.json:
+        facts = _blog_facts(store, args.blog) if args.blog else msgspec.to_builtins(overview(store, config))
+        print(json.dumps(facts))
+        return
+    for line in _one_blog(store, args.blog) if args.blog else overview(store, config).lines():
         print(printable(line))
 
 
-def _overview(store: Store, config: Config) -> Iterator[str]:
-    troubled = {
-        "bool": {"filter": [{"terms": {"state": ["failing", "closed"]}}, {"exists": {"field": "next_check"}}]}
-    }
-    rows = {
-        "Blogs": store.count("blogs", HAS_POSTS),
-        "Posts": store.count("posts"),
-        "Links": store.count("links"),
-        "Spam blogs": store.count("blogs", {"term": {"is_spam": True}}),
-        "Mirrors": store.count("blogs", {"exists": {"field": "mirror_of"}}),
-        "Sites without posts": store.count(
-            "blogs", {"bool": {"filter": {"term": {"state": "done"}}, "must_not": HAS_POSTS}}
-        ),
-        "Failing or closed": store.count("blogs", troubled),
-        "Partly read": store.count(
-            "blogs", {"bool": {"filter": [HAS_POSTS, {"term": {"partly_read": True}}]}}
-        ),
-        "Half crawled": store.count("blogs", {"term": {"state": "crawling"}}),
-        "Due for a refresh": store.count("blogs", due(now_iso())),
-    }
-    yield from (f"{name:<20}{count:>10,}" for name, count in rows.items())
-    if progress := read_progress(store):
-        yield f"Crawling: {progress}"
-    yield f"Repository: {repository.folder(config)}"
-    worst = {
-        "query": troubled,
-        "size": TROUBLED_SHOWN,
-        "sort": [{"failures": "desc"}, "key"],
-        "_source": ["url", "problem"],
-    }
-    for hit in store.search("blogs", worst)["hits"]["hits"]:
-        url, problem = hit["_source"]["url"], hit["_source"]["problem"]
-        yield f"  {problem}" if url in problem else f"  {url}: {problem}"
+def _blog_facts(store: Store, address: str) -> Json:
+    if (blog := find_blog(store, address)) is None:
+        raise BadInput(why_unknown(store, address))
+    return {name: blog.get(name) for name in JSON_FIELDS}
 
 
 def _one_blog(store: Store, address: str) -> Iterator[str]:

@@ -17,18 +17,21 @@ from blogspider.repository.catalogue import Entry
 
 def replay_blog(entries: Sequence[Entry], material: Material) -> tuple[list[StoredPage], Blog]:
     """`material` has all but the pages."""
-    histories: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        histories[entry.key or url_key((entry.says(NoteKind.GONE) or "").split()[0])].append(entry)
+    histories = by_page(entries)
     pages = [
-        _latest(material.home, history)
-        for key, history in histories.items()
-        if key not in material.taken_down
+        latest(material.home, history) for key, history in histories.items() if key not in material.taken_down
     ]
     return pages, compose(material._replace(stored=pages))
 
 
-def _latest(home: str, history: Sequence[Entry]) -> StoredPage:
+def by_page(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+    histories: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        histories[entry.key or url_key((entry.says(NoteKind.GONE) or "").split()[0])].append(entry)
+    return histories
+
+
+def latest(home: str, history: Sequence[Entry]) -> StoredPage:
     """The last two records are all that count, except that a feed remembers the entries of all."""
     stored = _after(home, history[-2:])
     needs_all = stored.is_feed or stored.parsed is None or any(entry.note for entry in history)

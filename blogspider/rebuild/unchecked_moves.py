@@ -28,14 +28,9 @@ async def check_moves(
     were_seeds: Collection[str],
 ) -> list[str]:
     """Notes each finding in the repository, and returns the blogs that had not moved."""
-    moves = [entry for entry in entries if entry.says(NoteKind.MOVED)]
-    checked = {(e.home, e.date) for e in moves if e.note and e.note.version > 1}
-    checked |= {(e.home, date) for e in entries if (date := e.says(NoteKind.NOT_MOVED))}
     restored = []
-    for move in moves:
+    for move in unchecked(entries):
         old_home, new_home = move.home or "", move.says(NoteKind.MOVED) or ""
-        if (old_home, move.date) in checked or url_key(old_home) == url_key(new_home):
-            continue
         old = [entry for entry in _answers(entries, old_home) if entry < move]
         if not old or not (new := _answers(entries, new_home)):
             continue  # Another worker's repository has the other half.
@@ -49,6 +44,13 @@ async def check_moves(
         writer.add_note(old_home, Note(NoteKind.NOT_MOVED, move.date))
         restored.append(old_home)
     return restored
+
+
+def unchecked(entries: Sequence[Entry]) -> list[Entry]:
+    moves = [e for e in entries if (to := e.says(NoteKind.MOVED)) and url_key(to) != url_key(e.home or "")]
+    checked = {(e.home, e.date) for e in moves if e.note and e.note.version > 1}
+    checked |= {(e.home, date) for e in entries if (date := e.says(NoteKind.NOT_MOVED))}
+    return [move for move in moves if (move.home, move.date) not in checked]
 
 
 def _answers(entries: Sequence[Entry], home: str) -> list[Entry]:

@@ -109,6 +109,10 @@ class ArchiveSpider(Spider):
                 "If other workers crawled them, name their repository folders after `reindex`. "
                 "To give the posts up, add --allow-loss."
             )
+        for key, note in last_notes(entries, NoteKind.MOVED).items():
+            new_home = note.says(NoteKind.MOVED) or key
+            if not self._archived[key] and url_key(new_home) != key:
+                self._states.setdefault(key, BlogState(url=note.home or key).moved(new_home))
         for key, note in self._scopes.items():  # So that a removal can be shown and undone.
             if self._removals.covers(key):
                 self._states.setdefault(key, BlogState(url=note.home or key))

@@ -1,9 +1,11 @@
 """The repository, and rebuilding from it."""
 
 import gzip
+import json
 import shutil
 import subprocess
 import uuid
+from collections import Counter
 from functools import partial
 from urllib.parse import quote, unquote
 
@@ -18,6 +20,7 @@ from blogspider.model.records import Fetched
 from blogspider.repository.reader import answer_at, archives, records
 from blogspider.repository.writer import RepositoryWriter
 from tests.crawl.sites import Site, blog_document, crawl, exported, post_urls, refresh
+from tests.support.web import Answer
 
 
 def archived_urls(config):
@@ -182,3 +185,25 @@ def test_a_page_that_differs_only_in_a_nonce_is_archived_once(cli, web, config):
     crawl(cli, site.home)
     refresh(cli)
     assert archived_urls(config) == once == sorted([site.home, site.feed, *site.urls])
+
+
+def test_compacting_drops_old_versions_and_changes_no_rebuild(cli, web, config):
+    site = Site(web, "http://a.example/", posts=4, feed_length=3, whole=True)
+    for number in range(4):
+        site.entries = site.entries[number == 3 :]
+        site.entries[-1].text += " Edited."
+        walled = site.add(f"walled-{number}")
+        web.pages |= {url: Answer(status=403) for url in site.urls if "walled" in url}
+        crawl(cli, site.home)
+    before, size = exported(cli), json.loads(cli("status", "--json").stdout)["repository_bytes"]
+    assert site.url(walled) in [post["url"] for post in before]
+    assert "Dropped" in cli("compact", check=True).stdout
+    status = json.loads(cli("status", "--json").stdout)
+    assert (status["counts"]["posts"], status["repository_bytes"] < size, status["index_bytes"] > 0) == (
+        7,
+        True,
+        True,
+    )
+    assert Counter(archived_urls(config)).most_common(1) == [(site.feed, 2)]
+    cli("reindex", check=True)
+    assert exported(cli) == before
