@@ -1,10 +1,13 @@
 """Where the encoder's model is: in a folder that the user names, or in the model hub's cache."""
 
+import os
 from pathlib import Path
 
 NO_MODEL = "none"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 PROBE_SECONDS = 5
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # The hub's client reads it when it is imported.
 
 
 class ModelUnavailable(Exception):

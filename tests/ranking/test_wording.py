@@ -1,6 +1,8 @@
 """Queries that are not worded as bloggers word the topic."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from search_ui.search import RANKERS, Search, Searcher
 from tests.ranking.collection import blog, filler, load, names, others, post, rank
@@ -36,6 +38,12 @@ def searcher(make_store):
             writing("domes", "일기", 1, text="모스크"),
             writing("jars", "Fermenting", 8),
             writing("plants", "Vegan", 12),
+            writing("maverick", "Top Gun", 5),
+            writing("range", "Gun safety", 12),
+            writing("editor", "Emacs", 6),
+            writing("slip", "Notes", 1, text="emcas"),
+            writing("league", "야구", 6, language="ko"),
+            writing("wine", "Tasting", 6),
             writing("creed", "Veganism, vegan", 3),
         ],
     )
@@ -96,3 +104,75 @@ def test_a_pursuit_is_found_by_another_of_its_names(searcher, q, devoted):
     hit = searcher.blogs(Search(q)).blogs[0]
     assert hit.key == f"{devoted}.example"
     assert hit.why.posts == hit.post_count - 3
+
+
+@pytest.mark.parametrize(
+    ("q", "topic"),
+    [
+        ("I want to read about hiking", "hiking"),
+        ("my sister is crazy about hiking, any ideas?", "hiking"),
+        ("hiking blogs worth following", "hiking"),
+        ("who keeps writing on falconry these days", "falconry"),
+        ("I'd like posts on hiking and emacs", "hiking Emacs"),
+        ("top gun blogs", "top gun"),
+        ("top hiking blogs", "hiking"),
+        ("야구 좋아하는 사람이 쓴 글 찾아줘", "야구"),
+        ("요즘 리액트에 대해 공부하는 중인데 볼만한 곳", "리액트"),
+        ("재미있는 낚시 블로그 몇 개 알려주세요", "낚시"),
+    ],
+)
+def test_a_request_is_read_as_its_subject(searcher, q, topic):
+    reading = searcher.blogs(Search(q)).reading
+    assert reading.topic.lower() == topic.lower()
+    assert [(change.kind, change.typed) for change in reading.changes] == [("subject", q)]
+
+
+def test_a_name_of_two_words_is_not_its_last(searcher):
+    assert names(searcher.blogs(Search("top gun blogs"))) == ["maverick"]
+
+
+@pytest.mark.parametrize(
+    ("q", "found"),
+    [
+        ("emcas", ["editor", "slip"]),
+        ("hikking", ["walker", "chatty"]),
+        ("theme praks", ["parks"]),
+        ("야규", ["league"]),
+        ("리액드", ["react"]),
+    ],
+)
+def test_a_typo_is_mended_also_where_a_post_shares_it(searcher, q, found):
+    results = searcher.blogs(Search(q))
+    assert names(results)[: len(found)] == found
+    assert [change.kind for change in results.reading.changes] == ["spelling"]
+
+
+@pytest.mark.parametrize("q", ["biking", "tatting", "야근"])
+def test_a_word_one_key_from_a_topic_is_left_alone(searcher, q):
+    results = searcher.blogs(Search(q))
+    assert (results.blogs, results.reading.changes) == ([], [])
+
+
+def test_one_step_searches_as_typed(searcher):
+    typed = searcher.blogs(Search(searcher.blogs(Search("emcas lang:en")).reading.as_typed))
+    assert (names(typed), typed.reading.changes, typed.reading.as_typed) == (["slip"], [], None)
+    assert (typed.reading.language, typed.reading.text) == ("en", "emcas as:typed")
+
+
+def test_a_loan_word_finds_its_original_with_no_encoder(searcher):
+    results = searcher.blogs(Search("이맥스", mentions=False))
+    assert (names(results), results.reading.notice) == (["editor"], None)
+
+
+PIECES = "I who blogs blog a about and , ? OR top gun hiking emcas "
+PIECES += "야구 와 블로그 추천 하는 개 세 맛있는 이맥스 영화블로그"
+
+
+@settings(max_examples=40)
+@given(st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=12).map(" ".join))
+def test_any_sentence_gives_results_that_add_up(searcher, q):
+    results = searcher.blogs(Search(q, size=50))
+    fitting = [hit.fit != "mention" for hit in results.blogs]
+    assert fitting == [True] * results.fits + [False] * (results.total - results.fits)
+    assert all(hit.why.basis != "outdated" for hit in results.blogs)
+    assert sum(hit.why.posts for hit in results.blogs) == searcher.posts(Search(q)).total
