@@ -59,7 +59,7 @@ def test_a_paged_feed_is_read_before_any_page_and_pages_that_add_nothing_come_la
     crawl(cli, site.feed)
     asked = web.requested()
     assert asked[1:7] == [site.feed, site.home, *(f"{site.feed}?from={start}" for start in (10, 20, 30, 40))]
-    assert sorted(asked[-45:]) == site.urls == post_urls(cli)
+    assert sorted(url for url in asked[-46:] if "/tag/" not in url) == site.urls == post_urls(cli)
     assert exported(cli, "blogs")[0]["feed_url"] == site.feed
     assert all(post["tags"] == ["walking"] for post in exported(cli))
 

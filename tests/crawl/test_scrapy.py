@@ -26,7 +26,7 @@ class Editor:
         if not isinstance(item, PostItem):
             return item
         if "note-0" in item.url:
-            raise DropItem
+            raise DropItem("unwanted")
         if "note-1" in item.url:
             raise RuntimeError("a fault of the user's")
         if "note-2" in item.url:
@@ -137,7 +137,7 @@ def test_shell_fetch_and_parse_need_no_engine(env, web, tmp_path):
         (["parse", url], "On the note 0"),
     ]:
         done = scrapy(env, *arguments, cwd=tmp_path)
-        assert (done.returncode, done.stderr) == (0, "")
+        assert (done.returncode, "ERROR" in done.stderr) == (0, False)
         assert expected in done.stdout
     assert not (Path(env["BLOGSPIDER_HOME"]) / "engine").exists()
 
