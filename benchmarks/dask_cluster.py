@@ -32,6 +32,9 @@ class Digest(NamedTuple):
     documents: str
     scores: str  # The engine does not give back all scores, so these are those of the leading topics.
 
+    def __str__(self) -> str:
+        return _hashed(self)[:8]
+
 
 @contextmanager
 def dask_on_loopback(workers: int) -> Iterator[DaskCluster]:

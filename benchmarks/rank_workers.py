@@ -55,11 +55,10 @@ def main() -> None:
             before = engine_cpu_seconds(store)
             cost = rank(run, env, kill_after=seconds / 2)
             seconds, engine_cpu = cost.seconds, engine_cpu_seconds(store) - before
-            digests.add(ranking_digest(store))
-            print(f"{run:<8}{cost}; the engine used {engine_cpu:.1f} s CPU", flush=True)
+            digests.add(digest := ranking_digest(store))
+            print(f"{run:<8}{cost}; the engine used {engine_cpu:.1f} s CPU; answers {digest}", flush=True)
     if len(digests) > 1:
         sys.exit("The answers differ.")
-    print("The answers are the same.")
 
 
 if __name__ == "__main__":

@@ -37,6 +37,7 @@ _TWO_KEY_VOWELS = dict(
     for vowel in ("ㅘ ㅗㅏ", "ㅙ ㅗㅐ", "ㅚ ㅗㅣ", "ㅝ ㅜㅓ", "ㅞ ㅜㅔ", "ㅟ ㅜㅣ", "ㅢ ㅡㅣ")
 )
 
+_noun_parts = lru_cache(CACHED_WORDS // 4)(noun_parts)
 _is_bound = lru_cache(CACHED_WORDS // 4)(is_bound)
 
 
@@ -114,9 +115,8 @@ def _keys(letter: str) -> str:
         return letter
 
 
-@lru_cache(CACHED_WORDS // 2)
 def compound_pieces(term: str) -> list[str]:
-    return _pieces(noun_parts(term)) if len(term) > 2 and is_korean(term) else []
+    return _pieces(_noun_parts(term)) if len(term) > 2 and is_korean(term) else []
 
 
 def is_korean(term: str) -> bool:

@@ -1,6 +1,6 @@
 """Which blogs hold the same posts. Pairs are proposed by shared paths or fingerprints, then compared."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,8 @@ import numpy as np
 from rank_jobs.link_farms.hostmap import Ints, Mask
 from rank_jobs.mirrors.fingerprints import Fingerprints
 from rank_jobs.mirrors.parameters import MATCHING, PAIRING
+
+PARTS = 16  # Features are sorted one part at a time, by their lowest bits, to save memory.
 
 
 @dataclass(frozen=True)
@@ -57,8 +59,8 @@ def propose(blogs: Sequence[Fingerprints]) -> list[tuple[int, int]]:
     order = sorted(range(len(blogs)), key=lambda blog: -len(blogs[blog].paths))
     pairs: set[tuple[int, int]] = set()
     for columns, common, enough in (
-        ([blogs[blog].paths for blog in order], PAIRING.common_path, np.inf),
-        ([blogs[blog].hashes + blogs[blog].texts for blog in order], np.inf, PAIRING.enough_hashes),
+        ((blogs[blog].paths for blog in order), PAIRING.common_path, np.inf),
+        ((blogs[blog].hashes + blogs[blog].texts for blog in order), np.inf, PAIRING.enough_hashes),
     ):
         small, large, shared, features = _shared_features(columns, common)
         kept = np.flatnonzero(shared >= np.clip(features[small] / 2, PAIRING.fewest_features, enough))
@@ -133,27 +135,38 @@ def _join(ours: Ints, theirs: Ints) -> tuple[Ints, Ints]:
     return a, b
 
 
-def _shared_features(columns: list[bytes], common: float) -> tuple[Ints, Ints, Ints, Ints]:
+def _shared_features(columns: Iterable[bytes], common: float) -> tuple[Ints, Ints, Ints, Ints]:
     """Pairs of columns (later, earlier) and how many features they share; and each column's features."""
-    entries = np.frombuffer(b"".join(columns), "<u4").astype(np.uint64) << np.uint64(32)
-    entries |= np.repeat(np.arange(len(columns), dtype=np.uint32), [len(column) // 4 for column in columns])
-    entries.sort()
-    entries = entries[_starts(entries)]
+    packed, ends = bytearray(), []
+    for column in columns:
+        packed += column
+        ends.append(len(packed) // 4)
+    values, features = np.frombuffer(packed, "<u4"), np.zeros(len(ends), np.int64)
+    pairs = []
+    for part in range(PARTS):
+        places = np.flatnonzero(np.frombuffer(packed, np.uint8)[::4] % PARTS == part)
+        holders = np.searchsorted(ends, places, side="right").astype(np.uint64)
+        entries = np.sort(values[places].astype(np.uint64) << np.uint64(32) | holders)
+        pairs += _pairs(entries[_starts(entries)], common, features)
+    codes, counts = np.unique(np.concatenate(pairs), return_counts=True)
+    return codes >> 32, codes & 0xFFFFFFFF, counts, features
+
+
+def _pairs(entries: Ints, common: float, features: Ints) -> list[Ints]:
+    """`entries` are sorted, each a feature and then its holder. It adds the holders' counts to `features`."""
     holders = entries.astype(np.int32)
-    first = _starts(entries >> np.uint64(32))
-    del entries
-    features = np.bincount(holders, minlength=len(columns))
+    first = _starts(entries >> 32)
+    features += np.bincount(holders, minlength=len(features))
     shared = ~(first & np.append(first[1:], True))
     holders, feature = holders[shared], np.cumsum(first[shared])
     too_common = np.bincount(feature)[feature] > common
-    features -= np.bincount(holders[too_common], minlength=len(columns))
+    features -= np.bincount(holders[too_common], minlength=len(features))
     holders, places = holders[~too_common].astype(np.int64), _places(feature[~too_common])
     pairs = []
     for partner in range(PAIRING.partners):
         later = np.flatnonzero(places > partner)
         pairs.append(holders[later] << 32 | holders[later - places[later] + partner])
-    codes, counts = np.unique(np.concatenate(pairs), return_counts=True)
-    return codes >> 32, codes & 0xFFFFFFFF, counts, features
+    return pairs
 
 
 def _starts(values: Ints) -> Mask:

@@ -6,6 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from blogspider.text.analysis import is_korean
 from rank_jobs.topics import formulas
@@ -49,7 +50,7 @@ class Frequencies:
         self.named_phrases = self._named_phrases()
         written = compress(self._terms, self._posts_with_term)  # Others are only pieces of compounds.
         spaced = sorted(self.named_phrases.union(korean_splits(written)))
-        self._candidates = [Phrase(first, second) for first, second in map(str.split, spaced)]
+        self._candidates = list(map(Phrase.of, spaced))
         self._posts_with_phrase = np.zeros(len(spaced), np.int64)
         for which, posts in workers.map(partial(_count_phrases, PhraseFinder(self._candidates)), partitions):
             self._posts_with_phrase[which] += posts
@@ -95,7 +96,7 @@ class Frequencies:
         )
         tags = set(self.labels.tagged_phrases())
         return [
-            Phrase(p.first, p.second, is_tag=p.spaced in tags, is_one_word=solid and is_korean(p.term))
+            replace(p, is_tag=p.spaced in tags, is_one_word=solid and is_korean(p.term))
             for p, solid in zip(
                 used, formulas.is_one_word(unspaced, spaced[order], first_half).tolist(), strict=True
             )

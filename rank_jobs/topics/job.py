@@ -6,7 +6,7 @@ killed is done again.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -18,10 +18,10 @@ from rank_jobs.topics.parameters import PROVISIONAL_CHANGE, TOLERATED_CHANGE
 from rank_jobs.topics.partition import read_partition
 from rank_jobs.topics.scoring import write_scores
 from rank_jobs.topics.settings import Settings
-from rank_jobs.topics.sources import BlogFacts, anchors_by_blog, read_blogs, read_digests
+from rank_jobs.topics.sources import Anchors, BlogFacts, anchors_by_blog, read_blogs, read_digests
 from rank_jobs.topics.statistics import Statistics, load_statistics
 from rank_jobs.topics.term_documents import term_documents
-from rank_jobs.trust import Citation, citations
+from rank_jobs.trust import citations
 from rank_jobs.workers import IN_PROCESS, Workers, partitioned
 
 
@@ -38,14 +38,14 @@ class Summary(NamedTuple):
 def run(
     store: Store,
     settings: Settings,
-    cited: Iterable[Citation],
+    anchors: Mapping[str, Anchors],
     workers: Workers = IN_PROCESS,
     *,
     full: bool = False,
     provisional: bool = False,
 ) -> Summary:
     """A `provisional` run, as during a crawl, makes do with older statistics."""
-    blogs = read_blogs(store, anchors_by_blog(cited))
+    blogs = read_blogs(store, anchors)
     store.refresh("posts")  # After the blogs were read, so the posts are at least as new as the revisions.
     digests = read_digests(store)
     posts = sum(blog.post_count for blog in blogs)

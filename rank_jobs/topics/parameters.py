@@ -44,7 +44,7 @@ LANGUAGE_SHARE = 0.3  # Of the blogs that name a topic, for it to be listed unde
 # Related terms.
 RELATED_TERMS = 40  # From 15 to 1,000 rank alike, and each is a clause of the query.
 RELATED_ABOUTNESS = 0.15  # Leaves out a post's passing words, which are most of its pairs.
-SAMPLED_POSTS = 200_000  # Bounds memory. A larger collection is sampled by blog.
+SAMPLED_POSTS = 100_000  # Bounds memory. A larger collection is sampled by blog.
 REACH_PRIOR = 5  # Keeps a rare term from looking related on the word of one post.
 REACH_DAMPING = 0.6  # At 0 the commonest words would be related to everything, and at 1 only the rarest.
 CLOSENESS_FACTOR = 3  # A blog that never names a topic must be this many times as close as the mean blog,

@@ -4,6 +4,7 @@ A phrase's term is its words' terms run together, so 딥 러닝 and 딥러닝 ar
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Self
 
 import msgspec
 import numpy as np
@@ -16,12 +17,14 @@ from rank_jobs.topics.tokens import Occurrences, Vocabulary
 class Phrase(msgspec.Struct, array_like=True, frozen=True, gc=False):
     first: str
     second: str
+    term: str
     is_tag: bool = False
     is_one_word: bool = False  # Written with a stray space.
 
-    @property
-    def term(self) -> str:
-        return joined((self.first, self.second))
+    @classmethod
+    def of(cls, spaced: str) -> Self:
+        first, second = spaced.split()
+        return cls(first, second, joined((first, second)))
 
     @property
     def spaced(self) -> str:

@@ -1,7 +1,8 @@
 """Related terms: what the posts about a topic are also about."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -29,11 +30,12 @@ class PostSample(NamedTuple):
     sizes: Ints  # Each blog's number of posts.
 
     @classmethod
-    def merged(cls, samples: Sequence["PostSample"], topics: Ints) -> "PostSample":
-        """With only the terms in `topics`, numbered by their places there."""
+    def merged(cls, samples: deque["PostSample"], topics: Ints) -> "PostSample":
+        """With only the terms in `topics`, numbered by their places there. It uses `samples` up."""
         order, posts = np.argsort(topics), 0
         parts = [cls(np.zeros(0, "f4"), np.zeros(0, "i4"), np.zeros(0, "i4"), np.zeros(0, np.int64))]
-        for sample in samples:
+        while samples:
+            sample = samples.popleft()
             kept, places = look_up(topics[order], sample.term.astype(np.int64))
             parts.append(
                 cls(
@@ -50,9 +52,9 @@ class PostSample(NamedTuple):
 class Relation(NamedTuple):
     """A topic's related topics, the most related first."""
 
-    topics: Ints
-    weights: Floats
-    overlap: Floats  # How much each goes with the topic, if the topic's own figure is 1.
+    topics: NDArray[np.int32]
+    weights: NDArray[np.float32]
+    overlap: NDArray[np.float32]  # How much each goes with the topic, if the topic's own figure is 1.
 
 
 def sample_posts(partition: Partition, posts: PostTopics, share: float) -> PostSample:
@@ -71,8 +73,10 @@ def sample_posts(partition: Partition, posts: PostTopics, share: float) -> PostS
 
 def relate(workers: Workers, sample: PostSample, reach: Floats) -> Iterator[Relation]:
     """One for each topic. `reach` is each topic's, within the sample."""
-    terms_of_post = np.bincount(sample.post)
-    work = np.cumsum(np.bincount(sample.term, terms_of_post[sample.post], len(reach))) // PAIRS_A_TASK
+    terms_of_post, pairs = np.zeros(sample.sizes.sum(), np.float32), np.zeros(len(reach), np.float32)
+    np.add.at(terms_of_post, sample.post, np.float32(1))  # bincount would copy the sample at twice its size.
+    np.add.at(pairs, sample.term, terms_of_post[sample.post])
+    work = np.cumsum(pairs, dtype=float) // PAIRS_A_TASK
     cuts = [0, *(np.flatnonzero(np.diff(work)) + 1).tolist(), len(reach)]
     ranges = [range(start, end) for start, end in pairwise(cuts) if start < end]
     return chain.from_iterable(workers.map(_Cooccurrence(sample, reach).relations, ranges))
@@ -89,9 +93,8 @@ class _Cooccurrence:
             own = others == topic
             weights = formulas.relatedness(together, self._reach[others]) * ~own
             best = _best(weights)
-            relations.append(
-                Relation(others[best], formulas.unit(weights[best]), together[best] / together[own].sum())
-            )
+            unit, overlap = formulas.unit(weights[best]), together[best] / together[own].sum()
+            relations.append(Relation(others[best].astype("i4"), unit.astype("f4"), overlap.astype("f4")))
         return relations
 
     @cached_property

@@ -29,7 +29,8 @@ def term_documents(model: TopicModel, character_sum: Mapping[str, float], blogs:
 
     same = equivalents(topics.terms, overlaps, labels)
     for place, (term, relation) in enumerate(zip(topics.terms, model.relations, strict=True)):
-        usual = float(mean_character[relation.topics] @ relation.weights)
+        weights = relation.weights.astype(float)
+        usual = float(mean_character[relation.topics] @ weights)
         learned = Learned(
             term=term,
             label=labels.get(term, term),
@@ -38,7 +39,7 @@ def term_documents(model: TopicModel, character_sum: Mapping[str, float], blogs:
             spellings=spellings.get(term, []),
             unlike=unlike.get(term, []),
             same=[Equivalent(t, labels.get(t, t), spellings.get(t, [])[:1]) for t in same.get(term, [])],
-            related=list(map(Related, terms[relation.topics].tolist(), relation.weights.round(3).tolist())),
+            related=list(map(Related, terms[relation.topics].tolist(), weights.round(3).tolist())),
             telling_closeness=round(formulas.telling_closeness(usual, blogs), 4),
         )
         languages = topics.languages(place)

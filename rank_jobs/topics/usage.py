@@ -1,6 +1,6 @@
 """How the collection uses each term, and so which terms are topics."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -58,7 +58,7 @@ def find_topics(
     vocabulary = Vocabulary()
     usage = Usage._make(np.zeros(1) for _ in Usage._fields)
     by_language: dict[str, Floats] = defaultdict(partial(np.zeros, 1))
-    samples = []
+    samples: deque[PostSample] = deque()
     for part in workers.map(partial(_usage_in, statistics, sampled_share), partitions):
         number = vocabulary.numbers(part.terms.split())
         usage = Usage._make(add_at(sums, number, more) for sums, more in zip(usage, part.usage, strict=True))

@@ -55,7 +55,7 @@ class LocalWorkers(Workers):
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def _runs_here(self, items: Sequence[object]) -> bool:
-        return len(items) <= FEW_TASKS and not self._pool
+        return len(items) <= FEW_TASKS and not self._folder
 
     def _result_files(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> Iterator[Path]:
         task_file = self._file_of(task)

@@ -57,7 +57,7 @@ def load(store, blogs):
 
 def rank(store, full=False, **settings):
     """The topic job alone, so that made-up text is not taken for spam."""
-    return topics.run(store, topics.Settings(**settings), citations(store), full=full)
+    return topics.run(store, topics.Settings(**settings), topics.anchors_by_blog(citations(store)), full=full)
 
 
 def names(results):

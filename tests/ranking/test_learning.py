@@ -217,7 +217,7 @@ def measured(*blogs):
         str(n): [msgspec.convert(post_terms(each) | {"tags": each.tags}, PostTerms) for each in posts]
         for n, posts in enumerate(blogs)
     }
-    statistics = Statistics(pivotal=["tea"], phrases=[Phrase("green", "tea", is_tag=True)])
+    statistics = Statistics(pivotal=["tea"], phrases=[Phrase("green", "tea", "greentea", is_tag=True)])
     vocabulary, _, totals = measure(Partition.of(facts, analysed), statistics)
     return vocabulary, list(totals.by_blog(len(blogs)))[-1]
 

@@ -47,8 +47,8 @@ def workers(request):
 
 def test_answers_are_the_same_wherever_the_partitions_run(store, config, workers, monkeypatch):
     def ranked(by):
-        judged = trust.run(store, config, by, full=True)
-        assert topics.run(store, topics.Settings(), judged.citations, by, full=True).scored == 12
+        anchors = topics.anchors_by_blog(trust.run(store, config, by, full=True).citations)
+        assert topics.run(store, topics.Settings(), anchors, by, full=True).scored == 12
         return ranking_digest(store)
 
     load(store, map(writing, range(12)))
