@@ -72,17 +72,29 @@ def compare(store: Store, ask: Ask, queries: Sequence[str], rounds: int) -> tupl
     """The API and the plain query take turns, after as many rounds of warming up."""
     bodies = {query: plain_query(query) for query in queries}
     rivals: list[Ask] = [ask, lambda query: store.search("posts", bodies[query])]
-    indices = ",".join(store.name(index) for index in ("posts", "blogs", "topics", "terms"))
-
-    def milliseconds(rival: Ask, query: str) -> float:
-        store.request("POST", f"/{indices}/_cache/clear", request="true", query="true")
-        start = time.perf_counter()
-        rival(query)
-        return 1000 * (time.perf_counter() - start)
-
-    times = np.array([[milliseconds(rival, query) for rival in rivals] for query in [*queries] * 2 * rounds])
+    rounds_of_queries = [*queries] * 2 * rounds
+    times = np.array([[milliseconds(store, rival, query) for rival in rivals] for query in rounds_of_queries])
     ours, plain = (Latency(*np.percentile(column, [50, 95])) for column in times[len(times) // 2 :].T)
     return ours, plain
+
+
+def first_askings(
+    store: Store, ask: Ask, topics: Sequence[str], paraphrases: Sequence[str]
+) -> tuple[Latency, Latency]:
+    """They take turns. Each paraphrase is asked once, since the server remembers its vector."""
+    ask("something in other words")  # It loads the encoder.
+    pairs = zip(cycle(topics), paraphrases)
+    times = np.array([[milliseconds(store, ask, query) for query in pair] for pair in pairs])
+    known, encoded = (Latency(*np.percentile(column, [50, 95])) for column in times.T)
+    return known, encoded
+
+
+def milliseconds(store: Store, ask: Ask, query: str) -> float:
+    indices = ",".join(store.name(index) for index in ("posts", "blogs", "topics", "terms"))
+    store.request("POST", f"/{indices}/_cache/clear", request="true", query="true")
+    start = time.perf_counter()
+    ask(query)
+    return 1000 * (time.perf_counter() - start)
 
 
 def load(ask: Ask, queries: Sequence[str], seconds: float) -> tuple[float, int]:
@@ -106,6 +118,10 @@ def load(ask: Ask, queries: Sequence[str], seconds: float) -> tuple[float, int]:
     return answered / (time.perf_counter() - start), errors
 
 
+def first_cells(path: str) -> list[str]:
+    return sorted({row[0] for _, row in read_rows(path)})
+
+
 def common_tags(store: Store) -> list[str]:
     reply = store.search("posts", {"size": 0, "aggs": {"tags": {"terms": {"field": "tags", "size": 50}}}})
     return [bucket["key"] for bucket in reply["aggregations"]["tags"]["buckets"] if terms(bucket["key"])]
@@ -116,17 +132,24 @@ def main() -> None:
     parser.add_argument(
         "--queries", metavar="FILE", help="a query in each row's first cell (default: top tags)"
     )
+    parser.add_argument("--paraphrases", metavar="FILE", help="also time these, which need the encoder")
     parser.add_argument("--rounds", type=int, default=10, help="timed passes over the queries (default 10)")
     parser.add_argument("--seconds", type=float, default=15, help="length of the load test (default 15)")
     args = parser.parse_args()
     store = open_store(Config.from_env(), write=False)
-    queries = sorted({row[0] for _, row in read_rows(args.queries)}) if args.queries else common_tags(store)
+    queries = first_cells(args.queries) if args.queries else common_tags(store)
     with api(os.environ) as ask:
         answered = sum(bool(ask(query)["blogs"]) for query in queries)
         print(f"{store.count('posts'):,} posts; {len(queries)} queries, {answered} with results", flush=True)
         ours, plain = compare(store, ask, queries, args.rounds)
         print(f"API:         {ours}\nplain query: {plain}")
         print(f"At the 95th percentile, the API takes {ours.p95_ms / plain.p95_ms:.2f} times as long.")
+        if args.paraphrases:
+            known, encoded = first_askings(store, ask, queries, first_cells(args.paraphrases))
+            print(f"Asked once, topics: {known}\nAsked once, paraphrases: {encoded}")
+            print(
+                f"At the median, a paraphrase takes {encoded.median_ms / known.median_ms:.2f} times as long."
+            )
         rate, errors = load(ask, queries, args.seconds)
         print(f"{CLIENTS} clients: {rate:.0f} queries a second, {errors} errors")
 

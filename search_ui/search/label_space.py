@@ -1,6 +1,7 @@
 """The collection's topics that are nearest to a text, by the encoder."""
 
 import threading
+import time
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from blogspider.text.analysis import is_korean
 from blogspider.text.encoder import Encoder, Vectors
 from search_ui.search.parameters import PARAMETERS
 
+RECHECK_SECONDS = 5
+
 
 class Near(NamedTuple):
     term: str
@@ -25,6 +28,7 @@ class Near(NamedTuple):
 class LabelSpace:
     def __init__(self, encoder: Encoder, table: LabelTable) -> None:
         self.digest = digest_of(table.labels)
+        self.checked = 0.0  # When the index last had these labels.
         self._labels = table.labels
         self._rows = {each.label.casefold(): row for row, each in enumerate(table.labels)}
         self._vectors = _stretched(
@@ -59,25 +63,30 @@ class LabelSpace:
 
 def _stretched(vectors: Vectors) -> Vectors:
     lengths: Vectors = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return vectors / lengths.clip(PARAMETERS.familiar_length)
+    stretched: Vectors = vectors / lengths.clip(PARAMETERS.familiar_length)
+    return stretched
 
 
 _lock = threading.Lock()
 _encoders: dict[str, Encoder] = {}
-_spaces: dict[str, LabelSpace] = {}
+_spaces: dict[tuple[str, str], LabelSpace] = {}  # By index and model.
 
 
 def label_space(store: Store, model: str) -> LabelSpace | None:
     """None until a rank job has fetched the model and encoded the labels. A search never does either."""
+    key, now = (store.name("labels"), model), time.monotonic()
+    if (space := _spaces.get(key)) and now - space.checked < RECHECK_SECONDS:
+        return space
     if not (digest := stored_digest(store, model)):
         return None
     with _lock:
-        if model not in _spaces or _spaces[model].digest != digest:
+        if key not in _spaces or _spaces[key].digest != digest:
             encoder = _encoder(model)
             if not encoder or not (table := read_table(store, model)):
                 return None
-            _spaces[model] = LabelSpace(encoder, table)
-        return _spaces[model]
+            _spaces[key] = LabelSpace(encoder, table)
+        _spaces[key].checked = now
+        return _spaces[key]
 
 
 def _encoder(model: str) -> Encoder | None:

@@ -30,8 +30,7 @@ class OtherWords:
         """None if the words are enough, as they are for a topic in the language that is wanted."""
         first, *others = subject.words
         crosses = bool(language) and _has_korean(subject.text) != (language == "ko")
-        is_topic = not others and first.learned is not None and first.learned.prominence > 0
-        if is_topic and not crosses:
+        if not others and _is_topic(first) and not crosses:
             return []
         own = {term for concept in subject.concepts for each in concept.walk() for term in each.same_terms}
         found = self._candidates(subject, language)
@@ -61,7 +60,7 @@ class OtherWords:
         if originals := self._originals(subject.text, language):
             near = [each.topic for each in found if each.topic in originals]  # 디저트 is no desert.
             return [_Candidate([*near, *originals][0], 1, 1)]
-        loans = [word.label for word in subject.words if not word.equivalents and word.label != subject.text]
+        loans = [word.label for word in subject.words if not _is_topic(word) and word.label != subject.text]
         originals = [topic for word in loans for topic in self._originals(word, language)[:1]]
         weight = sum(each.weight for each in found) or 1
         return found + [_Candidate(topic, 0, weight / len(originals)) for topic in originals]
@@ -99,6 +98,10 @@ def _same_from(subject: Subject, topic: Learned) -> float:
     translates = _has_korean(subject.text) != _has_korean(topic.label)
     is_likely = translates or (goes_with and not repeats)
     return PARAMETERS.same_similarity if is_likely else PARAMETERS.identical_similarity
+
+
+def _is_topic(word: Concept) -> bool:
+    return word.learned is not None and word.learned.prominence > 0
 
 
 def _has_korean(text: str) -> bool:

@@ -55,7 +55,7 @@ class Searcher:
             page=search.page,
             size=search.size,
             also=meaning.also,
-            blogs=reasons.with_reasons(self._store, meaning, ranked),
+            blogs=reasons.with_reasons(self._store, meaning, ranked, search.ranker),
         )
         if not ranked.fits:
             results.progress = blogs.progress_or_ranked(self._store)

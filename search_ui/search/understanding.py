@@ -134,7 +134,9 @@ class _Reader:
             concepts.append(self._concept(run[position : position + size]))
             position += size
         if len(concepts) > 1 and len(run) <= LONGEST_JOIN:
-            is_name = len(run) == 2 and are_one_name(run, self._lexicon)
+            is_name = (
+                len(run) == 2 and all(each.learned for each in concepts) and are_one_name(run, self._lexicon)
+            )
             return [replace(self._concept(run), words=tuple(concepts), is_name=is_name)]
         return concepts
 
