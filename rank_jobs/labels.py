@@ -1,6 +1,8 @@
 """Encodes the labels of the leading topics, so that a search can find the topics nearest to other words."""
 
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -10,6 +12,7 @@ from blogspider.index.store import Store
 from blogspider.terminal import counted, printable
 from blogspider.text import models
 from blogspider.text.encoder import Encoder
+from rank_jobs.workers import in_own_process
 
 MOST_LABELS = 6000  # Half a minute of one core. Further down, labels are one blog's passing tags.
 
@@ -23,10 +26,15 @@ def run(store: Store, model: str, report: Callable[[str], None]) -> None:
     folder = models.local_folder(model)
     if folder and stored_digest(store, model) == digest_of(labels):
         return
+    vectors = _vectors_by_label(read_table(store, model))
     try:
         if not folder and model not in _given_up:
             report(f"Downloading the encoder {printable(model)}...")
-        encoder = Encoder(folder or models.download(model))
+        folder = folder or models.download(model)
+        if new := sorted({each.label for each in labels} - vectors.keys()):
+            report(f"Encoding {counted(len(new), 'topic')}...")
+            # The model takes 500 MB, which must not come on top of the other jobs', nor stay in a service.
+            vectors |= zip(new, in_own_process(partial(_encode, folder), new), strict=True)
     except models.ModelUnavailable as cause:
         if model not in _given_up:
             report(
@@ -36,11 +44,11 @@ def run(store: Store, model: str, report: Callable[[str], None]) -> None:
             )
         _given_up.add(model)
         return
-    vectors = _vectors_by_label(read_table(store, model))
-    if new := sorted({each.label for each in labels} - vectors.keys()):
-        report(f"Encoding {counted(len(new), 'topic')}...")
-        vectors |= zip(new, map(bytes, encoder.encode(new).astype("<f2")), strict=True)
     write_table(store, model, LabelTable(labels, b"".join(vectors[each.label] for each in labels)))
+
+
+def _encode(folder: Path, labels: list[str]) -> list[bytes]:
+    return list(map(bytes, Encoder(folder).encode(labels).astype("<f2")))
 
 
 def _leading_labels(store: Store) -> list[Label]:

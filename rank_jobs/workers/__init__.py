@@ -9,10 +9,10 @@ import msgspec
 from blogspider.config import Positive, read_settings
 from blogspider.errors import BadInput
 from rank_jobs.workers.base import IN_PROCESS, Held, Workers
-from rank_jobs.workers.local import LocalWorkers
+from rank_jobs.workers.local import LocalWorkers, in_own_process
 from rank_jobs.workers.partitions import partitioned
 
-__all__ = ["IN_PROCESS", "Held", "LocalWorkers", "Workers", "open_workers", "partitioned"]
+__all__ = ["IN_PROCESS", "Held", "LocalWorkers", "Workers", "in_own_process", "open_workers", "partitioned"]
 
 
 class _Settings(msgspec.Struct):

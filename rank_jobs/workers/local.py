@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
@@ -29,8 +30,8 @@ MOST_DEATHS = 3  # In a row, with no task finished. It is then the task that kil
 class LocalWorkers(Workers):
     """No process starts until there are enough tasks for it."""
 
-    def __init__(self, processes: int) -> None:
-        self._processes = processes
+    def __init__(self, processes: int, few_tasks: int = FEW_TASKS) -> None:
+        self._processes, self._few_tasks = processes, few_tasks
         self._pool: ProcessPoolExecutor | None = None
         self._folder: Path | None = None
         self._numbers = count()
@@ -55,7 +56,7 @@ class LocalWorkers(Workers):
             shutil.rmtree(self._folder, ignore_errors=True)
 
     def _runs_here(self, items: Sequence[object]) -> bool:
-        return len(items) <= FEW_TASKS and not self._folder
+        return len(items) <= self._few_tasks and not self._folder
 
     def _result_files(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> Iterator[Path]:
         task_file = self._file_of(task)
@@ -92,8 +93,14 @@ class LocalWorkers(Workers):
         return self._folder / str(next(self._numbers))
 
 
+def in_own_process(task: Callable[[A], B], item: A) -> B:
+    with closing(LocalWorkers(1, few_tasks=0)) as workers:
+        (result,) = workers.map(task, [item])
+    return result
+
+
 def _follow_parent(folder: Path | None) -> None:
-    """A worker leaves Ctrl-C to its parent, and must not go on writing after that is killed."""
+    """A worker ends silently on Ctrl-C, and must not go on writing after its parent is killed."""
 
     def exit_with_parent() -> None:
         if parent := multiprocessing.parent_process():
@@ -102,7 +109,7 @@ def _follow_parent(folder: Path | None) -> None:
             shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
