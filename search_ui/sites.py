@@ -113,9 +113,8 @@ def find_site(store: Store, address: str) -> Json | None:
         return None
     if blog := find_blog(store, address):
         return _ruled(blog, store.get("verdicts", doc_id(blog["key"])))
-    for verdict in store.get_many("verdicts", map(doc_id, enclosing_keys(url_key(address)))).values():
-        if verdict["verdict"] != "remove_post":
-            return _ruled(None, verdict)
+    if verdicts := store.get_many("verdicts", map(doc_id, enclosing_keys(url_key(address)))):
+        return _ruled(None, next(iter(verdicts.values())))
     site = site_of(address)
     if store.count("links", {"term": {"target_site": site}}):
         return {"key": site, "site": site, "url": f"https://{site}/"}
@@ -131,17 +130,22 @@ def _ruled(blog: Json | None, verdict: Json | None) -> Json:
 
 
 def site_group(store: Store, group: Group, page: int) -> SiteGroup:
-    paging = {"from": (page - 1) * PAGE_SIZE, "size": PAGE_SIZE, "_source": ["key"]}
-    sizes = {"groups": {"filters": {"filters": _GROUPS}}}
-    listed = _GROUPS.get(group, {"match_none": {}})
+    paging = {"from": (page - 1) * PAGE_SIZE, "size": PAGE_SIZE}
+    listed = {"post_filter": _GROUPS.get(group, {"match_none": {}}), "sort": ["key"], "_source": ["key"]}
+    # A post that was taken down has a verdict for each of its aliases.
+    newest = {"collapse": {"field": "url"}, "sort": [{"decided_at": "desc"}, "key"]}
     blogs, verdicts = store.search_many(
         [
-            ("blogs", paging | {"post_filter": listed, "sort": ["key"], "aggs": sizes}),
-            ("verdicts", paging | {"sort": [{"decided_at": "desc"}, "key"], "track_total_hits": True}),
+            ("blogs", paging | listed | {"aggs": {"groups": {"filters": {"filters": _GROUPS}}}}),
+            ("verdicts", paging | newest | {"aggs": {"urls": {"cardinality": {"field": "url"}}}}),
         ]
     )
     counts = {name: each["doc_count"] for name, each in blogs["aggregations"]["groups"]["buckets"].items()}
-    counts["verdicts"] = verdicts["hits"]["total"]["value"]
-    hits = (verdicts if group == "verdicts" else blogs)["hits"]["hits"]
-    sites = known_sites(store, (hit["_source"]["key"] for hit in hits))
-    return SiteGroup(list(sites.values()), counts[group], page, PAGE_SIZE, counts)
+    counts["verdicts"] = verdicts["aggregations"]["urls"]["value"]
+    hits = [hit["_source"] for hit in (verdicts if group == "verdicts" else blogs)["hits"]["hits"]]
+    known = known_sites(store, (hit["key"] for hit in hits))
+    sites = [
+        site_from(_ruled(None, hit)) if hit.get("verdict") == "remove_post" else known.get(hit["key"])
+        for hit in hits
+    ]
+    return SiteGroup(list(filter(None, sites)), counts[group], page, PAGE_SIZE, counts)

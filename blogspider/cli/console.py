@@ -56,7 +56,9 @@ class Subprocesses:
 
     def take_down(self, post: str, *, undo: bool) -> Job:
         url = _address(post)
-        return self._start(["remove", *["--undo"] * undo, "--post", url], [url], self._others, undo=undo)
+        return self._start(
+            ["remove", *["--undo"] * undo, "--post", "--", url], [url], self._others, undo=undo
+        )
 
     def repair(self, command: Repair) -> Job:
         return self._start(command.split(), [], self._others)
@@ -101,6 +103,7 @@ def _read(upload: Upload, folder: str) -> tuple[str, Seeds]:
 
 
 def _address(text: str) -> str:
-    if not (url := web_address(text)):
+    """As it was given: posts that share a page differ only after the #."""
+    if not web_address(text):
         raise BadInput(f'"{printable(text)[:100]}" is not an http or https address.')
-    return url
+    return text.strip()

@@ -14,8 +14,10 @@ from blogspider.cli.console import Subprocesses
 from blogspider.cli.invocation import invocation
 from blogspider.cli.service import engine_is_stopped, supervised
 from blogspider.config import Config
-from blogspider.engine import open_store
-from blogspider.errors import BadInput, BlogspiderError
+from blogspider.engine import attach, open_store
+from blogspider.engine.node import LocalNode
+from blogspider.errors import BadInput, BlogspiderError, NothingIndexed
+from blogspider.index import schema
 from blogspider.index.store import Store
 from blogspider.terminal import printable
 from search_ui.api.app import create_app
@@ -70,8 +72,9 @@ def run(args: argparse.Namespace, config: Config) -> None:
         server = server_for(create_app(Backend(lambda: reopen(config)), console, owner, names, program))
         for normal_end in (signal.SIGINT, signal.SIGTERM):
             signal.signal(normal_end, server.handle_exit)
-        print(f"Serving on {url} (Ctrl-C stops it)")
-        print(f"Add and manage blogs at this secret link: {url}?view=manage#key={owner.key}", flush=True)
+        secret = f"Add and manage blogs at this secret link: {url}?view=manage#key={owner.key}"
+        # In one write, since a script may stop reading after the first line.
+        print(f"Serving on {url} (Ctrl-C stops it)\n{secret}\n", end="", flush=True)
         if args.open is not None:
             _open_in_browser(url, args.open, owner.ticket())
         server.run([listener])
@@ -100,7 +103,11 @@ def _open_in_browser(url: str, query: str, ticket: str) -> None:
 
 
 def reopen(config: Config) -> Store:
-    """Unlike a command, a web request never starts an engine that the user has stopped."""
+    """Unlike a command, a web request never installs or starts an engine, nor waits for an upgrade."""
     if engine_is_stopped(config):
         raise EngineStopped
-    return open_store(config, write=False, timeout=ENGINE_SECONDS)
+    if not (config.cluster.url or LocalNode(config.home).has_been_started()):
+        raise NothingIndexed
+    store = attach(config, ENGINE_SECONDS)
+    schema.require(store)
+    return store

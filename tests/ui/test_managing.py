@@ -51,6 +51,7 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         blog for blog in honest_blogs() if blog.url in ("http://crumb.example/", "http://low-gear.example/")
     ]
     for blog in blogs:
+        blog.blogroll = []
         del blog.posts[3:]  # The crawl is polite, and takes a second for each.
 
     def group(name):
@@ -94,7 +95,13 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         expect(page.locator("#toast")).to_contain_text("Done")
         assert bare_store.count("posts") == 3
 
+        page.goto(f"{url}?blog=crumb.example")
+        page.get_by_role("button", name="Take down").first.click()
+        page.get_by_role("button", name="Erase").click()
+        expect(page.locator(".post")).to_have_count(2)
         page.get_by_role("link", name="Manage").click()
+        group("Your verdicts")
+        expect(page.locator(".site strong")).to_have_text(["Taken down.", "Removed."])
         page.get_by_label("Addresses").fill("http://crumb.example/")
         page.get_by_role("button", name="Add").click()
         page.get_by_role("button", name="Stop").click()

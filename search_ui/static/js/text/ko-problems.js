@@ -13,6 +13,7 @@ export default {
   redirects_away: "다른 곳으로 리디렉션합니다.",
   not_a_feed: "피드 주소가 피드로 응답하지 않습니다.",
   no_longer_a_post: "글이 있던 주소가 다른 내용으로 응답합니다.",
+  notice: "블로그 대신 공지나 로그인 화면을 보여 줍니다.",
   site_down: "사이트가 계속 실패해서 건너뛰었습니다.",
   robots: "robots.txt로 수집을 막아 두었습니다.",
   crawl_delay: "robots.txt가 요청 사이에 너무 긴 간격을 요구합니다.",
