@@ -79,6 +79,7 @@ class SiteGroup(Sites):
 def site_from(blog: Json) -> Site:
     site = msgspec.convert({name: value for name, value in blog.items() if value is not None}, Site)
     site.standing = _standing(site)
+    site.partly_read &= site.post_count > 0  # The crawler says so of a blog that it has not begun, too.
     return site
 
 

@@ -47,12 +47,7 @@ def test_an_oversized_list_is_refused(site):
 
 
 def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bare_store):
-    blogs = [
-        blog for blog in honest_blogs() if blog.url in ("http://crumb.example/", "http://low-gear.example/")
-    ]
-    for blog in blogs:
-        blog.blogroll = []
-        del blog.posts[3:]  # The crawl is polite, and takes a second for each.
+    blogs = ["http://low-gear.example/", "http://sutja.example/"]  # The smallest, since the crawl is polite.
 
     def group(name):
         page.get_by_role("navigation", name="Sites").get_by_role("link", name=name).click()
@@ -61,17 +56,17 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
     def finished(title):
         expect(page.locator(".jobs summary").first).to_contain_text(f"Done {title}")
 
-    with proxy.serve(render(blogs).get) as sample_web, serving(env | sample_web) as url:
+    with proxy.serve(render(honest_blogs()).get) as sample_web, serving(env | sample_web) as url:
         page = visit(f"#key={KEY}", base=url)
         assert page.url == url
         expect(page.get_by_role("heading", level=1)).to_have_text("Start your collection")
         page.get_by_label("Addresses").fill("no address")
         page.get_by_role("button", name="Add").click()
         expect(page.locator("#toast")).to_contain_text("not an http or https address")
-        table = "블로그,주소\n" + "".join(f"이름,{blog.url}\n" for blog in blogs)
+        table = "블로그,주소\n" + "".join(f"이름,{blog}\n" for blog in blogs)
         upload = {"name": "목록.csv", "mimeType": "text/csv", "buffer": table.encode("cp949")}
         page.locator("#list").set_input_files(upload)
-        finished("Add: crumb.example, low-gear.example")
+        finished("Add: low-gear.example, sutja.example")
 
         group("All blogs")
         page.get_by_label("Select all").check()
@@ -79,7 +74,7 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         finished("Block")
         group("Your verdicts")
         expect(page.locator(".site strong")).to_have_text(["Blocked."] * 2)
-        page.get_by_label("Select crumb.example").check()
+        page.get_by_label("Select sutja.example").check()
         page.get_by_role("button", name="Undo").click()
         finished("Undo")
         expect(page.locator(".site")).to_have_count(1)
@@ -93,16 +88,16 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         page.get_by_role("button", name="Erase").click()
         expect(page.locator(".profile")).to_contain_text("Removed.")
         expect(page.locator("#toast")).to_contain_text("Done")
-        assert bare_store.count("posts") == 3
+        assert bare_store.count("posts") == 5
 
-        page.goto(f"{url}?blog=crumb.example")
+        page.goto(f"{url}?blog=sutja.example")
         page.get_by_role("button", name="Take down").first.click()
         page.get_by_role("button", name="Erase").click()
-        expect(page.locator(".post")).to_have_count(2)
+        expect(page.locator(".post")).to_have_count(4)
         page.get_by_role("link", name="Manage").click()
         group("Your verdicts")
         expect(page.locator(".site strong")).to_have_text(["Taken down.", "Removed."])
-        page.get_by_label("Addresses").fill("http://crumb.example/")
+        page.get_by_label("Addresses").fill("http://sutja.example/")
         page.get_by_role("button", name="Add").click()
         page.get_by_role("button", name="Stop").click()
         expect(page.locator(".jobs summary").first).to_contain_text("Stopped Add")
