@@ -115,7 +115,7 @@ class _Request:
     def _phrases(self) -> Iterator[list[int]]:
         phrase: list[int] = []
         for at, word in enumerate(self._words):
-            wanted = (word.is_noun and word.text not in asking.WORDS) or self._is_part_of_name(at)
+            wanted = word.is_noun and (word.text not in asking.WORDS or self._is_part_of_name(at))
             if phrase and not (wanted and self._continues(at)):
                 yield phrase
                 phrase = []

@@ -80,18 +80,17 @@ def _one_slip_from(word: str) -> Json:
     keys = keystrokes(word)
     # A label has one inflection, so the others are reached through the words of the language.
     inflected = sorted({stem(other) for other in _slips(word)})
-    near = [{"terms": {"term": inflected}}, _fuzzy(keys, 1)]
-    matches = {2: {"bool": {"should": near}}}
+    matches = {2: {"bool": {"should": [{"terms": {"term": inflected}}, _fuzzy(keys, 1)]}}}
     if word.isascii() and len(keys) >= PARAMETERS.long_word:
         matches[1] = _fuzzy(keys, 2)
     scored = [{"constant_score": {"filter": query, "boost": score}} for score, query in matches.items()]
     same_start = {"constant_score": {"filter": {"prefix": {"keystrokes": keys[0]}}, "boost": 0.5}}
-    topics = {"range": {"prominence": {"gt": 0}}}
-    return {"bool": {"must": {"dis_max": {"queries": scored}}, "should": same_start, "filter": topics}}
+    return {"bool": {"must": {"dis_max": {"queries": scored}}, "should": same_start}}
 
 
 def _fuzzy(keys: str, slips: int) -> Json:
-    return {"fuzzy": {"keystrokes": {"value": keys, "fuzziness": slips, "transpositions": True}}}
+    near = {"fuzzy": {"keystrokes": {"value": keys, "fuzziness": slips, "transpositions": True}}}
+    return {"bool": {"filter": [near, {"range": {"prominence": {"gt": 0}}}]}}
 
 
 def _slips(word: str) -> set[str]:
