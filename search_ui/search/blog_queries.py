@@ -35,10 +35,11 @@ def interest_parts(meaning: Meaning, evidence: Evidence) -> dict[str, Json]:
     for concept, weight in (each for subject in meaning.subjects for each in subject.weights()):
         for term in concept.same_terms:
             shares[term] += weight
+    related = {term: PARAMETERS.closeness_weight * weight for term, weight in meaning.related().items()}
     parts = {
         "floor": constant(EVERY_BLOG, PARAMETERS.floor),
         "share": features("share", shares),
-        "closeness": features("character", meaning.related()),
+        "closeness": features("character", related),
     }
     if not all(subject.is_scored_whole for subject in meaning.subjects):
         parts["together"] = share_of(evidence)

@@ -24,9 +24,18 @@ def fit_of(meaning: Meaning, interest: float) -> Fit:
 
 
 def _thresholds(meaning: Meaning) -> tuple[float, float]:
+    """The least scores of a recurring interest and of a main subject."""
     if meaning.asks_for_similar:
         return RECURRING_LIKENESS, MAIN_LIKENESS
-    return PARAMETERS.recurring_interest, PARAMETERS.main_interest
+    most = PARAMETERS.most_background
+    background = sum(
+        weight
+        * min(most, concept.learned.telling_closeness if concept.learned else most)
+        / len(meaning.subjects)
+        for subject in meaning.subjects
+        for concept, weight in subject.weights()
+    )
+    return PARAMETERS.recurring_interest + PARAMETERS.background_weight * background, PARAMETERS.main_interest
 
 
 def fitting(meaning: Meaning, evidence: Evidence) -> Json:

@@ -32,7 +32,7 @@ class OtherWords:
         crosses = bool(language) and _has_korean(subject.text) != (language == "ko")
         if not others and _is_topic(first) and not crosses:
             return []
-        own = {term for concept in subject.concepts for each in concept.walk() for term in each.same_terms}
+        own = {each.term for concept in subject.concepts for each in concept.walk()}
         found = self._candidates(subject, language)
         new = [each for each in found if each.topic.term not in own]
         least = max((each.similarity for each in new), default=0) - PARAMETERS.same_margin
@@ -45,7 +45,8 @@ class OtherWords:
         are_used = all(word.learned and "ko" in word.learned.languages for word in subject.words)
         stands_in = not (language == "ko" and are_used) if crosses else not others
         part = PARAMETERS.translation_weight if stands_in else PARAMETERS.neighbours_weight
-        total = sum(each.weight for each in found)
+        # The words are mostly among their own nearest labels, which then leaves little for chance ones.
+        total = sum(each.weight for each in (new if crosses and same else found))
         return [
             Neighbour(_concept(each.topic), part * each.weight / total, each.topic.term in same)
             for each in new
@@ -55,23 +56,23 @@ class OtherWords:
         return [each.topic for each in self._encoded(subject.text, language, count)]
 
     def _candidates(self, subject: Subject, language: str | None) -> list[_Candidate]:
-        """A loan word means its original. The originals of single words weigh as much as all the rest."""
+        """The encoder's, and the originals of loan words, which together weigh as much as those."""
         found = self._encoded(subject.text, language, PARAMETERS.neighbours)
-        if originals := self._originals(subject.text, language):
-            near = [each.topic for each in found if each.topic in originals]  # 디저트 is no desert.
-            return [_Candidate([*near, *originals][0], 1, 1)]
+        is_sure = any(each.similarity >= PARAMETERS.same_similarity for each in found)
+        if not is_sure and (original := self._original(subject.text, language)):
+            return [_Candidate(original, 1, 1)]
         loans = [word.label for word in subject.words if not _is_topic(word) and word.label != subject.text]
-        originals = [topic for word in loans for topic in self._originals(word, language)[:1]]
+        originals = [topic for word in loans if (topic := self._original(word, language))]
         weight = sum(each.weight for each in found) or 1
         return found + [_Candidate(topic, 0, weight / len(originals)) for topic in originals]
 
-    def _originals(self, korean: str, language: str | None) -> list[Learned]:
-        """The English topics that a Korean word can spell by its sound. The encoder knows few such words."""
+    def _original(self, korean: str, language: str | None) -> Learned | None:
+        """The English topic that a Korean word spells by its sound. The encoder knows few such words."""
         if not (pattern := english_spellings(korean.replace(" ", ""))):
-            return []
+            return None
         limits = [{"regexp": {"keystrokes": pattern}}, {"range": {"prominence": {"gt": 0}}}]
         limits += [{"term": {"languages": language}}] if language else []
-        return self._lexicon.find({"bool": {"filter": limits}}, PARAMETERS.neighbours)
+        return next(iter(self._lexicon.find({"bool": {"filter": limits}}, 1)), None)
 
     def _encoded(self, text: str, language: str | None, count: int) -> list[_Candidate]:
         if self._model == NO_MODEL:

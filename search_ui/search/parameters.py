@@ -1,7 +1,7 @@
 """The weights and thresholds of searching, each with its reason.
 
-Interest is a blog's share of posts on a topic plus its closeness to the related terms, and lies between 0
-and about 1. Frequencies are on the Zipf scale: log10 of a word's uses in a billion words of its language.
+Interest is a blog's share of posts on a topic plus its weighted closeness to the related terms, and lies
+between 0 and about 1. Frequencies are on the Zipf scale: log10 of a word's uses in a billion words.
 """
 
 from dataclasses import dataclass
@@ -12,17 +12,23 @@ class Parameters:
     # Fit
 
     # Where blogs judged to have the topic as their main subject begin to outnumber the rest.
-    main_interest: float = 0.25
-    # Where blogs judged to keep coming back to the topic begin to outnumber those that only mention it.
-    recurring_interest: float = 0.1
+    main_interest: float = 0.19
+    # Where those judged to keep coming back to it begin to outnumber those that only mention it. Most blogs
+    # are somewhat close to a topic such as travel, so a part of its `telling_closeness` is added.
+    recurring_interest: float = 0.042
+    background_weight: float = 0.45
+    # Above this, that figure says more of how few the blogs are than of the topic.
+    most_background: float = 0.1
     # Closeness alone makes no fit: a rare word's related terms are those of its few posts, so the blog that
-    # wrote them is always close to it. This is about three posts in a hundred, or two in twenty.
-    fit_share: float = 0.02
+    # wrote them is always close to it. This is about three posts in a hundred, or two in thirty.
+    fit_share: float = 0.015
     # Of several words, one needs `fit_share`. The others qualify it, and must recur: twice in 200 posts.
     qualifier_share: float = 0.005
 
     # Ranking
 
+    # Related terms find the blogs that never say the word, but they also go with neighbouring topics.
+    closeness_weight: float = 0.5
     # The interest of a blog with only a passing mention, so that its weight can still order it.
     floor: float = 0.001
     # Above any interest, so that a blog's own name leads. Its address gets twice this.
@@ -88,7 +94,7 @@ class Parameters:
     # Other words and the other language, by the cosine of the encoder's vectors
 
     # Below this, the nearest label is chance.
-    near_similarity: float = 0.5
+    near_similarity: float = 0.55
     # From here on a label says the same, so that its posts match and its blogs can fit, if it is in the other
     # language or the collection's posts bear it out.
     same_similarity: float = 0.66
@@ -99,8 +105,8 @@ class Parameters:
     # A vector that is shorter than this is partly noise, and is not stretched to length 1.
     familiar_length: float = 0.85
     # The nearest labels differ by chance, so several count, each less by e for this much less similarity.
-    neighbours: int = 5
-    similarity_scale: float = 0.12
+    neighbours: int = 6
+    similarity_scale: float = 0.17
     # A prominent label has better related terms than one blog's tag: it weighs its prominence to this power,
     # up to so many times the median's.
     prominence_power: float = 0.7
