@@ -108,8 +108,9 @@ def by_name(meaning: Meaning, evidence: Evidence) -> Json:
     query = meaning.query
     if query.limits_posts or not squeezed(query.name):
         return any_of([])
-    named = [{"term": {"names": squeezed(query.name)}}, *([] if query.has_phrases else [called(query)])]
-    return any_of([leading_name(meaning, evidence), *(constant(each, PARAMETERS.floor) for each in named)])
+    named = constant({"term": {"names": squeezed(query.name)}}, PARAMETERS.contested_name_score)
+    partly = [] if query.has_phrases else [constant(called(query), PARAMETERS.floor)]
+    return any_of([leading_name(meaning, evidence), named, *partly])
 
 
 def called(query: Query) -> Json:

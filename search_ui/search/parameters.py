@@ -33,6 +33,8 @@ class Parameters:
     floor: float = 0.001
     # Above any interest, so that a blog's own name leads. Its address gets twice this.
     name_score: float = 100
+    # A name that cannot lead, since it is other blogs' topic, still comes before the mentions.
+    contested_name_score: float = 0.1
     # Words are a topic of a blog whose matching posts are worth this many: more than any one post can be.
     topic_posts: float = 1.5
     # Anyone can claim a name, so a blog needs this many posts for each that its best rival has on the words.
