@@ -102,8 +102,11 @@ class Meaning:
         for concept, weight in (each for subject in self.subjects for each in subject.weights()):
             for related in concept.learned.related if concept.learned else ():
                 weights[related.term] = weights.get(related.term, 0) + weight * related.weight
-        most = PARAMETERS.related_terms * len(self.subjects)
-        return dict(sorted(weights.items(), key=lambda entry: -entry[1])[:most])
+        return dict(
+            sorted(weights.items(), key=lambda entry: -entry[1])[
+                : PARAMETERS.related_terms * min(2, len(self.subjects))
+            ]
+        )
 
     def signs(self) -> dict[str, float]:
         """The related terms without the query's own words, since one of those does not stand for all."""
@@ -113,9 +116,9 @@ class Meaning:
     @property
     def says_nothing(self) -> bool:
         """Text that holds no term, or only exclusions. It matches nothing, while `site:` alone matches."""
-        return not self.subjects and bool(
-            self.query.name or (self.query.without and not (self.query.sites or self.query.likes))
-        )
+        query = self.query
+        has_text = bool(query.name or (query.without and not query.sites))
+        return has_text and not self.subjects and not query.likes
 
     @property
     def asks_for_similar(self) -> bool:
@@ -137,9 +140,7 @@ class Meaning:
     def reading(self) -> Reading:
         query = self.query
         return Reading(
-            topic=" OR ".join(subject.text for subject in self.subjects)
-            or query.name
-            or " ".join(f"like:{each}" for each in query.likes),
+            topic=" OR ".join(subject.text for subject in self.subjects) or query.likes_text or query.name,
             changes=self.changes,
             as_typed=f"{query.text} {AS_TYPED}" if self.changes else None,
             text=query.without_limits,

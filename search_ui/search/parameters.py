@@ -48,7 +48,7 @@ class Parameters:
     best_post_discount: float = 0.9
     # Of several words, each weighs 1 / √(blogs that use it + this): the rarer word says more.
     prior_blogs: float = 5
-    # The related terms of several topics are merged and cut to this many, since each costs a clause.
+    # Merged related terms are cut to this many, or twice that with OR, since each costs a clause.
     related_terms: int = 60
 
     # The subject of a sentence

@@ -45,8 +45,15 @@ class _Usage(NamedTuple):
     named_with_next: int  # Titles and tags in which the next word follows it.
 
 
-def subject_of(words: Sequence[Word], typed: Sequence[str], lexicon: Lexicon) -> list[Word]:
-    """The words that say what is wanted. Of keywords, as against a request, those are all."""
+def subject_of(
+    words: Sequence[Word], typed: Sequence[str], lexicon: Lexicon, *, may_be_empty: bool
+) -> list[Word]:
+    """The words that say what is wanted. Of keywords, as against a request, those are all.
+
+    It `may_be_empty` where something else says that, as the quotation does in: blogs about "green tea".
+    """
+    if may_be_empty and all(word.text in asking.WORDS for word in words):
+        return []
     if len(words) < 2 or not _is_request(words, typed):
         return list(words)
     return _Request(words, typed, lexicon).subject()

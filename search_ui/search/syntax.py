@@ -56,6 +56,10 @@ class Query:
         return " ".join(text for each in self.alternatives for text in each.words + each.phrases)
 
     @property
+    def likes_text(self) -> str:
+        return " ".join(f"like:{address}" for address in self.likes)
+
+    @property
     def has_phrases(self) -> bool:
         return any(each.phrases for each in self.alternatives)
 

@@ -20,6 +20,7 @@ from search_ui.search.syntax import Alternative, Query
 MAX_TERMS = 100
 MAX_SENTENCE_TERMS = 30
 MAX_EXPANDED_TERMS = 8
+MAX_EXPANDED_ALTERNATIVES = 3
 MAX_SPELLINGS = 5
 LONGEST_JOIN = 3
 
@@ -38,7 +39,7 @@ class _Reader:
     def __init__(self, query: Query, lexicon: Lexicon, other_words: OtherWords | None) -> None:
         self._query, self._lexicon, self._other_words = query, lexicon, other_words
         self._changes: list[Change] = []
-        self._typed_terms: dict[str, str] = {}  # By the term that mends it.
+        self._typos: dict[str, Token] = {}  # By the term that mends each.
 
     def meaning(self) -> Meaning:
         query = self._query
@@ -73,15 +74,18 @@ class _Reader:
         if len(words) == 1 and words[0].token.term not in self._lexicon and is_korean(typed[0]):
             words = self._as_one_typo(typed) or words
         words = [each for word in words for each in self._as_bloggers_write(word)]
+        subject = words
         if self._other_words:
-            subject = subject_of(words, typed, self._lexicon)
-            if subject != words:
-                self._changes.append(Change("subject", " ".join(typed), _text([w.token for w in subject])))
-            words = subject
-            dropped = self._typed_terms.keys() - {word.token.term for word in words}
-            unused = {self._lexicon.label(term) for term in dropped}
-            self._changes = [c for c in self._changes if c.kind != "spelling" or c.read not in unused]
-        return [word.token for word in words]
+            subject = subject_of(
+                words, typed, self._lexicon, may_be_empty=bool(alternative.phrases or self._query.likes)
+            )
+        run = [word.token for word in subject]
+        mended = (token for token in run if token.term in self._typos)
+        self._changes += [Change("spelling", self._typos[each.term].surface, each.surface) for each in mended]
+        if subject != words:
+            read = _quoted_text(run, _runs(alternative.phrases)) or self._query.likes_text
+            self._changes.append(Change("subject", " ".join(typed), read))
+        return run
 
     def _as_one_typo(self, typed: Sequence[str]) -> list[Word]:
         """MeCab takes the end of a misspelled word for grammar: 께임 gives 께."""
@@ -106,19 +110,18 @@ class _Reader:
             or not (topic := spelling.mended(token, self._lexicon))
         ):
             return None
-        self._changes.append(Change("spelling", token.surface, topic.label))
-        self._typed_terms[topic.term] = token.term
+        self._typos[topic.term] = token
         return Token(topic.term, topic.label)
 
     def _subject(
         self, run: list[Token], phrases: list[list[Token]], is_long: bool, typed: list[str]
     ) -> Subject:
-        text = " ".join(filter(None, [_text(run), *(f'"{_text(phrase)}"' for phrase in phrases)]))
+        text = _quoted_text(run, phrases)
         if is_long:
             return Subject(text, [_literal(each) for each in (*zip(run, strict=True), *phrases)])
         concepts = self._loose_concepts(run) + [self._concept(phrase, exact=True) for phrase in phrases]
         subject = Subject(text, concepts)
-        if self._other_words and not phrases:
+        if self._other_words and not phrases and len(self._query.alternatives) <= MAX_EXPANDED_ALTERNATIVES:
             subject = replace(
                 subject, is_list=not concepts[0].is_name and is_list(run, list(_words(typed)), typed)
             )
@@ -127,7 +130,7 @@ class _Reader:
         return subject
 
     def _loose_concepts(self, run: Sequence[Token]) -> list[Concept]:
-        """Neighbours that make a known phrase become one concept, and so does a short query as a whole."""
+        """Two words that make a known phrase become one concept, and so does a short query as a whole."""
         concepts, position = [], 0
         while position < len(run):
             size = 2 if _term(run[position : position + 2]) in self._lexicon else 1
@@ -144,8 +147,8 @@ class _Reader:
         term = _term(run)
         learned: Learned | None = self._lexicon.get(term)
         spellings = [" ".join(token.term for token in run), term]
-        if not exact and term in self._typed_terms:
-            spellings.append(self._typed_terms[term])
+        if not exact and term in self._typos:
+            spellings.append(self._typos[term].term)
         if learned:
             spellings += learned.spellings
         elif len(run) == 1:
@@ -216,3 +219,7 @@ def _term(run: Sequence[Token]) -> str:
 
 def _text(run: Sequence[Token]) -> str:
     return " ".join(token.surface for token in run)
+
+
+def _quoted_text(run: Sequence[Token], phrases: Iterable[Sequence[Token]]) -> str:
+    return " ".join(filter(None, [_text(run), *(f'"{_text(phrase)}"' for phrase in phrases)]))

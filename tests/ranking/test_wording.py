@@ -127,6 +127,11 @@ def test_a_request_is_read_as_its_subject(searcher, q, topic):
     assert [(change.kind, change.typed) for change in reading.changes] == [("subject", q)]
 
 
+def test_a_quotation_or_a_like_can_be_all_of_a_requests_subject(searcher):
+    assert names(searcher.blogs(Search('I want blogs about "top gun"'))) == ["maverick"]
+    assert searcher.blogs(Search("blogs like:walker.example")).reading.topic == "like:walker.example"
+
+
 def test_a_name_of_two_words_is_not_its_last(searcher):
     assert names(searcher.blogs(Search("top gun blogs"))) == ["maverick"]
 
