@@ -55,7 +55,7 @@ def untried(lists: Sequence[Seeds], tried: Collection[str], failed: Collection[s
         by_operator = defaultdict(list)
         for url in sorted(seeds.urls, key=doc_id):  # Lists are alphabetical, and a sample should not be.
             addresses = [url, *filter(None, [seeds.sites.get(url)])]
-            if all(_may_enter(each) and url_key(each) not in tried for each in addresses):
+            if all(may_enter(each) and url_key(each) not in tried for each in addresses):
                 by_operator[operator_of(url)].append(url)
         rounds = sorted(
             (turn, doc_id(url), url) for urls in by_operator.values() for turn, url in enumerate(urls)
@@ -74,6 +74,6 @@ def cost_of(urls: Sequence[str], delay: float) -> Cost:
     return Cost(max(len(urls) / BLOGS_A_SECOND, busiest * REQUESTS_A_BLOG * delay), len(urls) * BYTES_A_BLOG)
 
 
-def _may_enter(url: str) -> bool:
+def may_enter(url: str) -> bool:
     platform = platform_of(host_of(url))
     return platform is None or platform.discoverable

@@ -5,7 +5,10 @@ A blog is yielded again as more of it is read, so a pipeline can see one post se
 
 from dataclasses import dataclass, field
 
-from blogspider.model.records import Link
+import msgspec
+
+from blogspider.index.documents import blog_details
+from blogspider.model.records import Blog, Link
 
 
 @dataclass(kw_only=True)
@@ -63,3 +66,16 @@ def blog_url_of(item: object) -> str | None:
     if isinstance(item, BlogItem):
         return item.url
     return item.blog_url if isinstance(item, PostItem | LinksItem) else None
+
+
+def items_of(blog: Blog, *, provisional: bool = False, deletes: bool = True) -> list[Item]:
+    posts = [
+        PostItem(blog_url=blog.url, provisional=provisional, **msgspec.structs.asdict(post))
+        for post in blog.posts
+    ]
+    keys = [post.key for post in blog.posts] if deletes else None
+    return [
+        *posts,
+        LinksItem(blog_url=blog.url, links=blog.links),
+        BlogItem(url=blog.url, post_keys=keys, **blog_details(blog)),
+    ]

@@ -15,6 +15,7 @@ from blogspider.extensions.backend import Backend
 from blogspider.index import bulk, documents
 from blogspider.index.ledger import Indexed, Ledger
 from blogspider.items import BlogItem, LinksItem, PostItem
+from blogspider.model.clock import parse_iso
 from blogspider.model.records import Blog, Link, Post
 from blogspider.model.urls import url_key
 from blogspider.workers import BLOG_SECONDS
@@ -98,7 +99,10 @@ class IndexPipeline(_Pipeline):
 
 
 def _as_post(item: PostItem) -> Post:
-    return msgspec.convert(item, Post, from_attributes=True)
+    post = msgspec.convert(item, Post, from_attributes=True)
+    if post.published and not post.published.startswith(f"{parse_iso(post.published):%Y-%m-%d}"):
+        raise ValueError(f"published must look like 2024-03-10T09:00:00+09:00, not {post.published}")
+    return post
 
 
 def _digest(value: object) -> str:

@@ -1,14 +1,18 @@
 """From Scrapy's responses and exceptions to the records that the rest of the crawler takes."""
 
+from msgspec.structs import replace
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from blogspider.crawl.steps import Reply, Step
+from blogspider.extract import read_page
 from blogspider.model.answers import failure_in
 from blogspider.model.clock import now_iso
 from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Fetched
 from blogspider.model.urls import url_key
+
+CHALLENGE_BYTES = 20_000  # Enough to know one, and little enough to parse on the event loop.
 
 
 def as_fetched(response: Response) -> Fetched:
@@ -35,4 +39,8 @@ def as_reply(result: Response | BaseException | None, step: Step) -> Reply:
         for url, target, status in zip(urls, urls[1:], result.meta.get("redirect_reasons", ()), strict=False)
         if url_key(url) != url_key(target)
     )
-    return Reply(failure_in(answer, conditional=bool(step.validators)) or answer, redirects)
+    failure = failure_in(answer, conditional=bool(step.validators))
+    if failure and answer.status in (403, 503):
+        page = read_page(replace(answer, status=200, body=answer.body[:CHALLENGE_BYTES]))
+        failure = FetchFailed("bot_challenge") if page.problem == "bot_challenge" else failure
+    return Reply(failure or answer, redirects)

@@ -8,16 +8,19 @@ import math
 import sys
 from typing import Self
 
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
-from scrapy.dupefilters import BaseDupeFilter
+from scrapy.dupefilters import BaseDupeFilter, RFPDupeFilter
 from scrapy.utils.misc import build_from_crawler, load_object
+from twisted.internet.defer import Deferred
 
-from blogspider.crawl.fair_queue import FairQueue, Waiting
-from blogspider.crawl.visit import Visit
-from blogspider.crawl.visit_queue import VisitQueue
-from blogspider.middlewares.pacing import PacingMiddleware, host_of
+from blogspider.crawl.limits import Options
+from blogspider.crawl.queue.fair_queue import FairQueue, Waiting
+from blogspider.crawl.queue.visit import Visit
+from blogspider.crawl.queue.visit_queue import VisitQueue
+from blogspider.extensions.backend import Backend
+from blogspider.middlewares.pacing import PacingMiddleware, authority_of
 from blogspider.model.urls import operator_of
 
 # Every blog first, depth later. Within each, what was begun is finished before more is begun.
@@ -28,7 +31,8 @@ OPERATOR_WIDTH = 4  # They share one pause, so more would only wait in the downl
 def priority_of(visit: Visit, *, is_open: bool) -> int:
     if visit.turn == 0:
         return FIRST_PASS_PAGE if is_open else FIRST_PASS
-    return DEEPER_PAGE if is_open else -visit.turn
+    # The blogs that have had the least come first.
+    return DEEPER_PAGE if is_open else -visit.turn - visit.posts.bit_length()
 
 
 class Scheduler(BaseScheduler):
@@ -49,19 +53,28 @@ class Scheduler(BaseScheduler):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
+        if crawler.settings["JOBDIR"]:  # It would remember what was seen, though we store only visits.
+            return cls(crawler, RFPDupeFilter(fingerprinter=crawler.request_fingerprinter))
         return cls(crawler, build_from_crawler(load_object(crawler.settings["DUPEFILTER_CLASS"]), crawler))
 
-    async def resume(self, visits: VisitQueue, places: int, now: str) -> list[Visit]:
-        """Take on a run's queue, and return what an earlier process left of it."""
-        self.visits, self.places = visits, places
-        return await visits.load(now)
+    def open(self, spider: Spider) -> Deferred[None] | None:
+        return self.dupefilter.open()
+
+    async def resume(self, run: str | None, options: Options) -> list[Visit]:
+        """Open a run's queue in the engine, and return what an earlier process left of it."""
+        self.places = options.limits.blogs_at_once
+        self.visits = VisitQueue(
+            Backend.of(self.crawler).indices, run, options.share, options.limits.max_new_blogs
+        )
+        return await self.visits.load(options.started)
 
     def end_turn(self, visit: Visit) -> None:
         self._holding_places.discard(visit.id)
 
-    def close(self, reason: str) -> None:
+    def close(self, reason: str) -> Deferred[None] | None:
         for timer in self._timers.values():
             timer.cancel()
+        return self.dupefilter.close(reason)
 
     def __len__(self) -> int:
         return self._waiting
@@ -71,13 +84,14 @@ class Scheduler(BaseScheduler):
 
     def enqueue_request(self, request: Request) -> bool:
         if not request.dont_filter and self.dupefilter.request_seen(request):
-            self.crawler.stats.inc_value("dupefilter/filtered")
+            assert self.crawler.spider
+            self.dupefilter.log(request, self.crawler.spider)
             return False
         visit: Visit | None = request.meta.get("opens")
         if visit and self.visits.unfinished.get(visit.id) is not visit and not self.visits.add([visit]):
             return False
         request.meta["scheduled"] = True
-        self._queue.push(request, request.priority, host_of(request), operator_of(request.url))
+        self._queue.push(request, request.priority, authority_of(request), operator_of(request.url))
         self._count(request, 1)
         self.crawler.stats.inc_value("scheduler/enqueued")
         return True

@@ -35,10 +35,8 @@ METAREFRESH_ENABLED = False  # The extractor reads it, since a post with a refre
 DOWNLOAD_TIMEOUT = 20
 DOWNLOAD_MAXSIZE = 16 * 1024 * 1024
 URLLENGTH_LIMIT = 2083
-DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(["http", "https"], "blogspider.handler.GuardedHandler"),
-    **dict.fromkeys(["data", "file", "ftp", "s3"]),
-}
+DOWNLOAD_HANDLERS: dict[str, str | None] = {}
+DOWNLOAD_HANDLERS_BASE = dict.fromkeys(["http", "https"], "blogspider.handler.GuardedHandler")
 
 DOWNLOADER_MIDDLEWARES: dict[str, int | None] = {}
 DOWNLOADER_MIDDLEWARES_BASE = {

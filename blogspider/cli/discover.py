@@ -2,7 +2,9 @@
 
 import argparse
 import dataclasses
+import math
 import shlex
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,7 +13,7 @@ from blogspider import directories
 from blogspider.cli.crawl_options import add_pace_options, scrapy_settings
 from blogspider.cli.early_ranking import CrawlRanking
 from blogspider.config import Config
-from blogspider.crawl.discovery import is_untried
+from blogspider.crawl.queue.discovery import TRIES_PER_NEW_BLOG, is_untried, linked_from
 from blogspider.engine import open_store
 from blogspider.errors import BadInput, BlogspiderError, NothingIndexed
 from blogspider.index.blogs import read_blogs, scan_blogs
@@ -22,7 +24,6 @@ from blogspider.model.urls import url_key
 from blogspider.seeds import Seeds, read_seeds, web_address
 from blogspider.spiders.discovery import DiscoverySpider, ListsSpider
 from blogspider.terminal import counted, printable, say
-from rank_jobs.run import run_all
 from search_ui.search import Searcher
 from search_ui.search.results import FoundBlog
 
@@ -30,6 +31,7 @@ NEW_BLOGS = 3000
 LINKED_SHARE = 0.1  # Of the budget, kept for the sites that the fitting blogs link to.
 READ_IN_DEPTH = 40  # A run. The rest stay searchable by their feeds, and are the next run's.
 POSTS_IN_DEPTH = 200  # A blog: at a request a second, a few minutes.
+SECONDS_FOR_DEPTH = 240  # A run.
 SHOWN = 10
 
 
@@ -69,7 +71,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
         f"Taking on {min(discovery.budget, len(waiting.urls)):,} "
         f"of {counted(len(waiting.urls), 'untried blog')}: "
         f"about {duration(cost.seconds)} and {cost.bytes / 1e6:,.0f} MB of disk"
-        + (", then some minutes for those that fit" if args.topics else "")
+        + (f", then up to {duration(SECONDS_FOR_DEPTH)} for those that fit" if args.topics else "")
         + ". You can search as it goes; after Ctrl-C, the same command goes on."
     )
     discovery.run()
@@ -83,48 +85,67 @@ class Discovery:
         self._args = args
         self._waiting = waiting
         self._read_in_depth: set[str] = set()
+        self._seconds_for_depth: float = SECONDS_FOR_DEPTH
+        self._has_listed = False
         self._shown: list[str] = []
         self._ranking = CrawlRanking(store, config, is_paced=args.delay != 0, on_ranked=self._show_best)
 
     def run(self) -> None:
-        kept_for_links = int(LINKED_SHARE * min(self.budget, NEW_BLOGS)) if self._args.topics else 0
+        for_links = math.ceil(LINKED_SHARE * min(self.budget, NEW_BLOGS)) if self._args.topics else 0
         while True:
             if fitting := self._to_read_in_depth():
-                self._deepen(fitting, max(kept_for_links, min(self.budget, NEW_BLOGS) // 10))
+                self._deepen(fitting)
+                for_links -= self._follow_links(fitting, min(for_links, self.budget))
             elif self._waiting.urls and self.budget > 0:
-                self._take_first_pass(self.budget - kept_for_links or self.budget)
-                kept_for_links = 0
+                is_first = not self._has_listed
+                self._take_first_pass(self.budget - for_links * is_first or self.budget)
             else:
                 break
             if self._args.topics:
-                self._show_best(
-                    str(run_all(self._store, self._config, provisional=True, report=_unless_routine).topics)
-                )
+                self._show_best(str(self._ranking.rank_now(encode=True).topics))
         print(self._ranking.finish().topics)
         self._conclude()
 
     def _take_first_pass(self, count: int) -> None:
         urls, self._waiting.urls = self._waiting.urls[:count], self._waiting.urls[count:]
-        self.budget -= len(urls)
-        self._crawl(dataclasses.replace(self._waiting, urls=urls), in_depth=False, depth=0)
+        self.budget, self._has_listed = self.budget - len(urls), True
+        self._crawl(dataclasses.replace(self._waiting, urls=urls), {}, kind="listed")
 
-    def _deepen(self, urls: list[str], linked_blogs: int) -> None:
-        say(f"Reading {counted(len(urls), 'fitting blog')} in depth, and following their links.")
+    def _deepen(self, urls: list[str]) -> None:
+        blogs = counted(len(urls), "fitting blog")
+        say(f"Reading {blogs} in depth, for up to {duration(self._seconds_for_depth)}.")
         self._read_in_depth.update(map(url_key, urls))
-        seeds = Seeds(urls, from_the_web=set(urls))
-        linked = min(max(self.budget, 0), linked_blogs)
-        spider = self._crawl(seeds, in_depth=True, depth=1, max_new_blogs=linked, max_posts=POSTS_IN_DEPTH)
-        self.budget -= sum(outcome.kind == "blog" for outcome in spider.outcomes(linked=True))
+        began, limit = time.monotonic(), {"CLOSESPIDER_TIMEOUT": self._seconds_for_depth}
+        spider = self._crawl(
+            Seeds(urls, from_the_web=set(urls)), limit, kind="fitting", max_posts=POSTS_IN_DEPTH
+        )
+        self._seconds_for_depth -= time.monotonic() - began
+        if not spider.completed:
+            say("Some are not read to the end. A refresh, or the next discover, goes on with them.")
 
-    def _crawl(self, seeds: Seeds, **arguments: object) -> DiscoverySpider:
+    def _follow_links(self, urls: list[str], most: int) -> int:
+        """Returns how many new blogs that gave."""
+        linked = linked_from(self._store, sorted(map(url_key, urls)), ()).candidates[
+            : TRIES_PER_NEW_BLOG * most
+        ]
+        if not linked:
+            return 0
+        homes = [each.url for each in linked]
+        seeds = Seeds(homes, sites={each.url: each.linked for each in linked}, from_the_web=set(homes))
+        spider = self._crawl(seeds, {}, kind="linked", max_new_blogs=most)
+        found = sum(outcome.kind == "blog" for outcome in spider.outcomes(linked=True))
+        self.budget -= found
+        return found
+
+    def _crawl(self, seeds: Seeds, settings: dict[str, float], **arguments: object) -> DiscoverySpider:
         with self._ranking.following():
-            return launch(DiscoverySpider, scrapy_settings(self._args), seeds=seeds, **arguments)
+            return launch(DiscoverySpider, scrapy_settings(self._args) | settings, seeds=seeds, **arguments)
 
     def _to_read_in_depth(self) -> list[str]:
         fitting = [blog for blog in self._fitting() if blog.key not in self._read_in_depth]
         known = read_blogs(self._store, (blog.key for blog in fitting))
         urls = [blog.url for blog in fitting if blog.key in known and known[blog.key].state.partly_read]
-        return urls[: READ_IN_DEPTH - len(self._read_in_depth)]
+        return urls[: READ_IN_DEPTH - len(self._read_in_depth)] if self._seconds_for_depth > 1 else []
 
     def _fitting(self) -> list[FoundBlog]:
         with suppress(NothingIndexed):
@@ -178,6 +199,10 @@ def _read_lists(args: argparse.Namespace) -> list[Seeds]:
             raise BlogspiderError("\n".join(["No list of blogs could be read.", *spider.problems]))
         for problem in spider.problems:
             say(problem)
+    for problem in [problem for seeds in lists for problem in seeds.problems][:SHOWN]:
+        say(problem)
+    if closed := sum(not directories.may_enter(url) for seeds in lists for url in seeds.urls):
+        say(f"Leaving out {counted(closed, 'blog')} whose platform, such as Naver, forbids collection.")
     return lists
 
 
@@ -195,11 +220,6 @@ def _history(store: Store) -> tuple[set[str], set[str]]:
 
 def _listed(blogs: Sequence[FoundBlog]) -> list[str]:
     return [printable(f"{number:>3}. {blog.title[:60]}  {blog.url}") for number, blog in enumerate(blogs, 1)]
-
-
-def _unless_routine(line: str) -> None:
-    if not line.endswith(("mirrors...", "topics...")):
-        say(line)
 
 
 def _count(text: str) -> int:

@@ -11,8 +11,10 @@ from contextlib import contextmanager, suppress
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.errors import BlogspiderError
-from blogspider.index.progress import read_progress
+from blogspider.index import progress
+from blogspider.index.lookup import HAS_POSTS
 from blogspider.index.store import Store
+from blogspider.model.progress import Progress
 from blogspider.terminal import say
 from rank_jobs.run import Summary, run_all
 
@@ -54,11 +56,42 @@ class CrawlRanking:
         except KeyboardInterrupt:
             say("Ranking what has come in. Ctrl-C again stops at once.")
             with suppress(BlogspiderError):
-                say(str(run_all(self._store, self._config, provisional=True, encode=False).topics))
+                say(str(self.rank_now().topics))
             raise
 
+    def rank_now(self, *, encode: bool = False) -> Summary:
+        with self._shown_as_busy():
+            return run_all(self._store, self._config, provisional=True, encode=encode, report=say)
+
     def finish(self) -> Summary:
-        return run_all(self._store, self._config, full=self._ends_in_full, report=say)
+        with self._shown_as_busy():
+            return run_all(self._store, self._config, full=self._ends_in_full, report=say)
+
+    @contextmanager
+    def _shown_as_busy(self) -> Iterator[None]:
+        """So that a search meanwhile is told to wait, and not to run the rank jobs."""
+        store, name, done = self._store, f"ranking-{os.getpid()}", threading.Event()
+        store.refresh("blogs", "posts")
+        blogs = store.count("blogs", HAS_POSTS)
+        state = Progress(
+            blogs=blogs, blogs_searchable=blogs, blogs_finished=blogs, posts=store.count("posts")
+        )
+
+        def report() -> None:
+            with suppress(BlogspiderError):
+                while not done.is_set():
+                    store.write([progress.reporting(name, state)])
+                    store.refresh("progress")
+                    done.wait(progress.STALE_SECONDS / 3)
+                store.write([progress.ending(name)])
+                store.refresh("progress")
+
+        (reporter := threading.Thread(target=report, daemon=True)).start()
+        try:
+            yield
+        finally:
+            done.set()
+            reporter.join()
 
     def _follow(self, crawled: threading.Event) -> None:
         wait: float = self._first_wait
@@ -66,8 +99,8 @@ class CrawlRanking:
         while not crawled.wait(wait):
             wait = 1
             with suppress(BlogspiderError):  # If it lasts, the final ranking reports it.
-                if (progress := read_progress(self._store)) and progress.posts != ranked:
-                    began, ranked = time.monotonic(), progress.posts
+                if (crawl := progress.read_progress(self._store)) and crawl.posts != ranked:
+                    began, ranked = time.monotonic(), crawl.posts
                     if (line := self._rank_apart(crawled)) and not crawled.is_set():
                         self._on_ranked(line)
                     wait = max(SHORTEST_WAIT_SECONDS, self._wait_factor * (time.monotonic() - began))

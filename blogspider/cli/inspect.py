@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from blogspider.cli.status import why_unknown
 from blogspider.config import Config
-from blogspider.crawl.composing import Material, explain_key
+from blogspider.crawl.pages.composing import Material, explain_key
+from blogspider.crawl.pages.stored_page import StoredPage, read_pages
 from blogspider.crawl.storage import read_nested
-from blogspider.crawl.stored_page import StoredPage, read_pages
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
 from blogspider.index.lookup import find_blog, find_post

@@ -14,6 +14,7 @@ from blogspider.crawl.locks import switch_lease
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
 from blogspider.index import verdicts
+from blogspider.index.blogs import scan_blogs
 from blogspider.index.lookup import find_blog, find_post, names_blog
 from blogspider.index.store import Store
 from blogspider.model.clock import now_iso
@@ -67,21 +68,36 @@ def run(args: argparse.Namespace, config: Config) -> None:
 
 def _decide(store: Store, typed: str, args: argparse.Namespace) -> Decision:
     address = web_address(typed) or typed
+    whole = (
+        f"{address}#{typed.partition('#')[2].strip()}" if "#" in typed else address
+    )  # Posts can share a page.
     if getattr(args, "post", False):
-        whole = f"{address}#{typed.partition('#')[2]}" if "#" in typed else address
         return _put_back(store, whole) if args.undo else _take_down(store, whole)
+    if args.command == "remove" and not args.undo:
+        _make_sure_of_a_blog(store, whole)
     return _withdraw(store, address, args.command) if args.undo else _rule(store, address, args.command)
+
+
+def _make_sure_of_a_blog(store: Store, address: str) -> None:
+    """Erasing cannot be undone, so the address must name one whole blog and nothing else."""
+    blog, post = find_blog(store, address), find_post(store, address)
+    if blog and (post or not names_blog(address, blog)):
+        raise BadInput(
+            f"{address} is {'a post' if post else 'no known page'} of {blog['url']}, "
+            "so nothing was removed. To remove\n"
+            f"  one post:       blogspider remove --post {shlex.quote(address)}\n"
+            f"  the whole blog: blogspider remove {shlex.quote(blog['url'])}"
+        )
+    if blog is None and (
+        held := [each.state.url for each in scan_blogs(store, {"term": {"site": url_key(address)}})]
+    ):
+        raise BadInput(
+            f"{address} holds several blogs, so nothing was removed. Name each: {' '.join(sorted(held)[:10])}"
+        )
 
 
 def _rule(store: Store, address: str, ruling: Ruling) -> Decision:
     blog = find_blog(store, address)
-    if ruling == "remove" and blog and not names_blog(address, blog):
-        what = "a post of" if find_post(store, address) else "no known page of"
-        raise BadInput(
-            f"{address} is {what} {blog['url']}, so nothing was removed. To remove\n"
-            f"  one post:       blogspider remove --post {shlex.quote(address)}\n"
-            f"  the whole blog: blogspider remove {shlex.quote(blog['url'])}"
-        )
     url, posts = (blog["url"], blog.get("post_count", 0)) if blog else (address, 0)
     if ruling != "remove":
         later = "" if posts else " It has no posts in the index, so this shows once it is crawled."
@@ -119,8 +135,9 @@ def _take_down(store: Store, address: str) -> Decision:
     if post is None and (url_key(address) == site_of(address) or (blog and names_blog(address, blog))):
         raise BadInput(f"{address} is a whole blog, not a post. To remove it, leave out --post.")
     if post is None:
+        key = "".join((url_key(address), *address.partition("#")[1:]))
         message = f"{address} is no indexed post: is the address right? It will not be crawled."
-        return Decision(None, [Verdict(url_key(address), address, "remove_post", now_iso())], message)
+        return Decision(None, [Verdict(key, address, "remove_post", now_iso())], message)
     given = [Verdict(key, post["url"], "remove_post", now_iso()) for key in (post["key"], *post["aliases"])]
     return Decision(None, given, f"{post['url']} is taken down: it is erased, and will not be crawled.")
 

@@ -18,7 +18,7 @@ class Command(crawl.Command):
         names = process.spider_loader.list()
         if len(args) != 1 or args[0] not in names:
             raise UsageError(f"Name one spider: {' or '.join(sorted(names))}.", print_help=False)
-        crawler = self._create_crawler(args[0])
+        crawler = process.create_crawler(args[0])
         process.crawl(crawler, **opts.spargs)
         process.start()
         if process.bootstrap_failed:

@@ -7,21 +7,20 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from blogspider.crawl import deletions
-from blogspider.crawl.composing import Material, compose, count_posts
-from blogspider.crawl.edition import items_of
-from blogspider.crawl.frontier import FIRST_WAVE
-from blogspider.crawl.home_and_feed import gives_a_feed
-from blogspider.crawl.limits import Limits
-from blogspider.crawl.pages import Pages, Trust
-from blogspider.crawl.recorder import Count, Recorder, note_problem
+from blogspider.crawl.limits import Limits, Options
+from blogspider.crawl.pages import deletions
+from blogspider.crawl.pages.blog_pages import Pages, Trust
+from blogspider.crawl.pages.composing import Material, compose, count_posts
+from blogspider.crawl.pages.recorder import Recorder, Tally, note_problem
+from blogspider.crawl.queue.visit import Kind, Outcome, Visit
 from blogspider.crawl.steps import Step
 from blogspider.crawl.storage import Storage, scope_note
-from blogspider.crawl.visit import Kind, Outcome, Visit
-from blogspider.crawl.walk import Walk
+from blogspider.crawl.walking.frontier import FIRST_WAVE
+from blogspider.crawl.walking.home_and_feed import gives_a_feed
+from blogspider.crawl.walking.walk import Walk
 from blogspider.index import blogs
 from blogspider.index.ledger import Ledger
-from blogspider.items import Item
+from blogspider.items import Item, items_of
 from blogspider.model.blog_state import BlogState, Contents, KnownBlog, Retries, State, earliest
 from blogspider.model.clock import iso, now_iso
 from blogspider.model.records import Blog
@@ -33,6 +32,8 @@ from blogspider.terminal import counted
 from blogspider.workers import BLOG_SECONDS, Workers
 
 PAUSE: list[Step] = []  # In place of steps: there is something worth showing, so let the turn end here.
+# Of a blog with no feed. One makes it searchable, and the scheduler then favours the blogs with the fewest.
+FEW_POSTS, POSTS_BETWEEN_PAUSES = 3, (1, 3, 7)
 BARREN_PAGES = 300  # So many pages in a row without a post are a calendar, a catalogue or a trap.
 TRIAL_PAGES = 2 * FIRST_WAVE  # A discovered site has to show a post within these.
 
@@ -47,7 +48,7 @@ class OpenBlog:
         storage: Storage,
         workers: Workers,
         limits: Limits,
-        count: Count,
+        count: Tally,
     ) -> None:
         self.state = state_for(visit, pages.home, known)
         self.contents = known.contents if known else Contents()
@@ -79,36 +80,39 @@ class OpenBlog:
         known: KnownBlog | None,
         storage: Storage,
         workers: Workers,
-        limits: Limits,
-        count: Count,
-        started: str,
+        options: Options,
+        count: Tally,
     ) -> Self:
         assert visit.home
         if known and known.state.state is State.REMOVED:  # The user wants it back, as it is today.
             storage.note(visit.home, NoteKind.MOVED, visit.home)
         stored = await storage.pages.load(url_key(visit.home)) if known else {}
         barred = storage.removals.posts | storage.removals.blogs
-        pages = Pages(visit.home, stored, Trust(started, visit.since, visit.pages_since), barred)
+        pages = Pages(visit.home, stored, Trust(options.started, visit.since, visit.pages_since), barred)
         if known:
             pages.respell(known.state.url)
         ledger = await storage.ledgers.open(visit.home, is_new=known is None)
-        return cls(visit, known, pages, ledger, storage, workers, limits, count)
+        return cls(visit, known, pages, ledger, storage, workers, options.limits, count)
 
     async def enter(self) -> AsyncIterator[list[Step]]:
         feeds = [*self._visit.feeds, *filter(None, [self.contents.feed_url])]
-        for steps in self.walk.first_pass(feeds, self._visit.pages):
+        walk, state = self.walk, self.state
+        for steps in walk.first_pass(feeds):
             yield steps
-        if not self.state.shallow:
-            if self.state.partly_read:
+        for number in (FEW_POSTS,) if state.shallow else POSTS_BETWEEN_PAUSES if state.partly_read else ():
+            for steps in walk.sample_posts(number, self._visit.pages):
+                yield steps
+            if not state.shallow:
                 yield PAUSE
-            for steps in self.walk.enter(feeds):
+        if not state.shallow:
+            for steps in walk.enter(feeds):
                 yield steps
 
     async def explore(self) -> AsyncIterator[list[Step]]:
         pages, walk = self.pages, self.walk
-        if walk.ways_in.new_address:
+        if walk.home_and_feed.new_address:
             return
-        if not (walk.ways_in.are_open or self._visit.pages):
+        if not (walk.home_and_feed.are_open or self._visit.pages):
             home = pages.get(pages.key, pages.home)
             is_lost = home.problem == "not_found" and (
                 home.detail == "HTTP 410" or has_lasted(home.missing_since, now_iso())
@@ -128,7 +132,7 @@ class OpenBlog:
 
     async def items(self, *, is_final: bool, is_last: bool, forced: bool) -> list[Item]:
         """Empty if there is nothing to tell. `is_last`: the crawl is closing before the blog is read."""
-        is_checked = is_final and bool(self._visit.pages_since) and self.walk.ways_in.are_open
+        is_checked = is_final and bool(self._visit.pages_since) and self.walk.home_and_feed.are_open
         is_behind = self._was_unfinished and (is_final or is_last or not self.contents.post_count)
         if not (forced or self.has_changed or is_checked or is_behind) or not any(
             p.parsed for p in self.pages.stored.values()
@@ -138,7 +142,11 @@ class OpenBlog:
         self._limit_entries()
         blog = await self._workers.call(BLOG_SECONDS, compose, self._material(list(self.pages.stored)))
         self.state = replace(self.state, url=blog.url)
-        return items_of(blog, provisional=not (is_final or is_last), deletes=self._may_delete(blog))
+        return items_of(
+            blog,
+            provisional=self._visit.is_aside or not (is_final or is_last),
+            deletes=self._may_delete(blog),
+        )
 
     async def close(self, *, published: bool, is_final: bool) -> Outcome | None:
         storage, pages = self._storage, self.pages
@@ -156,7 +164,7 @@ class OpenBlog:
             await self._save()
         if not is_final:
             storage.pages.put_aside(pages.key, pages.stored)
-        elif self.contents.post_count and has_lasted(self.state.closed_since, now_iso()):
+        elif self.contents.post_count and self.state.is_closed_for_good(now_iso()):
             await storage.discard(self.state.emptied(), self.state.url)
         return outcome
 
@@ -183,10 +191,8 @@ class OpenBlog:
             if time.monotonic() > self._deadline:
                 self._budget = "time"
             elif frontier.pages_since_a_post >= BARREN_PAGES:
-                self._budget, frontier.pages_since_a_post = (
-                    None if await self._has_new_posts() else "barren",
-                    0,
-                )
+                self._budget = None if await self._has_new_posts() else "barren"
+                frontier.pages_since_a_post = 0
         self._budget = (
             self._budget or frontier.exhausted_budget or ("posts" if self.state.not_before else None)
         )
@@ -202,9 +208,11 @@ class OpenBlog:
         return grown
 
     async def _settle_losses(self) -> AsyncIterator[list[Step]]:
-        ways_in = self.walk.ways_in
+        home_and_feed = self.walk.home_and_feed
         listed = {
-            key for page in [*ways_in.feed, *ways_in.home, *self.walk.sitemaps] for key in page.leads().pages
+            key
+            for page in [*home_and_feed.feed, *home_and_feed.home, *self.walk.sitemaps]
+            for key in page.leads().pages
         }
         losses = deletions.Losses(self.pages, self.recorder.is_post, listed)
         for steps in losses.check_others():
@@ -248,24 +256,24 @@ class OpenBlog:
 
     def _conclude(self) -> Outcome:
         now, contents = datetime.now(UTC), self.contents
-        ways_in = self.walk.ways_in._replace(
-            feed=[self.pages.get(hop.key, hop.url) for hop in self.walk.ways_in.feed]
+        home_and_feed = self.walk.home_and_feed._replace(
+            feed=[self.pages.get(hop.key, hop.url) for hop in self.walk.home_and_feed.feed]
         )
         due = [page for page in self.pages.stored.values() if page.due and page.failures]
-        if ways_in.are_open and not ways_in.new_address:
+        if home_and_feed.are_open and not home_and_feed.new_address:
             self.state = replace(
                 self.state,
-                sources=ways_in.sources([] if gives_a_feed(ways_in.feed) else self.walk.lists()),
+                sources=home_and_feed.sources([] if gives_a_feed(home_and_feed.feed) else self.walk.lists()),
                 budget_reached=self._budget,
                 partly_read=self.state.shallow,
                 crawled_at=iso(now) if self._visit.pages_since else self.state.crawled_at,
             )
         elif self._visit.pages:
             self.state = replace(self.state, partly_read=False)
-        if trouble := ways_in.false_move or ways_in.breakdown:
+        if trouble := home_and_feed.false_move or home_and_feed.breakdown:
             self.state = self.state.failed(now, contents, trouble)
             has_answered = contents.post_count and trouble.failure.reason in ("notice", "redirects_away")
-            if not (ways_in.are_open or self._visit.pages or has_answered) or ways_in.new_address:
+            if not (home_and_feed.are_open or self._visit.pages or has_answered) or home_and_feed.new_address:
                 kind: Kind = "closed" if self.state.state is State.CLOSED else "failed"
                 return Outcome(kind, self.state.url, problem=str(trouble))
         else:
@@ -273,14 +281,14 @@ class OpenBlog:
             retries = Retries(
                 len(due), min((page.failures for page in due), default=0), max(waits, default=0)
             )
-            lesser = self._held or ways_in.home_trouble or ways_in.feed_trouble
+            lesser = self._held or home_and_feed.home_trouble or home_and_feed.feed_trouble
             self.state = replace(
                 self.state.checked(now, contents, retries), problem=str(lesser) if lesser else None
             )
         if not contents.post_count:
             self.state = replace(self.state, problem=self._why_empty())
         # A feed that never worked is for `status` to mention: the pages keep the blog fresh without it.
-        is_noteworthy = trouble or self._held or ways_in.home_trouble or not contents.post_count
+        is_noteworthy = trouble or self._held or home_and_feed.home_trouble or not contents.post_count
         problem = self.state.problem if is_noteworthy else None
         kind = "blog" if contents.post_count else "empty"
         return Outcome(
@@ -329,4 +337,5 @@ def state_for(visit: Visit, home: str, known: KnownBlog | None) -> BlogState:
         seeds=sorted({*state.seeds, *visit.seed_keys} - {state.key}),
         moving_from=visit.moving_from or state.moving_from,
         moved_to=None,
+        unverified=[] if visit.given and visit.turn else state.unverified,
     )

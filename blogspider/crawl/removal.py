@@ -7,10 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from blogspider.crawl.stored_page import StoredPage, pack, read_pages
+from blogspider.crawl.pages.stored_page import StoredPage, pack, read_pages
 from blogspider.extract import Page, may_hold, read_page
 from blogspider.extract.page import Outline
-from blogspider.extract.scrubbing import without_posts
+from blogspider.extract.scrubbing import holds_any, without_posts
 from blogspider.index import blogs, bulk
 from blogspider.index.documents import blog_counts
 from blogspider.index.lookup import enclosing_keys
@@ -64,7 +64,7 @@ def align_indices(store: Store) -> Removals:
         if is_held or contents.post_count or state.state is not State.REMOVED or state.next_check:
             blogs.discard_contents(store, state.removed())
     holders = {hit["_source"]["blog"] for hit in store.scan("posts", _posts_at(removals.posts), ["blog"])}
-    holders |= {outer for key in removals.posts for outer in enclosing_keys(key)}
+    holders |= {outer for key in removals.posts for outer in enclosing_keys(key.partition("#")[0])}
     for key in blogs.read_blogs(store, holders):
         _take_down(store, key, removals.posts)
     store.refresh("blogs", "posts", "pages", "links")
@@ -137,7 +137,7 @@ def _take_down(store: Store, blog_key: str, keys: frozenset[str]) -> None:
 
 def _scrubbed(stored: StoredPage, page: Page, keys: frozenset[str]) -> StoredPage | None:
     """A feed loses the entry. A list loses its text until it is next fetched, and then comes without it."""
-    if page.kind == "html" and not stored.likely_post and not keys.isdisjoint(page.leads.pages):
+    if page.kind == "html" and holds_any(page, keys):
         leads = replace(
             page.leads, pages={key: url for key, url in page.leads.pages.items() if key not in keys}
         )

@@ -1,49 +1,43 @@
 """Where a visit leads: to a blog's home, to its new address, or nowhere."""
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
 
-from blogspider.crawl import changes, moves
-from blogspider.crawl.landings import Landings
-from blogspider.crawl.limits import Limits, Share
-from blogspider.crawl.locate import Location, custom_domain, locate
+from blogspider.crawl.limits import Options
+from blogspider.crawl.locating import moves
+from blogspider.crawl.locating.landings import Landings
+from blogspider.crawl.locating.locate import Location, custom_domain, locate
 from blogspider.crawl.open_blog import OpenBlog, state_for
-from blogspider.crawl.recorder import Count, note_problem
-from blogspider.crawl.seed_visits import visit_to, visits_for_list
+from blogspider.crawl.pages import changes
+from blogspider.crawl.pages.recorder import Tally, note_problem
+from blogspider.crawl.pages.stored_page import get_pages
+from blogspider.crawl.queue.seeding import visit_to, visits_for_list
+from blogspider.crawl.queue.visit import Outcome, Visit
+from blogspider.crawl.queue.visit_queue import VisitQueue
 from blogspider.crawl.steps import Reply, Running, Step
 from blogspider.crawl.storage import Storage
-from blogspider.crawl.stored_page import get_pages
-from blogspider.crawl.visit import Outcome, Visit
-from blogspider.crawl.visit_queue import VisitQueue
 from blogspider.extract import may_hold
-from blogspider.index import blogs, verdicts
+from blogspider.index import blogs
 from blogspider.index.lookup import enclosing_keys
 from blogspider.items import Item
 from blogspider.model.blog_state import Contents, KnownBlog, State
-from blogspider.model.clock import now_iso
 from blogspider.model.problems import FetchFailed, Trouble
 from blogspider.model.records import Fetched
-from blogspider.model.urls import url_key
-from blogspider.model.verdicts import Verdict
-from blogspider.repository import NoteKind
+from blogspider.model.urls import site_of, url_key
 from blogspider.workers import Workers
-
-
-@dataclass(frozen=True)
-class Terms:
-    """What holds for every visit of one crawl."""
-
-    limits: Limits
-    share: Share
-    started: str
 
 
 class Route:
     def __init__(
-        self, visit: Visit, queue: VisitQueue, storage: Storage, workers: Workers, terms: Terms, count: Count
+        self,
+        visit: Visit,
+        queue: VisitQueue,
+        storage: Storage,
+        workers: Workers,
+        options: Options,
+        count: Tally,
     ) -> None:
         self.in_hand: dict[str, tuple[Step, Reply]] = {}  # Answers that came before the blog was opened.
         self.blog: OpenBlog | None = None
@@ -51,7 +45,7 @@ class Route:
         self._queue = queue
         self._storage = storage
         self._workers = workers
-        self._terms = terms
+        self._options = options
         self._count = count
         self._landings = Landings(workers, discovered=visit.depth > 0)
         self._outcome: Outcome | None = None
@@ -64,19 +58,23 @@ class Route:
             return
         known = await self._known(visit.home or visit.url)
         if visit.home is None:
-            for steps in (
-                finding := Running(
-                    locate(self._landings, [visit.url, *visit.fallbacks], self._terms.share.owns)
-                )
-            ):
+            finding = Running(locate(self._landings, [visit.url, *visit.fallbacks], self._options.share.owns))
+            for steps in finding:
                 yield steps
             if not await self._arrive(finding.result, known):
                 return
-            known = (
-                known
-                if url_key(visit.home or "") == url_key(visit.url)
-                else await self._known(visit.home or "")
-            )
+            if url_key(visit.home or "") != url_key(visit.url):
+                known = await self._known(visit.home or "")
+            if (
+                visit.is_discovered
+                and known
+                and known.state.page_count
+                and known.state.state is not State.CRAWLING
+            ):
+                await self._storage.indices.add(
+                    blogs.saving(replace(known.state, seeds=sorted({*known.state.seeds, *visit.seed_keys})))
+                )
+                self._outcome = Outcome("repeat", known.state.url)
         elif known and visit.is_settled and not self._must_publish:
             async for steps in self._ask_sources(known):
                 yield steps
@@ -115,8 +113,11 @@ class Route:
             visit.posts, visit.is_settled = blog.contents.post_count, False
             if visit.posts and not had_posts:
                 await self._tell_outer_blogs(blog.pages.key)
-            if self._outcome and self._outcome.posts and blog.state.moving_from:
-                await self._complete_move(blog, carry_verdict=is_new)
+            is_moving = self._outcome and visit.posts and blog.state.moving_from
+            if is_moving and await moves.complete(
+                self._storage, blog.state, visit.posts, carry_verdict=is_new
+            ):
+                self._count("blogs/moved")
         await self._storage.indices.flush()  # What the queue says next vouches for all of this.
         if self._outcome:
             return self._follow_ups + self._queue.finish(visit, self._outcome)
@@ -131,9 +132,9 @@ class Route:
         await self._fail(Trouble(f"The site {url}", failure), url, await self._known(url))
 
     async def _read(self, known: KnownBlog | None) -> AsyncIterator[list[Step]]:
-        visit, storage, terms = self._visit, self._storage, self._terms
+        visit, storage = self._visit, self._storage
         self.blog = blog = await OpenBlog.load(
-            visit, known, storage, self._workers, terms.limits, self._count, terms.started
+            visit, known, storage, self._workers, self._options, self._count
         )
         for url, outcome, read in self._landings.answers():
             is_ours = may_hold(blog.pages.home, url_key(url)) or url in visit.feeds
@@ -142,12 +143,11 @@ class Route:
         self._landings.replies.clear()
         async for steps in blog.enter():
             yield steps
-        front = blog.walk.ways_in.home[-1].page() if blog.walk.ways_in.home else None
-        if target := blog.walk.ways_in.new_address or (front and custom_domain(front)):
+        front = blog.walk.home_and_feed.home[-1].page() if blog.walk.home_and_feed.home else None
+        if target := blog.walk.home_and_feed.new_address or (front and custom_domain(front)):
             sample = await storage.indices.ask(moves.sample_posts, blog.pages.key)
-            for steps in (
-                checking := Running(moves.new_home(self._landings, blog.pages.home, target, sample))
-            ):
+            checking = Running(moves.new_home(self._landings, blog.pages.home, target, sample))
+            for steps in checking:
                 yield steps
             if checking.result:
                 async for steps in self._follow_move(blog, checking.result):
@@ -170,36 +170,26 @@ class Route:
         await self._storage.indices.add(
             blogs.saving(old.state.failed(datetime.now(UTC), old.contents, trouble))
         )
+        await moves.carry_takedowns(self._storage, old.state.url, new_home)
         if await self._settle_on(new_home):
             self._queue.save(visit)
             async for steps in self._read(await self._known(new_home)):
                 yield steps
 
-    async def _complete_move(self, new: OpenBlog, *, carry_verdict: bool) -> None:
-        """Retire the old blog. Its verdict must not fall on a blog that already stood alone."""
-        indices, home, old_home = self._storage.indices, new.state.url, new.state.moving_from or ""
-        if (old := await self._known(old_home)) and old.state.key != new.state.key:
-            ruling = await indices.ask(verdicts.verdict_on, old.state.key)
-            if ruling and carry_verdict and not await indices.ask(verdicts.verdict_on, new.state.key):
-                self._storage.note(home, NoteKind.VERDICT, ruling)
-                await indices.ask(verdicts.record, [Verdict(new.state.key, home, ruling, now_iso())])
-            await self._storage.discard(old.state.moved(home), home)
-            self._count("blogs/moved")
-        await indices.add(blogs.saving(replace(new.state, moved_from=old_home, moving_from=None)))
-
     async def _arrive(self, found: Location | Trouble, known: KnownBlog | None) -> bool:
         """Whether there is a blog for this visit to read."""
         visit, key = self._visit, url_key(self._visit.url)
         is_elsewhere = isinstance(found, Trouble) or url_key(found.home) != key
-        if (
-            is_elsewhere and known and known.state.page_count
-        ):  # Whether it has moved is for its crawl to find.
-            return await self._settle_on(known.state.url)
+        if is_elsewhere and known and known.state.page_count:
+            return await self._settle_on(known.state.url)  # Whether it has moved is for its crawl to find.
+        if isinstance(found, Location) and visit.is_refresh and found.landed.kind == "html":
+            found = _unless_diverted(found, visit)
         if isinstance(found, Trouble):
             note_problem(self._count, visit.url, found.failure.reason, found.failure.detail)
             await self._fail(found, visit.url, known)
             return False
         if visit.is_seed and found.landed.kind not in ("html", "feed") and await self._read_list(found):
+            await self._storage.indices.add(blogs.forgetting(key))  # It may have failed before.
             return False
         if is_elsewhere and found.moved:  # So that `status` can tell where it went.
             await self._storage.indices.add(
@@ -210,17 +200,6 @@ class Route:
         is_home = url_key(found.page or found.home) == url_key(found.home)
         visit.pages, visit.feeds = [] if is_home else [found.page or ""], [found.feed] if found.feed else []
         visit.seed_keys = [key] if is_elsewhere and is_home else []
-        if (
-            visit.is_discovered
-            and (there := await self._known(found.home))
-            and there.state.page_count
-            and there.state.state is not State.CRAWLING
-        ):
-            await self._storage.indices.add(
-                blogs.saving(replace(there.state, seeds=sorted({*there.state.seeds, key})))
-            )
-            self._outcome = Outcome("repeat", there.state.url, there.contents.post_count)
-            return False
         return await self._settle_on(found.home)
 
     async def _read_list(self, found: Location) -> bool:
@@ -234,11 +213,10 @@ class Route:
         visit = self._visit
         if self._is_removed(home):
             return False
-        if not self._terms.share.owns(home):
+        if not self._options.share.owns(home):
             known = await self._known(home)
-            if visit.moving_from or (
-                visit.is_seed and not known
-            ):  # Its own worker's next refresh takes it too.
+            if visit.moving_from or (visit.is_seed and not known):
+                # So that its own worker's next refresh takes it too.
                 await self._storage.indices.add(
                     blogs.saving(state_for(visit, home, known).begun(datetime.now(UTC)))
                 )
@@ -271,6 +249,7 @@ class Route:
                 await storage.pages.save(same)
         checked = replace(state.checked(datetime.now(UTC), known.contents), problem=state.problem)
         await storage.indices.add(blogs.saving(checked))
+        self._visit.posts = known.contents.post_count
         self._outcome = Outcome("unchanged", state.url, known.contents.post_count)
 
     async def _tell_outer_blogs(self, key: str) -> None:
@@ -281,7 +260,7 @@ class Route:
             elif (
                 (known := await self._known(outer))
                 and known.contents.post_count
-                and self._terms.share.owns(outer)
+                and self._options.share.owns(outer)
             ):
                 again = replace(
                     visit_to(known.state), id=f"{outer} without {key}", has_more=True, is_aside=True
@@ -304,3 +283,11 @@ class Route:
 
     async def _known(self, url: str) -> KnownBlog | None:
         return await self._storage.indices.ask(blogs.read_blog, url_key(url))
+
+
+def _unless_diverted(found: Location, visit: Visit) -> Location | Trouble:
+    """With no posts to compare and no user at hand, another site may be anyone's, such as a hotel's."""
+    if site_of(found.home) in map(site_of, [visit.url, *visit.fallbacks]):
+        return found
+    where = f"to {found.home[:200]}; if that is the blog, `blogspider run` it"
+    return Trouble(f"The address {visit.url}", FetchFailed("redirects_away", where))

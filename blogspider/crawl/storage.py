@@ -1,21 +1,35 @@
 """Where a crawl keeps things, and what it must know of the other blogs there."""
 
-from dataclasses import dataclass, field
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import ExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 import msgspec
 
+from blogspider.crawl import removal
+from blogspider.crawl.limits import Share
+from blogspider.crawl.locks import crawl_lease
 from blogspider.crawl.nesting import NestedBlogs
-from blogspider.crawl.page_store import PageStore
+from blogspider.crawl.pages.page_store import PageStore
+from blogspider.errors import BlogspiderError
 from blogspider.index import blogs
 from blogspider.index.async_store import AsyncStore
+from blogspider.index.lease import LeaseTaken
 from blogspider.index.ledger import Ledgers
 from blogspider.index.lookup import HAS_POSTS
 from blogspider.index.store import Store
+from blogspider.index.verdicts import read_removals
 from blogspider.model.blog_state import BlogState, Scope
 from blogspider.model.verdicts import Removals
 from blogspider.repository import Note, NoteKind
 from blogspider.repository.writer import writer_for
+from blogspider.repository.wrong_clock import note_future_files
+from blogspider.terminal import say
+
+VERDICTS_EVERY_SECONDS = 3
 
 
 @dataclass
@@ -25,7 +39,7 @@ class Storage:
     pages: PageStore
     repository: Path
     nested: NestedBlogs
-    removals: Removals = field(default_factory=Removals)
+    removals: Removals
 
     def note(self, home: str, kind: NoteKind, value: str) -> None:
         writer_for(self.repository).add_note(home, Note(kind, value))
@@ -38,6 +52,48 @@ class Storage:
         self.ledgers.forget(state.key)
         self.pages.put_aside(state.key, {})
         self.nested.discard(state.key)
+
+    async def heed_removals(self) -> None:
+        """The user may remove a blog that is being crawled. What we wrote meanwhile is erased at the end."""
+        removals = await self.indices.ask(read_removals)
+        if removals.blogs - self.removals.blogs or removals.posts - self.removals.posts:
+            removal.promise_erasure(self.repository)
+        self.removals = removals
+        for key in removals.blogs:
+            self.nested.add(key)
+
+
+@asynccontextmanager
+async def open_storage(
+    indices: AsyncStore, ledgers: Ledgers, folder: Path, share: Share
+) -> AsyncIterator[Storage]:
+    """For this share alone to write to, while the user's removals are watched for."""
+    with ExitStack() as stack:
+        for attempt in count():
+            with suppress(LeaseTaken):
+                await asyncio.to_thread(stack.enter_context, crawl_lease(indices.store, share))
+                break
+            if not attempt:
+                say("Waiting for another crawl or reindex to end.")
+            await asyncio.sleep(1)
+        note_future_files(folder)
+        await indices.ask(removal.carry_out, folder)
+        await indices.make_searchable("blogs", "posts", "links", "pages")
+        nested, removals = await asyncio.gather(indices.ask(read_nested), indices.ask(read_removals))
+        storage = Storage(indices, ledgers, PageStore(indices), folder, nested, removals)
+        await storage.heed_removals()
+        stack.callback(asyncio.create_task(_watch_verdicts(storage)).cancel)
+        yield storage
+        await indices.flush()
+        await storage.heed_removals()
+        await indices.ask(removal.carry_out, folder)
+
+
+async def _watch_verdicts(storage: Storage) -> None:
+    while True:
+        await asyncio.sleep(VERDICTS_EVERY_SECONDS)
+        with suppress(BlogspiderError):  # If it lasts, a write will say so.
+            await storage.heed_removals()
 
 
 def scope_note(scope: Scope) -> Note:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from blogspider.crawl.limits import Limits
-from blogspider.crawl.visit import Outcome
+from blogspider.crawl.queue.visit import Outcome
 from blogspider.model.clock import local, now_iso
 from blogspider.terminal import counted
 

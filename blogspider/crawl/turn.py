@@ -6,9 +6,9 @@ import time
 from collections import deque
 
 from blogspider.crawl.open_blog import PAUSE
+from blogspider.crawl.queue.visit import Visit
 from blogspider.crawl.route import Route
 from blogspider.crawl.steps import Reply, Step
-from blogspider.crawl.visit import Visit
 from blogspider.model.problems import FetchFailed
 
 FIRST_TURN_SECONDS = 20  # Each lasts twice as long as the last, so a blog is composed only a few times.

@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from blogspider.errors import BlogspiderError
 from blogspider.index import progress
 from blogspider.item_processor import closing
+from blogspider.middlewares.pacing import PacingMiddleware
 from blogspider.model.progress import Progress
 from blogspider.model.urls import operator_of
 from blogspider.spiders.base import VisitingSpider
@@ -47,47 +48,51 @@ class ProgressReporter:
     def stop(self) -> None:
         if self._reporting:
             self._reporting.cancel()
-            if hasattr(self._spider, "queue"):
-                self._spider.storage.indices.add_nowait(progress.ending(str(self._spider.terms.share.number)))
+            if hasattr(self._spider.scheduler, "visits"):
+                self._spider.storage.indices.add_nowait(
+                    progress.ending(str(self._spider.options.share.number))
+                )
             if self.is_live:
                 print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
     async def _report(self, spider: VisitingSpider) -> None:
         """One line that is redrawn on a terminal, and a line now and then in a log."""
-        while not hasattr(spider, "queue"):
+        while not hasattr(spider.scheduler, "visits"):
             await asyncio.sleep(0.05)
         logged = time.monotonic()
         while True:
             now = self._measure(spider)
             with suppress(BlogspiderError):
-                await spider.storage.indices.commit(progress.reporting(str(spider.terms.share.number), now))
-            line = printable(f"Crawling: {now}")
+                await spider.storage.indices.commit(progress.reporting(str(spider.options.share.number), now))
             if self.is_live:
                 width = shutil.get_terminal_size().columns - 1
-                print(f"\r\x1b[K{line[:width]}\r", end="", file=sys.stderr, flush=True)
+                print(f"\r\x1b[K{printable(str(now))[:width]}\r", end="", file=sys.stderr, flush=True)
             elif time.monotonic() - logged >= LOGGED_EVERY_SECONDS:
                 logged = time.monotonic()
-                print(line, file=sys.stderr, flush=True)
+                print(printable(f"Crawling: {now}"), file=sys.stderr, flush=True)
             await asyncio.sleep(EVERY_SECONDS + min(10, len(spider.queue.visits) / VISITS_A_SECOND))
 
     def _measure(self, spider: VisitingSpider) -> Progress:
-        queue, left = spider.queue, Counter[str]()
+        queue, pacing = spider.queue, self.crawler.get_downloader_middleware(PacingMiddleware)
+        left, seconds = Counter[str](), Counter[str]()
         for id, visit in queue.unfinished.items():
             if id not in self._operators:
                 self._operators[id] = operator_of(visit.url)
-            turn = spider.turns.get(id)
-            left[self._operators[id]] += max(1, turn.requests_left() if turn else 0, visit.requests_left)
+            operator, turn = self._operators[id], spider.turns.get(id)
+            left[operator] += (own := max(1, turn.requests_left() if turn else 0, visit.requests_left))
+            pause = pacing.pause_for(visit.home) if pacing and visit.home else 0
+            seconds[operator] = round(max(seconds[operator], left[operator] * self.delay, own * pause))
         requests = self.crawler.stats.get_value("downloader/request_count", 0)
-        slowest, its_requests = left.most_common(1)[0] if left else (None, 0)
+        slowest = max(left, key=lambda operator: (seconds[operator], left[operator]), default=None)
         at_this_rate = left.total() * (time.monotonic() - self._began) / requests if requests > 100 else 0
-        posts = [visit.outcome.posts if visit.outcome else visit.posts for visit in queue.visits.values()]
+        posts = {visit.home: visit.posts for visit in queue.visits.values() if visit.posts}
         blogs = len(queue.visits) - len(queue.admissions.standby)
         return Progress(
             blogs=blogs,
-            blogs_searchable=sum(map(bool, posts)),
+            blogs_searchable=len(posts),
             blogs_finished=blogs - len(queue.unfinished),
-            posts=sum(posts),
+            posts=sum(posts.values()),
             requests=requests,
             slowest_operator=slowest,
-            seconds_left=round(max(its_requests * self.delay, at_this_rate)),
+            seconds_left=round(max(seconds[slowest or ""], at_this_rate)),
         )

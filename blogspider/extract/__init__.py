@@ -6,7 +6,7 @@
 from blogspider.extract.assembly.blog import Explanation, assemble, explain
 from blogspider.extract.digest import reading_digest
 from blogspider.extract.formats import read_page
-from blogspider.extract.homes import is_feed_of, may_discover, may_hold, usual_feeds
+from blogspider.extract.homes import is_feed_of, may_discover, may_hold, sure_feeds, usual_feeds
 from blogspider.extract.page import Leads, Page
 from blogspider.extract.paths import is_listing
 from blogspider.extract.syndication.feeds import carry_over
@@ -24,5 +24,6 @@ __all__ = [
     "may_hold",
     "read_page",
     "reading_digest",
+    "sure_feeds",
     "usual_feeds",
 ]

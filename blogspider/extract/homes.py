@@ -9,6 +9,7 @@ from blogspider.extract.paths import is_asset, listing_root, names_a_list
 from blogspider.model.platforms import platform_of
 from blogspider.model.urls import host_of, operator_of, origin_of, site_of, url_key, within
 
+DEFAULT_FEEDS = {"wordpress": "feed/", "hugo": "index.xml", "jekyll": "feed.xml"}
 USUAL_FEEDS = ("feed/", "index.xml", "feed.xml", "atom.xml", "rss.xml")
 
 # Much-linked operators whose own pages are no blogs.
@@ -76,7 +77,8 @@ def home_of_all_languages(home: str, language: str, translations: Iterable[str],
 def home_of_feed(url: str, link: str | None, entry_keys: Iterable[str]) -> str:
     """The feed's own link to its site, widened until it holds the entries that are on that site."""
     if (tenant := _tenant_of_feed(url)) or posts_roam(url):
-        return site_home(f"https://{tenant}" if tenant else url)
+        home = site_home(f"https://{tenant}" if tenant else url)
+        return url if _is_shared_host(url_key(home)) else home  # A whole platform is nobody's blog.
     home = link if link and not _FEED_FILE.search(link.rstrip("/")) else _folder_of_feed(link or url)
     home = (listing_root(home) or home).partition("?")[0]
     site = site_of(home)
@@ -101,6 +103,14 @@ def usual_feeds(home: str) -> list[str]:
         return [folder + "feed"]
     feed = platform.feed.format(home=folder, tenant=tenant)
     return [feed] if is_feed_of(feed, home) else []
+
+
+def sure_feeds(home: str, generator: str) -> list[str]:
+    """Of the usual feeds, the one that this platform or generator makes unless it is told not to."""
+    if platform_of(host_of(home)):
+        return usual_feeds(home)
+    made = DEFAULT_FEEDS.get(generator.lower().partition(" ")[0])
+    return [url for url in usual_feeds(home) if made and url.endswith("/" + made)]
 
 
 def is_feed_of(feed_url: str, home: str) -> bool:

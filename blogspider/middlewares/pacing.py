@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Self
+from urllib.parse import urlsplit
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -21,6 +22,7 @@ LONGEST_SLEEP = 2  # A request that must wait longer for its host goes back to t
 FIRST_RETRY_SECONDS = 0.25
 FIRST_SLOWDOWN_SECONDS = 4  # After a 429 with no Retry-After. It doubles with each, and wears off.
 SLOWDOWN_KEPT = 0.9
+GIVEN_UP_SECONDS = 3600  # Once the pause would be longer than we wait.
 LATEST_ARRIVAL = 0.25  # Connecting delays a request's arrival, and the pause is meant as the server sees it.
 
 
@@ -31,6 +33,7 @@ class Pace:
     opens_at: float = 0
     answered_at: float = 0
     slowdown: float = 0
+    crawl_delay: float = 0
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def hold(self, until: float) -> None:
@@ -55,12 +58,17 @@ class PacingMiddleware:
         wait = self.hosts[host].opens_at - time.monotonic()
         return wait if 0 < wait <= LONGEST_WAIT else 0
 
+    def pause_for(self, url: str) -> float:
+        """The seconds between two requests to its host, as things stand."""
+        host = self.hosts.get(urlsplit(url).netloc.lower(), Pace())
+        return max(host.crawl_delay, self.delay + self.operators.get(operator_of(url), host).slowdown)
+
     async def process_request(self, request: Request) -> Request | None:
-        request.meta["download_slot"] = host_of(request)
+        request.meta["download_slot"] = authority_of(request)
         host, shared = self._paces(request)
-        crawl_delay = request.meta.get("crawl_delay", 0)
+        crawl_delay = host.crawl_delay = request.meta.get("crawl_delay", 0)
         host.hold(host.answered_at + crawl_delay)
-        if request.meta.get("scheduled") and self.seconds_closed(host_of(request)) > LONGEST_SLEEP:
+        if request.meta.get("scheduled") and self.seconds_closed(authority_of(request)) > LONGEST_SLEEP:
             return request.replace(dont_filter=True)
         await self._wait_for(host)
         async with shared.turn:
@@ -78,7 +86,8 @@ class PacingMiddleware:
         header = response.headers.get("Retry-After") if response.status in (429, 503) else None
         wait = retry_after(header.decode("latin-1"), datetime.now(UTC)) if header else None
         if response.status == 429 and wait is None:
-            wait = shared.slowdown = min(max(2 * shared.slowdown, FIRST_SLOWDOWN_SECONDS), LONGEST_WAIT / 2)
+            shared.slowdown = max(2 * shared.slowdown, FIRST_SLOWDOWN_SECONDS)
+            wait = shared.slowdown if shared.slowdown < LONGEST_WAIT else GIVEN_UP_SECONDS
         else:
             shared.slowdown *= SLOWDOWN_KEPT
         if wait is not None:
@@ -95,12 +104,12 @@ class PacingMiddleware:
         host, shared = self._paces(request)
         host.answered_at = now = time.monotonic()
         backoff = FIRST_RETRY_SECONDS * 2 ** request.meta.get("retry_times", 0) if failed else 0
-        host.hold(now + max(backoff, request.meta.get("crawl_delay", 0)))
+        host.hold(now + max(backoff, host.crawl_delay))
         shared.hold(min(now, request.meta.pop("sent_at") + LATEST_ARRIVAL) + self.delay)
         return now
 
     def _paces(self, request: Request) -> tuple[Pace, Pace]:
-        host = self.hosts[host_of(request)]
+        host = self.hosts[authority_of(request)]
         return host, self.operators[operator_of(request.url)] if self.delay else host
 
     async def _wait_for(self, *paces: Pace) -> None:
@@ -112,5 +121,5 @@ class PacingMiddleware:
             await asyncio.sleep(min(wait, 0.5))
 
 
-def host_of(request: Request) -> str:
+def authority_of(request: Request) -> str:
     return urlparse_cached(request).netloc.lower()

@@ -54,6 +54,7 @@ class BlogState(Scope, frozen=True, kw_only=True):
     problem: str | None = None
     problem_kind: str | None = None
     failures: int = 0
+    unverified: list[str] = []  # Seeds of format 1, which may be private when the user next gives them.
     had_posts: bool = False
     closed_since: str | None = None
     losing_since: str | None = None  # Since when its pages have added up to far fewer posts.
@@ -77,6 +78,9 @@ class BlogState(Scope, frozen=True, kw_only=True):
             return False
         # A date in the future was written by a clock that was ahead.
         return not iso(now - schedule.FULL_CHECK_EVERY) <= (self.crawled_at or "") <= iso(now)
+
+    def is_closed_for_good(self, now: str) -> bool:
+        return self.state is State.CLOSED and schedule.has_lasted(self.closed_since, now)
 
     def begun(self, now: datetime) -> Self:
         return replace(self, state=State.CRAWLING, next_check=iso(now))
@@ -106,7 +110,7 @@ class BlogState(Scope, frozen=True, kw_only=True):
             problem_kind=trouble.failure.reason,
             failures=failures,
             had_posts=self.had_posts or contents.post_count > 0,
-            closed_since=earliest(self.closed_since, now) if is_closed else None,
+            closed_since=earliest(self.closed_since, now) if is_closed else self.closed_since,
             checked_at=iso(now),
             next_check=iso(now + wait) if self._is_followed(contents) else None,
         )

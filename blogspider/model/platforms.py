@@ -15,6 +15,7 @@ class Platform(NamedTuple):
     shared_host: str = ""
     tenant: re.Pattern[str] | None = None
     tenant_prefix: str = ""  # What a tenant's name has in its home's address, and may lack in its feed's.
+    tenant_id: str = ""  # Opens a tenant's internal id, whose address redirects to its name.
     respell: Callable[[str, str, str], Address] | None = None  # Any spelling of a page to the usual one.
     readable_host: str = ""  # Serves the posts themselves, where the usual host serves a frame around them.
     post_path: re.Pattern[str] | None = None  # Where the platform fixes it, no other page is a post.
@@ -126,7 +127,8 @@ PLATFORMS = (
         tenant=_AT_NAME,
         post_path=re.compile(r"/@[^/]+/\d+"),
         feed="https://brunch.co.kr/rss/{tenant}",
-        feed_key=re.compile(r"brunch\.co\.kr/rss/(@@\w+)"),  # Only by the internal id, not by @name.
+        feed_key=re.compile(r"brunch\.co\.kr/(?:rss|atom)/(@@\w+)"),  # Only by the id, not by @name.
+        tenant_id="@@",
         posts_roam=True,  # The feed has /@@ID/78, which redirects to /@name/78.
         brands=("브런치", "브런치스토리"),
         body_names=("wrap_body",),

@@ -15,12 +15,10 @@ class Progress(msgspec.Struct, frozen=True, kw_only=True):
     seconds_left: int | None = None  # For the addresses known so far, so it can grow.
 
     def __str__(self) -> str:
-        line = (
-            f"{self.blogs_searchable:,} of {counted(self.blogs, 'blog')} searchable, "
-            f"{self.blogs_finished:,} finished, {counted(self.posts, 'post')}"
-        )
+        blogs, posts = counted(self.blogs, "blog"), counted(self.posts, "post")
+        line = f"{self.blogs_searchable:,} of {blogs} searchable, {posts}"
         if self.slowest_operator and self.seconds_left:
-            line += f"; about {duration(self.seconds_left)} left, slowest {self.slowest_operator}"
+            line += f"; {duration(self.seconds_left)} left, slowest {self.slowest_operator}"
         return line
 
 

@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 import msgspec
 from msgspec.structs import asdict, replace
 
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.crawl.storage import scope_in
-from blogspider.crawl.stored_page import StoredPage
 from blogspider.index import blogs, verdicts
 from blogspider.index.store import Store
 from blogspider.model.addresses import is_plainly_private
@@ -45,6 +45,7 @@ def live_states(store: Store) -> tuple[dict[str, BlogState], set[str]]:
             state = replace(
                 state,
                 private=private,
+                unverified=sorted({*named} - {*private}),
                 partly_read=state.state is State.CRAWLING,
                 had_posts=contents.post_count > 0,
             )

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from blogspider.crawl.parsing import read_answer
-from blogspider.crawl.stored_page import StoredPage
+from blogspider.crawl.pages.parsing import read_answer
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.model.urls import url_key
 from blogspider.rebuild.replay import by_page, latest
 from blogspider.rebuild.unchecked_moves import unchecked

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from blogspider.crawl.composing import Material, compose
-from blogspider.crawl.parsing import read_answer
-from blogspider.crawl.stored_page import StoredPage
+from blogspider.crawl.pages.composing import Material, compose
+from blogspider.crawl.pages.parsing import read_answer
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.model.answers import GONE
 from blogspider.model.records import Blog
 from blogspider.model.urls import url_key, within

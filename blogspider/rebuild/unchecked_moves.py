@@ -3,8 +3,8 @@
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 
-from blogspider.crawl.composing import Material
-from blogspider.crawl.moves import SAMPLE_SIZE, OldPost, is_a_move
+from blogspider.crawl.locating.moves import SAMPLE_SIZE, OldPost, is_a_move
+from blogspider.crawl.pages.composing import Material
 from blogspider.index import verdicts
 from blogspider.index.store import Store
 from blogspider.model.clock import parse_iso

@@ -9,9 +9,8 @@ from typing import Any, cast
 from scrapy import Spider
 
 from blogspider.crawl import removal
-from blogspider.crawl.composing import Material
-from blogspider.crawl.edition import items_of
 from blogspider.crawl.nesting import NestedBlogs
+from blogspider.crawl.pages.composing import Material
 from blogspider.crawl.storage import scope_note
 from blogspider.errors import BadInput, BlogspiderError
 from blogspider.extensions.backend import Backend
@@ -19,7 +18,10 @@ from blogspider.index import blogs, schema
 from blogspider.index.store import Store
 from blogspider.index.verdicts import read_removals
 from blogspider.item_processor import ItemProcessor
+from blogspider.items import items_of
 from blogspider.model.blog_state import BlogState
+from blogspider.model.clock import now_iso
+from blogspider.model.schedule import has_lasted
 from blogspider.model.urls import host_of, url_key
 from blogspider.rebuild import carried_over
 from blogspider.rebuild.importing import import_entries
@@ -108,6 +110,16 @@ class ArchiveSpider(Spider):
                 f"that {self._folder} does not hold, such as {lost[0]}\n"
                 "If other workers crawled them, name their repository folders after `reindex`. "
                 "To give the posts up, add --allow-loss."
+            )
+        doubted = [
+            s.url
+            for s in self._states.values()
+            if s.losing_since and not has_lasted(s.losing_since, now_iso())
+        ]
+        if is_checked and doubted:
+            raise BlogspiderError(
+                f"Nothing was changed: most posts of {doubted[0]} no longer read as posts, and are "
+                "being kept for two weeks in case that is an outage. To give them up now, add --allow-loss."
             )
         for key, note in last_notes(entries, NoteKind.MOVED).items():
             new_home = note.says(NoteKind.MOVED) or key

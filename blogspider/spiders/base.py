@@ -1,9 +1,12 @@
 """What the `blogs` and `feeds` spiders share: the callbacks that take a visit from one step to the next."""
 
 import asyncio
+import math
+import time
 import traceback
 from collections.abc import AsyncIterator, Iterable
-from contextlib import ExitStack, suppress
+from contextlib import AsyncExitStack, suppress
+from functools import cached_property
 from typing import Any, cast
 
 from scrapy import Request, Spider
@@ -13,56 +16,48 @@ from twisted.python.failure import Failure
 
 from blogspider import item_processor, repository
 from blogspider.config import Config, read_settings
-from blogspider.crawl import removal
-from blogspider.crawl.limits import Limits, Share
-from blogspider.crawl.locks import crawl_lease
-from blogspider.crawl.page_store import PageStore
-from blogspider.crawl.recorder import note_problem
-from blogspider.crawl.route import Route, Terms
+from blogspider.crawl.limits import Limits, Options, Share
+from blogspider.crawl.pages.recorder import note_problem
+from blogspider.crawl.queue.visit import Visit
+from blogspider.crawl.queue.visit_queue import VisitQueue
+from blogspider.crawl.route import Route
 from blogspider.crawl.steps import Reply, Step
-from blogspider.crawl.storage import Storage, read_nested
+from blogspider.crawl.storage import Storage, open_storage
 from blogspider.crawl.turn import Turn
-from blogspider.crawl.visit import Visit
-from blogspider.crawl.visit_queue import VisitQueue
 from blogspider.engine import open_store
 from blogspider.errors import BlogspiderError
 from blogspider.exporters import FinishedPosts
 from blogspider.extensions.backend import Backend
 from blogspider.extract.limits import MAX_XML_BYTES
 from blogspider.index.documents import POST_FIELDS
-from blogspider.index.lease import LeaseTaken
-from blogspider.index.verdicts import read_removals
 from blogspider.items import Item
 from blogspider.model.addresses import with_ascii_host
 from blogspider.model.clock import now_iso
 from blogspider.model.problems import FetchFailed
 from blogspider.model.urls import host_of
-from blogspider.repository.wrong_clock import note_future_files
 from blogspider.responses import as_reply
 from blogspider.scheduler import Scheduler, priority_of
 from blogspider.terminal import printable, say
 from blogspider.workers import WorkerFailed
 
 Output = AsyncIterator[Request | Item]
-VERDICTS_EVERY_SECONDS = 3
 
 
 class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on `__provides__`.
     custom_settings = {"HTTPERROR_ALLOW_ALL": True}  # noqa: RUF012 (Scrapy's own declaration)
     creates_indices = True
     storage: Storage
-    terms: Terms
+    options: Options
 
     def __init__(self, *, worker: str | None = None, **limits: Any) -> None:
         super().__init__()
         self.completed = False
         self.turns: dict[str, Turn] = {}
         self._worker = worker
-        self._limits = {
-            name: value for name, value in limits.items() if not name.startswith("_")
-        }  # Scrapyd's.
-        self._lease = ExitStack()
-        self._turn_ended = asyncio.Event()
+        # Scrapyd passes arguments of its own, such as _job.
+        self._limits = {name: value for name, value in limits.items() if not name.startswith("_")}
+        self._opened = AsyncExitStack()
+        self._all_finished = asyncio.Event()
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -126,55 +121,41 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
             dont_filter=True,  # Each blog's frontier knows what it has seen.
         )
 
-    async def until_done(self, visits: Iterable[Visit] = ()) -> Output:
-        """Request these visits, and wait for all that are under way."""
+    async def until_done(self, visits: Iterable[Visit], patience: float = math.inf) -> Output:
+        """Request these visits, and wait up to `patience` seconds for all that are under way."""
+        deadline = time.monotonic() + patience
         for visit in visits:
             yield self.request_for(visit)
-        while self.queue.unfinished and not self.backend.error:
-            self._turn_ended.clear()
+        while self.queue.unfinished and not self.backend.error and time.monotonic() < deadline:
+            self._all_finished.clear()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._turn_ended.wait(), 1)
-                continue
-            if self._is_at_a_standstill():  # Some component has dropped the requests that they wait for.
-                for visit in list(self.queue.unfinished.values()):
-                    turn = self.turns.get(visit.id)
-                    for step in list(turn.outstanding.values()) if turn else [visit.first_step]:
-                        async for output in self._take(visit, step, Reply(FetchFailed("filtered")), {}):
-                            yield output
-                    if self.scheduler.has_pending_requests():
-                        break
+                await asyncio.wait_for(self._all_finished.wait(), 1)
+            if self.queue.unfinished and self._is_at_a_standstill():
+                async for output in self._get_going():
+                    yield output
 
     async def closed(self, reason: str) -> None:
-        if not hasattr(self, "storage"):
-            return await asyncio.to_thread(self._lease.close)
-        self._watching.cancel()
         try:
-            if not self.backend.error:
-                await self._heed_removals()
-                await self.storage.indices.ask(removal.carry_out, self.storage.repository)
+            await self._opened.aclose()
         except BlogspiderError as error:
-            self.backend.error = error
-        finally:
-            await asyncio.to_thread(self._lease.close)
+            self.backend.error = self.backend.error or error
         if self.completed and not self.backend.error:
             say("\n".join(map(printable, self.summary())))
-        return None
 
-    @property
+    @cached_property
     def backend(self) -> Backend:
         return Backend.of(self.crawler)
 
-    @property
+    @cached_property
     def scheduler(self) -> Scheduler:
         return cast(Scheduler, self.crawler.engine.scheduler)
 
     def count(self, name: str) -> None:
         self.crawler.stats.inc_value(f"blogspider/{name}")
 
-    async def resume(self, run: str | None) -> list[Visit]:
-        limits = self.terms.limits
-        self.queue = VisitQueue(self.storage.indices, run, self.terms.share, limits.max_new_blogs)
-        return await self.scheduler.resume(self.queue, limits.blogs_at_once, self.terms.started)
+    @property
+    def queue(self) -> VisitQueue:
+        return self.scheduler.visits
 
     async def _open(self) -> None:
         config, share, backend = Config.from_env(), Share.parse(self._worker), self.backend
@@ -183,62 +164,62 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
         self.check_arguments()
         _ = backend.workers  # They load while we connect.
         await backend.connect(lambda: open_store(config, write=self.creates_indices))
-        indices, folder, told = backend.indices, repository.folder(config), False
-        while True:
-            try:
-                await asyncio.to_thread(self._lease.enter_context, crawl_lease(indices.store, share))
-                break
-            except LeaseTaken:
-                if not told:
-                    say("Waiting for another crawl or reindex to end.")
-                told = True
-                await asyncio.sleep(1)
-        note_future_files(folder)
-        await indices.ask(removal.carry_out, folder)
-        await indices.make_searchable("blogs", "posts", "links", "pages")
-        self.terms = Terms(limits, share, now_iso())
-        nested, removals = await asyncio.gather(indices.ask(read_nested), indices.ask(read_removals))
-        self._watching = asyncio.create_task(self._watch_verdicts())
-        self.storage = Storage(indices, backend.ledgers, PageStore(indices), folder, nested, removals)
+        opening = open_storage(backend.indices, backend.ledgers, repository.folder(config), share)
+        self.storage = await self._opened.enter_async_context(opening)
+        self.options = Options(limits, share, now_iso())
         self.crawler.signals.connect(self._index_what_was_fetched, item_processor.closing)
 
     async def _take(self, visit: Visit, step: Step, reply: Reply, meta: dict[str, Any]) -> Output:
-        """Take in an answer. Then ask for what follows from it or, if the turn is over, yield the blog."""
-        if (
-            self.backend.error
-            or visit.outcome
-            or (isinstance(reply.outcome, FetchFailed) and reply.outcome.reason == "interrupted")
-        ):
+        is_interrupted = isinstance(reply.outcome, FetchFailed) and reply.outcome.reason == "interrupted"
+        if self.backend.error or visit.outcome or is_interrupted:
             return
         if "sitemaps" in meta and host_of(step.url) == host_of(visit.home or visit.url):
             visit.sitemaps = meta["sitemaps"]
         turn = self.turns.get(visit.id) or self._begin_turn(visit)
         try:
             try:
-                await turn.receive(step, reply)
-                if (steps := await turn.advance()) is not None:
-                    for each in steps:
-                        yield self.request_for(visit, each)
-                    return
-                items = await turn.route.items(is_final=turn.next_step is None and not visit.has_more)
+                async for output in self._advance(turn, step, reply):
+                    yield output
             except BlogspiderError:
                 raise
-            except Exception as error:
-                if not await self._give_up(turn, step, error):
-                    return
-                items = []
-            if items:
-                with self._processor.expecting(items) as delivery:
-                    for item in items:
-                        yield item
-                    await delivery.completed()
-            for following in await self._end_turn(turn, published=bool(items)):
-                yield self.request_for(following)
+            except Exception as error:  # Whatever one site sets off must not end the crawl of the others.
+                reason = "reader_crashed" if isinstance(error, WorkerFailed) else "internal_error"
+                note_problem(self.count, step.url, reason, traceback.format_exc())
+                for following in await self._give_up(turn, reason):
+                    yield self.request_for(following)
         except BlogspiderError as error:
             self.backend.fail(error)
 
+    async def _advance(self, turn: Turn, step: Step, reply: Reply) -> Output:
+        """Take in an answer. Then ask for what follows from it or, if the turn is over, yield the blog."""
+        await turn.receive(step, reply)
+        if (steps := await turn.advance()) is not None:
+            for each in steps:
+                yield self.request_for(turn.visit, each)
+            return
+        if items := await turn.route.items(is_final=turn.next_step is None and not turn.visit.has_more):
+            with self._processor.expecting(items) as delivery:
+                for item in items:
+                    yield item
+                await delivery.completed()
+        for following in await self._end_turn(turn, published=bool(items)):
+            yield self.request_for(following)
+
+    async def _get_going(self) -> Output:
+        """Some component has dropped the requests, or broken off the callbacks, that visits wait for."""
+        for visit in list(self.queue.unfinished.values()):
+            turn = self.turns.get(visit.id)
+            if turn and not turn.outstanding:
+                for following in await self._give_up(turn, "filtered"):
+                    yield self.request_for(following)
+            for step in list(turn.outstanding.values()) if turn else [visit.first_step]:
+                async for output in self._take(visit, step, Reply(FetchFailed("filtered")), {}):
+                    yield output
+            if self.scheduler.has_pending_requests():
+                return
+
     def _begin_turn(self, visit: Visit) -> Turn:
-        route = Route(visit, self.queue, self.storage, self.backend.workers, self.terms, self.count)
+        route = Route(visit, self.queue, self.storage, self.backend.workers, self.options, self.count)
         scheduler = self.scheduler
         self.turns[visit.id] = Turn(visit, route, 2 * scheduler.host_width, is_paced=scheduler.is_paced)
         return self.turns[visit.id]
@@ -250,16 +231,14 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
         del self.turns[visit.id]
         self.scheduler.end_turn(visit)
         if not self.queue.unfinished:
-            self._turn_ended.set()
+            self._all_finished.set()
         return following
 
-    async def _give_up(self, turn: Turn, step: Step, error: Exception) -> bool:
-        """Something on one site that nobody foresaw must not end the crawl of all the others."""
-        reason = "reader_crashed" if isinstance(error, WorkerFailed) else "internal_error"
-        note_problem(self.count, step.url, reason, "".join(traceback.format_exception(error)))
-        if is_first := turn.abandon():
-            await turn.route.give_up(FetchFailed(reason))
-        return is_first
+    async def _give_up(self, turn: Turn, reason: str) -> list[Visit]:
+        if not turn.abandon():
+            return []
+        await turn.route.give_up(FetchFailed(reason))
+        return await self._end_turn(turn, published=False)
 
     async def _index_what_was_fetched(self) -> None:
         """When the crawl is stopped early, and callbacks no longer run."""
@@ -276,20 +255,6 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
             await asyncio.gather(*map(index, [] if self.backend.error else self.turns.values()))
         except BlogspiderError as error:
             self.backend.fail(error)
-
-    async def _watch_verdicts(self) -> None:
-        while True:
-            await asyncio.sleep(VERDICTS_EVERY_SECONDS)
-            with suppress(BlogspiderError):  # If it lasts, a write will say so.
-                await self._heed_removals()
-
-    async def _heed_removals(self) -> None:
-        """The user may remove a blog that is being crawled. What we wrote meanwhile is erased at the end."""
-        storage = self.storage
-        removals = await storage.indices.ask(read_removals)
-        if removals.blogs - storage.removals.blogs or removals.posts - storage.removals.posts:
-            removal.promise_erasure(storage.repository)
-        storage.removals = removals
 
     def _is_at_a_standstill(self) -> bool:
         engine = self.crawler.engine

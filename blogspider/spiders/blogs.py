@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from scrapy import Request
 from scrapy.http import Response
 
-from blogspider.crawl import discovery, summary
-from blogspider.crawl.composing import Material, compose
-from blogspider.crawl.edition import items_of
-from blogspider.crawl.parsing import read_answer
-from blogspider.crawl.seed_visits import recall_known, visits_for
-from blogspider.crawl.visit import Outcome, Visit
-from blogspider.crawl.visit_queue import run_id
+from blogspider.crawl import summary
+from blogspider.crawl.pages.composing import Material, compose
+from blogspider.crawl.pages.parsing import read_answer
+from blogspider.crawl.queue import discovery
+from blogspider.crawl.queue.seeding import recall_known, visits_for
+from blogspider.crawl.queue.visit import Outcome, Visit
+from blogspider.crawl.queue.visit_queue import run_id
 from blogspider.errors import BadInput, BlogspiderError
-from blogspider.items import PostItem
+from blogspider.items import PostItem, items_of
 from blogspider.model.clock import local
 from blogspider.model.urls import url_key
 from blogspider.responses import as_fetched
@@ -26,6 +26,7 @@ from blogspider.spiders.base import Output, VisitingSpider
 from blogspider.terminal import counted, say
 
 SEEDS_A_BATCH = 1000
+LEVEL_SECONDS = 900  # Then the links of the finished blogs are followed without waiting for the slow ones.
 
 
 class BlogsSpider(VisitingSpider):
@@ -61,42 +62,41 @@ class BlogsSpider(VisitingSpider):
             say(problem)
 
     def run_name(self) -> str | None:
-        limits = self.terms.limits
+        limits = self.options.limits
         return run_id(
-            self.seeds.urls, limits.depth, limits.max_new_blogs, limits.max_posts, self.terms.share.workers
+            self.seeds.urls, limits.depth, limits.max_new_blogs, limits.max_posts, self.options.share.workers
         )
 
     def seed_visit(self, visit: Visit) -> Visit:
         return replace(visit, is_seed=True)
 
-    def linked_visit(self, visit: Visit) -> Visit:
-        return visit
-
     async def visiting(self) -> Output:
-        resumed = await self.resume(self.run_name())
+        resumed = await self.scheduler.resume(self.run_name(), self.options)
         begun = [
             visit.since
             for visit in self.queue.visits.values()
             if visit.turn or visit.outcome or visit.is_seed
         ]
         self._resumed_from = min(begun, default=None)
-        since = self._resumed_from or self.terms.started
+        since = self._resumed_from or self.options.started
         self._template = Visit(url="", since=since, pages_since=since, max_posts=self.max_posts)
         for visit in resumed:
             yield self.request_for(visit)
         seeds = visits_for(self.seeds, self.seed_visit(self._template))
         seeds = [
-            seed for seed in seeds if self.terms.share.owns(seed.url) and seed.id not in self.queue.visits
+            seed for seed in seeds if self.options.share.owns(seed.url) and seed.id not in self.queue.visits
         ]
         for start in range(0, len(seeds), SEEDS_A_BATCH):
             await self.storage.indices.ask(recall_known, batch := seeds[start : start + SEEDS_A_BATCH])
-            for visit in self.queue.add(batch):
+            for visit in self.queue.add_candidates(batch):
                 yield self.request_for(visit)
         visits: list[Visit] | None = []
         while visits is not None and not self.backend.error:
-            async for output in self.until_done(visits):
+            async for output in self.until_done(visits, LEVEL_SECONDS):
                 yield output
-            visits = await self._follow_links() or await self._left_by_others()
+            visits = await self._follow_links() or (
+                [] if self.queue.unfinished else await self._left_by_others()
+            )
         await self._finish()
 
     def forget_run(self) -> None:
@@ -108,7 +108,7 @@ class BlogsSpider(VisitingSpider):
         return [v.outcome for v in visits if v.outcome and bool(v.depth) == linked and not v.is_aside]
 
     def summary(self) -> list[str]:
-        limits, seeds, tried = self.terms.limits, self.outcomes(linked=False), self.outcomes(linked=True)
+        limits, seeds, tried = self.options.limits, self.outcomes(linked=False), self.outcomes(linked=True)
         found = [outcome for outcome in tried if outcome.kind == "blog"]
         # Several seeds can lead to one blog, each adding to its posts.
         ours = {v.outcome.url for v in self.queue.visits.values() if v.outcome and not v.is_aside}
@@ -130,7 +130,7 @@ class BlogsSpider(VisitingSpider):
                 f"The budget of {counted(limits.max_new_blogs, 'new blog')} a run left "
                 f"{counted(left_out, 'linked site')} untried (--max-new-blogs)."
             )
-        if others := sum(not self.terms.share.owns(url) for url in self.seeds.urls) + len(
+        if others := sum(not self.options.share.owns(url) for url in self.seeds.urls) + len(
             self.queue.handed_over
         ):
             lines.append(f"Left for the other workers: {counted(others, 'site')}.")
@@ -140,7 +140,7 @@ class BlogsSpider(VisitingSpider):
 
     async def _follow_links(self) -> list[Visit]:
         """Visits to the sites that the nearest blogs link to, of those whose links are not yet followed."""
-        limits, queue = self.terms.limits, self.queue
+        limits, queue = self.options.limits, self.queue
         for depth in range(limits.depth):
             outcomes = (v.outcome for v in queue.visits.values() if v.depth == depth and not v.is_aside)
             reached = {url_key(outcome.url) for outcome in outcomes if outcome and outcome.posts}
@@ -161,17 +161,16 @@ class BlogsSpider(VisitingSpider):
     def _visit_to(self, candidate: discovery.Candidate, depth: int) -> Visit:
         url, votes, linked = candidate
         fallbacks = [linked] if url_key(linked) != url_key(url) else []
-        visit = replace(
+        return replace(
             self._template, id="", url=url, depth=depth, votes=votes, fallbacks=fallbacks, private=[]
         )
-        return self.linked_visit(visit)
 
     async def _left_by_others(self) -> list[Visit] | None:
         """Other workers leave in the queue the sites that they find for this one. None once no more come."""
-        share, limits = self.terms.share, self.terms.limits
+        share, limits = self.options.share, self.options.limits
         deadline = time.monotonic() + (limits.worker_wait if limits.depth else 0)
         while share.workers > 1:
-            if visits := await self.queue.load(self.terms.started):
+            if visits := await self.queue.load(self.options.started):
                 return visits
             if time.monotonic() >= deadline:
                 break
@@ -183,7 +182,7 @@ class BlogsSpider(VisitingSpider):
             return
         seeds = [outcome for outcome in self.outcomes(linked=False) if outcome.kind != "list"]
         failed = [seed for seed in seeds if seed.kind in ("failed", "closed")]
-        is_in_vain = len(failed) == len(seeds) > 0 and self.terms.share.workers == 1 and self.run_name()
+        is_in_vain = len(failed) == len(seeds) > 0 and self.options.share.workers == 1 and self.run_name()
         await self.storage.indices.flush()
         if is_in_vain or not self._keep_run:
             await self.storage.indices.ask(self.queue.forget)

@@ -1,15 +1,16 @@
 """The spiders of `blogspider discover`. They have no names, since that command decides what they do."""
 
 from collections.abc import AsyncIterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 from scrapy import Request, Spider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from blogspider.crawl.seed_visits import seeds_in_answer
-from blogspider.crawl.visit import Visit
+from blogspider.crawl import summary
+from blogspider.crawl.queue.seeding import seeds_in_answer
+from blogspider.crawl.queue.visit import Visit
 from blogspider.errors import BadInput
 from blogspider.model.answers import failure_in
 from blogspider.model.problems import FetchFailed
@@ -53,30 +54,27 @@ class ListsSpider(Spider):
 
 
 class DiscoverySpider(BlogsSpider):
-    """Takes the first pass over its seeds or, having read them in depth, over the sites they link to."""
+    """Visits blogs that are not the user's own seeds, and follows no links."""
 
     name = None  # type: ignore[assignment]
 
-    def __init__(self, *, in_depth: bool, **kwargs: Any) -> None:
-        self.name = "discovery"
-        super().__init__(**kwargs)
-        self._in_depth = in_depth
+    def __init__(self, *, kind: Literal["listed", "linked", "fitting"], **kwargs: Any) -> None:
+        """Fitting blogs are read in depth, and the others get the first pass."""
+        self.name, self._kind = "discovery", kind
+        super().__init__(depth=0, **kwargs)
 
     def run_name(self) -> None:
         """The blogs' own states tell the next run where to go on."""
 
     def seed_visit(self, visit: Visit) -> Visit:
-        return replace(visit, shallow=not self._in_depth)
-
-    def linked_visit(self, visit: Visit) -> Visit:
-        return replace(visit, shallow=True)
+        return replace(visit, shallow=self._kind != "fitting", depth=int(self._kind == "linked"))
 
     def summary(self) -> list[str]:
-        first_passes = self.outcomes(linked=self._in_depth)
-        found = [outcome.posts for outcome in first_passes if outcome.kind == "blog"]
-        sites = counted(len(first_passes), "linked site" if self._in_depth else "listed site")
-        lines = [f"Found {counted(len(found), 'blog')} with {counted(sum(found), 'post')} among {sites}."]
-        if self._in_depth:
-            read = [outcome.posts for outcome in self.outcomes(linked=False) if outcome.kind == "blog"]
-            lines.insert(0, f"Read {counted(len(read), 'blog')} in depth: {counted(sum(read), 'post')}.")
-        return lines if first_passes or not self._in_depth else lines[:1]
+        outcomes, stats = self.outcomes(linked=self._kind == "linked"), self.crawler.stats.get_stats()
+        posts = [outcome.posts for outcome in outcomes if outcome.kind == "blog"]
+        blogs = f"{counted(len(posts), 'blog')} with {counted(sum(posts), 'post')}"
+        sites = counted(len(outcomes), f"{self._kind} site")
+        head = f"Read in depth: {blogs}." if self._kind == "fitting" else f"Found {blogs} among {sites}."
+        # Any directory has dead entries, so they are named only if there is nothing else.
+        shown = [] if posts or self._kind == "linked" else outcomes
+        return [head, *summary.details(stats, shown, self.options.limits, self.max_posts)]

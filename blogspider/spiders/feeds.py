@@ -3,8 +3,8 @@
 from typing import Any
 
 from blogspider.crawl import summary
-from blogspider.crawl.seed_visits import start_at_sources, visit_to
-from blogspider.crawl.visit import Visit
+from blogspider.crawl.queue.seeding import start_at_sources, visit_to
+from blogspider.crawl.queue.visit import Visit
 from blogspider.errors import BadInput
 from blogspider.index import blogs
 from blogspider.index.store import Store
@@ -30,7 +30,7 @@ class FeedsSpider(VisitingSpider):
             raise BadInput(f"all must be true or false, not {self._all}.")
 
     async def visiting(self) -> Output:
-        await self.resume(None)
+        await self.scheduler.resume(None, self.options)
         async for output in self.until_done(self.queue.add(await self.storage.indices.ask(self._visits_due))):
             yield output
 
@@ -44,19 +44,20 @@ class FeedsSpider(VisitingSpider):
         new, edited, gone = (stats.get(f"blogspider/posts/{n}", 0) for n in ("new", "edited", "gone"))
         changes = f"{counted(new, 'new post')}, {edited:,} edited, {gone:,} gone"
         head = f"Checked {counted(len(outcomes), 'blog')}: {changes}."
-        return [head, *summary.details(stats, outcomes, self.terms.limits, self.max_posts)]
+        return [head, *summary.details(stats, outcomes, self.options.limits, self.max_posts)]
 
     def _visits_due(self, store: Store) -> list[Visit]:
-        query = blogs.FOLLOWED if ANSWERS[self._all] else blogs.due(self.terms.started)
-        states = (state for state, _ in blogs.scan_blogs(store, query) if self.terms.share.owns(state.url))
+        query = blogs.FOLLOWED if ANSWERS[self._all] else blogs.due(self.options.started)
+        states = (state for state, _ in blogs.scan_blogs(store, query) if self.options.share.owns(state.url))
         visits = [(self._visit_to(state), state) for state in states]
         start_at_sources(store, visits)
         return [visit for visit, _ in visits]
 
     def _visit_to(self, state: BlogState) -> Visit:
-        visit, now = visit_to(state), parse_iso(self.terms.started)
+        visit, now = visit_to(state), parse_iso(self.options.started)
         in_full = state.needs_full_check(now) or self.max_posts not in (None, state.max_posts)
         visit.since, visit.pages_since = iso(now), iso(now - schedule.FULL_CHECK_EVERY) if in_full else ""
         visit.max_posts, visit.requests_left = self.max_posts or state.max_posts, 2
+        visit.is_refresh = True
         visit.is_settled = state.state is State.DONE and not (state.pages_due or in_full)
         return visit

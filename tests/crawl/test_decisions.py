@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.crawl.deletions import looks_like_an_outage
-from blogspider.crawl.fair_queue import FairQueue
-from blogspider.crawl.frontier import BARREN_LISTINGS, SITEMAP_SAMPLE, Frontier
 from blogspider.crawl.limits import Share
 from blogspider.crawl.nesting import NestedBlogs
-from blogspider.crawl.visit import Outcome, Visit
-from blogspider.crawl.visit_queue import VisitQueue
+from blogspider.crawl.pages.deletions import looks_like_an_outage
+from blogspider.crawl.queue.fair_queue import FairQueue
+from blogspider.crawl.queue.visit import Outcome, Visit
+from blogspider.crawl.queue.visit_queue import VisitQueue
+from blogspider.crawl.walking.frontier import BARREN_LISTINGS, SITEMAP_SAMPLE, Frontier
 from blogspider.middlewares.robots import Rules
 from blogspider.model import schedule
 from blogspider.model.answers import redirect_target, retry_after

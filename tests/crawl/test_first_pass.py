@@ -189,3 +189,16 @@ def test_a_broken_yaml_list_is_read_or_refused_by_name(rest):
         )
     except BadInput as error:
         assert "db.yml" in str(error)
+
+
+def test_a_sitemap_of_redirects_is_read_and_a_loop_of_frames_ends(cli, web):
+    site = Site(web, "http://a.example/", posts=130, feed=False)
+    web.pages[site.home] = '<html><title>Field Notes</title><a href="/gate">In</a></html>'
+    for here, there in (("gate", "gate/"), ("gate/", "gate")):
+        web.pages[site.home + here] = f'<html><meta http-equiv="refresh" content="0;url=/{there}"></html>'
+    old = {f"{site.home}old/{number}.html": redirect(url, 308) for number, url in enumerate(site.urls)}
+    web.pages |= old | {
+        site.home + "sitemap.xml": Answer("\n".join(old), headers={"content-type": "text/plain"})
+    }
+    assert "redirect loop 1" in crawl(cli, site.home).stderr
+    assert post_urls(cli) == site.urls

@@ -135,3 +135,18 @@ def test_a_redirect_to_a_site_without_the_posts_is_a_failure_and_heals(cli, web)
         del web.pages[site.home + "*"]
         site.add("fresh")
     assert "3 new posts, 0 edited, 0 gone" in refresh(cli).stderr
+
+
+def test_a_move_may_change_every_permalink_and_a_post_that_was_taken_down_stays_down(cli, web):
+    renamed, same = Site(web, "http://a.example/", posts=45), Site(web, "http://b.example/", whole=True)
+    crawl(cli, renamed.home, same.home)
+    cli("remove", "--post", same.urls[0], check=True)
+    new = Site(web, "http://new-a.example/", posts=45, same_as=renamed.home)
+    new.url = lambda entry: f"{new.home}posts/the-{entry.slug}/"
+    new.publish()
+    moved = Site(web, "http://new-b.example/", whole=True, same_as=same.home)
+    for old, target in ((renamed, new), (same, moved)):
+        old.take_down()
+        web.pages[old.home + "*"] = redirect(target.home)
+    assert "2 blogs moved" in refresh(cli).stderr
+    assert post_urls(cli) == new.urls + moved.urls[1:]

@@ -192,3 +192,31 @@ def test_a_site_that_stays_closed_for_two_weeks_leaves_the_results(cli, env, web
     del web.pages[site.home + "robots.txt"]
     refresh(later)
     assert post_urls(cli) == site.urls + other.urls
+
+
+def test_a_notice_in_the_blogs_theme_or_behind_a_permanent_redirect_costs_nothing(cli, web):
+    themed, sent_on = (Site(web, f"http://{name}.example/", posts=4, feed=False) for name in "ab")
+    menu = "".join(f'<a href="/{name}/">{name}</a>' for name in ("about", "now", "uses", "contact", "links"))
+    web.pages[themed.home] = web.pages[themed.home].replace("<main>", f"<nav>{menu}</nav><main>")
+    crawl(cli, themed.home, sent_on.home)
+    before = exported(cli), exported(cli, "blogs")
+    themed.take_down()
+    web.pages[themed.home + "*"] = SHUT + menu
+    web.pages |= {sent_on.home: redirect("/notice.html"), sent_on.home + "notice.html": NOTICE}
+    refresh(cli)
+    assert (exported(cli), exported(cli, "blogs")) == before
+    del web.pages[themed.home + "*"]
+    for site in (themed, sent_on):
+        site.add("fresh")
+    refresh(cli)
+    assert post_urls(cli) == themed.urls + sent_on.urls
+
+
+def test_an_outage_that_begins_half_way_through_a_check_deletes_nothing(cli, web):
+    site = Site(web, "http://a.example/", posts=40)
+    crawl(cli, site.home)
+    web.log.clear()
+    for url in site.urls:
+        web.pages[url] = lambda request, page=web.pages[url]: page if len(web.log) < 28 else NOTICE
+    assert "went missing at once" in crawl(cli, site.home).stderr
+    assert post_urls(cli) == site.urls

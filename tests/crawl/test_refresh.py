@@ -5,7 +5,7 @@ from functools import partial
 
 from blogspider.index import bulk
 from tests.crawl.sites import Site, crawl, days_ago, days_later, exported, post_urls, prose, refresh, start
-from tests.support.web import Answer
+from tests.support.web import Answer, redirect
 
 
 def test_an_unchanged_feed_costs_one_304_and_only_when_due(cli, web):
@@ -171,3 +171,28 @@ def test_one_refresh_with_the_clock_ahead_freezes_nothing(cli, env, web, run_cli
     assert sorted(post["text"] for post in exported(cli)) == sorted(texts)
     run_cli(days_later(env, tmp_path, 500), "reindex", check=True)
     assert sorted(post["text"] for post in exported(cli)) == sorted(texts)
+
+
+def test_an_edit_that_only_a_stamp_announces_is_fetched_and_a_feedless_budget_holds(cli, web):
+    edited, capped = Site(web, "http://a.example/"), Site(web, "http://b.example/", posts=40, feed=False)
+    crawl(cli, edited.home, capped.home, options=["--max-posts", 5])
+    before = post_urls(cli)
+    edited.entries[1].text, edited.entries[1].edits = prose("rewritten"), 1
+    edited.publish()
+    fresh = capped.url(capped.add("fresh"))
+    assert "1 new post, " in refresh(cli).stderr
+    assert post_urls(cli) == sorted([*before, fresh])
+    assert prose("rewritten") in [post["text"] for post in exported(cli)]
+
+
+def test_a_failing_seed_is_not_replaced_by_a_portal_and_a_list_that_heals_is_read(cli, web):
+    listed, kept = Site(web, "http://listed.example/"), Site(web, "http://kept.example/")
+    web.pages |= dict.fromkeys(["http://down.example/*", "http://lists.example/b.txt"], Answer(status=403))
+    crawl(cli, kept.home, "http://down.example/", "http://lists.example/b.txt")
+    web.pages["http://down.example/*"] = redirect(Site(web, "http://portal.example/").home, 302)
+    web.pages["http://lists.example/b.txt"] = listed.home
+    refresh(cli)
+    assert post_urls(cli) == kept.urls + listed.urls
+    status = cli("status").stdout
+    assert "http://down.example/ redirects elsewhere" in status
+    assert "lists.example" not in status

@@ -210,3 +210,38 @@ def test_a_rewrite_keeps_the_other_records_and_those_that_follow(tmp_path, wante
     add(Fetched("http://a.example/last", 200, {}, b"last", NOW))
     left = [record.answer.body for path in archives(folder) for record in records(path)]
     assert left == [body for body, is_kept in wanted if is_kept] + [b"last"]
+
+
+def test_remove_erases_no_more_than_was_named(cli, env, web):
+    cli("remove", "http://outer.example/lab/", check=True)
+    lab = Site(web, "http://outer.example/lab/")
+    outer = Site(web, "http://outer.example/", links={lab.urls[0]: "my lab"})
+    first, second = Site(web, "http://shared.example/x/"), Site(web, "http://shared.example/y/")
+    notes = Site(web, "http://notes.example/", whole=True)
+    notes.url = lambda entry: f"{notes.home}#{entry.slug}"
+    notes.publish()
+    parts = "".join(f'<h2 id="{entry.slug}">{entry.title}</h2><p>{entry.text}</p>' for entry in notes.entries)
+    web.pages[notes.home] = web.pages[notes.home].replace("</main>", parts + "</main>")
+    crawl(cli, outer.home, first.home, second.home, notes.home)
+    assert "holds several blogs" in cli("remove", "shared.example").stderr
+    assert "is a post of" in cli("remove", notes.urls[0]).stderr
+    cli("remove", "--post", notes.home + "all/#mistyped", notes.urls[1], check=True)
+    assert [holds(env, entry) for entry in notes.entries] == [True, False, True]
+    cli("reindex", check=True)
+    assert post_urls(cli) == [notes.urls[0], notes.urls[2], *outer.urls, *first.urls, *second.urls]
+
+
+@pytest.mark.parametrize(
+    "teaser",
+    [
+        '<article><h2><a href="/p/{0}">T</a></h2><p>text {0}</p></article>',
+        '<div><div><h2><a href="/p/{0}">T</a></h2></div><p>text {0}</p></div>',
+        '<h2><a href="/p/{0}">T</a></h2>text {0}<h3>Part</h3><p>text {0}</p>',
+        '<li><a href="/p/{0}">T</a> text {0}</li>',
+    ],
+)
+def test_a_list_loses_the_whole_teaser_of_a_post_that_was_taken_down(teaser):
+    body = f"<html><body><main><div>{''.join(map(teaser.format, range(3)))}</div></main></body></html>"
+    answer = Fetched("http://a.example/", 200, {"content-type": "text/html"}, body.encode(), NOW)
+    left = without_posts(answer, read_page(answer), {"a.example/p/1"}).body.decode()
+    assert [f"text {number}" in left for number in range(3)] == [True, False, True]

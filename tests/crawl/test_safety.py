@@ -99,7 +99,7 @@ def test_a_page_that_crashes_its_worker_costs_only_itself(cli, env, web, tmp_pat
     with_startup_code(
         env,
         tmp_path,
-        "import os, blogspider.crawl.parsing as r\n"
+        "import os, blogspider.crawl.pages.parsing as r\n"
         "r.read_page = lambda got, read=r.read_page: os._exit(139) if b'poison' in got.body else read(got)",
     )
     site = Site(web, "http://a.example/", posts=20, feed=False)

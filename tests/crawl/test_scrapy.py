@@ -30,7 +30,7 @@ class Editor:
         if "note-1" in item.url:
             raise RuntimeError("a fault of the user's")
         if "note-2" in item.url:
-            item.tags = "not a list"
+            item.published = "2020-03"
             return item
         edited = copy.deepcopy(item)
         edited.tags.append("edited")

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 from w3lib.encoding import html_to_unicode
 
+from blogspider.crawl.pages.stored_page import get_pages
+from blogspider.crawl.queue.visit import Visit
 from blogspider.crawl.steps import Step
-from blogspider.crawl.stored_page import get_pages
-from blogspider.crawl.visit import Visit
 from blogspider.errors import BadInput
 from blogspider.index.blogs import read_blogs, scan_blogs
 from blogspider.index.store import Store
@@ -20,15 +20,16 @@ from blogspider.workers import BLOG_SECONDS, Workers
 
 
 def visits_for(seeds: Seeds, template: Visit) -> list[Visit]:
-    def visit(url: str) -> Visit:
+    def visit(place: int, url: str) -> Visit:
         plain = ["http://" + url.removeprefix("https://")] if url in seeds.schemeless else []
         fallbacks = plain + ([seeds.sites[url]] if url in seeds.sites else [])
         given = (
             [] if url in seeds.from_the_web else [*filter(None, map(addresses.endpoint, [url, *fallbacks]))]
         )
-        return replace(template, url=url, id="", fallbacks=fallbacks, given=given, private=[])
+        votes = len(seeds.urls) - place if template.depth else 0  # Linked sites come best first.
+        return replace(template, url=url, id="", fallbacks=fallbacks, given=given, private=[], votes=votes)
 
-    return list(map(visit, seeds.urls))
+    return [visit(place, url) for place, url in enumerate(seeds.urls)]
 
 
 def seeds_in_answer(answer: Fetched) -> Seeds:
@@ -39,13 +40,13 @@ def seeds_in_answer(answer: Fetched) -> Seeds:
 
 
 async def visits_for_list(workers: Workers, answer: Fetched, visit: Visit) -> list[Visit]:
-    if visit.is_listed:  # A list of lists would have no end.
+    if visit.is_from_a_list:  # A list of lists would have no end.
         return []
     try:
         seeds = await workers.call(BLOG_SECONDS, seeds_in_answer, answer)
     except BadInput:
         return []
-    return visits_for(seeds, replace(visit, is_listed=True, seconds=0, sitemaps=None))
+    return visits_for(seeds, replace(visit, is_from_a_list=True, seconds=0, sitemaps=None))
 
 
 def visit_to(state: BlogState) -> Visit:
@@ -71,7 +72,7 @@ def recall_known(store: Store, visits: Sequence[Visit]) -> None:
     crawled = {"bool": {"filter": [{"terms": {"site": sorted(sites)}}, {"range": {"page_count": {"gt": 0}}}]}}
     private: dict[str, set[str]] = {}
     for state, _ in scan_blogs(store, crawled):
-        private.setdefault(host_of(state.url), set()).update(state.private)
+        private.setdefault(host_of(state.url), set()).update(state.private, state.unverified)
     states = []
     for visit in visits:
         visit.given = [

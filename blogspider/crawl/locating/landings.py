@@ -2,9 +2,9 @@
 
 from typing import Literal, NamedTuple
 
-from blogspider.crawl.parsing import read_answer
+from blogspider.crawl.pages.parsing import read_answer
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.crawl.steps import Plan, Reply, Step
-from blogspider.crawl.stored_page import StoredPage
 from blogspider.extract import Page, may_discover
 from blogspider.model.answers import MAX_REDIRECTS, PERMANENT_REDIRECTS, redirect_target
 from blogspider.model.problems import FetchFailed

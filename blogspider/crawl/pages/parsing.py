@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from blogspider.crawl import changes
-from blogspider.crawl.stored_page import StoredPage, pack
+from blogspider.crawl.pages import changes
+from blogspider.crawl.pages.stored_page import StoredPage, pack
 from blogspider.extract import Page, carry_over, may_hold, read_page, reading_digest
 from blogspider.extract.scrubbing import without_posts
 from blogspider.model.answers import PERMANENT_REDIRECTS, digest_of, redirect_target
@@ -16,7 +16,7 @@ from blogspider.model.schedule import has_lasted
 from blogspider.model.urls import url_key, within
 from blogspider.repository.writer import writer_for
 
-FEWEST_LINKS_OF_A_HOME = 5  # A login or a notice has fewer.
+FEWEST_NEW_LINKS = 4  # Of a home page that was redone. A login or a notice has fewer.
 
 
 class Context(NamedTuple):
@@ -26,6 +26,7 @@ class Context(NamedTuple):
     is_post: bool = False  # Its page is an indexed or a likely post.
     entry_title: str | None = None  # If a feed lists it.
     taken_down: frozenset[str] = frozenset()
+    posts_listed: frozenset[str] = frozenset()  # For the home page: the posts that it has linked to.
 
 
 class Taken(NamedTuple):
@@ -54,7 +55,11 @@ def take_in(
         return Taken(changes.failed(old, FetchFailed(reason), answer.fetched_at))
     new = _read(context.home, answer, old, page)
     if page and old.parsed and (new.reading, new.url) == (old.reading, old.url):
-        return Taken(replace(changes.confirmed(old, answer), digest=new.digest))
+        same, before = replace(changes.confirmed(old, answer), digest=new.digest), old.page()
+        if before is None or before.leads.stamps == page.leads.stamps:
+            return Taken(same)
+        # Not worth a record, but it tells of edits to other pages.
+        return Taken(replace(same, parsed=pack(replace(before, leads=page.leads))), is_changed=True)
     if not (new.forwards_to and url_key(new.forwards_to) == new.key):  # A frame around the page itself.
         writer_for(repository).add(context.home, answer)
     return Taken(new, is_changed=True)
@@ -115,16 +120,24 @@ def _why_not_taken(page: Page, old: StoredPage, context: Context, now: str) -> s
         is_shut = title is not None and page.meta.noindex and not old.gone and not shows_title(page, title)
         return "no_longer_a_post" if is_shut else None
     if old.key == old.blog:
-        return "notice" if _replaces_home(before, page) and not has_lasted(old.missing_since, now) else None
+        return (
+            "notice"
+            if _replaces_home(before, page, context.posts_listed) and not has_lasted(old.missing_since, now)
+            else None
+        )
     return "no_longer_a_post" if context.is_post and _replaces_post(before, page) else None
 
 
-def _replaces_home(home: Page, page: Page) -> bool:
-    was, now = (each.leads.pages.keys() - {url_key(each.url)} for each in (home, page))
-    if page.leads.redirect or 2 * len(was & now) > len(was) > 0:
+def _replaces_home(home: Page, page: Page, posts: frozenset[str]) -> bool:
+    """A notice may wear the blog's theme, so the menu's links say nothing."""
+    is_renamed, is_shut = page.meta.title != home.meta.title, page.meta.noindex and not home.meta.noindex
+    if page.leads.redirect:
         return False
-    is_newly_shut = page.meta.noindex and not home.meta.noindex
-    return is_newly_shut or (page.meta.title != home.meta.title and len(now) < FEWEST_LINKS_OF_A_HOME)
+    if not posts.isdisjoint(page.leads.pages):
+        return is_renamed and is_shut
+    return is_shut or (
+        is_renamed and len(page.leads.pages.keys() - home.leads.pages.keys()) < FEWEST_NEW_LINKS
+    )
 
 
 def _replaces_post(post: Page, page: Page) -> bool:

@@ -9,15 +9,14 @@ from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
-from blogspider.crawl import changes
-from blogspider.crawl.pages import Pages
-from blogspider.crawl.steps import Plan
-from blogspider.crawl.stored_page import StoredPage, redirect_chain
+from blogspider.crawl.pages import changes
+from blogspider.crawl.pages.blog_pages import Pages
+from blogspider.crawl.pages.stored_page import StoredPage, redirect_chain
+from blogspider.crawl.steps import Plan, Step
 from blogspider.model.schedule import has_lasted
 
 MASS_LOSS = 2 / 3
 FEW_POSTS = 5  # Fewer than this, and no longer listed, were deleted on purpose even if they were all.
-MOST_CHECKED = 100
 
 
 def looks_like_an_outage(lost: int, kept: int, *, still_listed: bool) -> bool:
@@ -33,12 +32,13 @@ class Losses:
         self._listed = listed
 
     def check_others(self) -> Plan[None]:
-        """A refresh asks only for the posts that it doubts. As many others show whether the site is well."""
+        """Only posts that answer after the first loss show that the site is well, so more may be asked."""
         lost = self._lost_posts()
         if self._is_outage(lost):
-            others = [page for page in self._working_posts() if not self._was_asked(page)]
-            asked = others[: min(len(lost), MOST_CHECKED)]
-            yield from self._pages.fetch(((page.key, page.url) for page in asked), as_source=True)
+            since = self._first_loss(lost)
+            others = [page for page in self._working_posts() if page.checked_at < since]
+            if asked := others[: len(lost) // 2 + 1]:
+                yield [Step(page.url, page.validators()) for page in asked]
 
     def decide(self, now: str) -> tuple[list[StoredPage], int]:
         """The pages that are gone, and how many posts that once answered are kept in doubt."""
@@ -93,7 +93,8 @@ class Losses:
         }
 
     def _is_outage(self, lost: list[StoredPage]) -> bool:
-        kept = sum(map(self._was_asked, self._working_posts())) if lost else 0
+        since = self._first_loss(lost)
+        kept = sum(page.checked_at >= since for page in self._working_posts()) if lost else 0
         return looks_like_an_outage(
             len(lost), kept, still_listed=any(page.key in self._listed for page in lost)
         )
@@ -104,8 +105,9 @@ class Losses:
     def _holds_a_post(self, page: StoredPage) -> bool:
         return self._is_post(page) or page.key in self._pages.entries
 
-    def _was_asked(self, page: StoredPage) -> bool:
-        return page.checked_at >= self._pages.trust.sources_since
+    def _first_loss(self, lost: list[StoredPage]) -> str:
+        """In this visit."""
+        return max(min((page.checked_at for page in lost), default=""), self._pages.trust.sources_since)
 
 
 def as_gone(page: StoredPage, *, still_listed: bool) -> StoredPage:

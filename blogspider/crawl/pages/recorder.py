@@ -1,19 +1,20 @@
 """Taking a blog's answers into its stored pages and the repository."""
 
 import logging
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from blogspider.crawl import changes
-from blogspider.crawl.page_store import PageStore
-from blogspider.crawl.pages import Pages
-from blogspider.crawl.parsing import Context, Taken, take_in
+from blogspider.crawl.pages import changes
+from blogspider.crawl.pages.blog_pages import Pages
+from blogspider.crawl.pages.page_store import PageStore
+from blogspider.crawl.pages.parsing import Context, Taken, take_in
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.crawl.steps import Step
-from blogspider.crawl.stored_page import StoredPage
-from blogspider.extract import Leads
-from blogspider.model.answers import GONE
+from blogspider.extract import Leads, may_hold
+from blogspider.model.answers import GONE, MAX_REDIRECTS
 from blogspider.model.clock import now_iso
 from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Fetched
@@ -24,10 +25,10 @@ from blogspider.terminal import printable, printable_lines
 from blogspider.workers import PAGE_SECONDS, WorkerFailed, Workers
 
 logger = logging.getLogger(__name__)
-Count = Callable[[str], None]  # Adds one to a named counter in the crawl's statistics.
+Tally = Callable[[str], None]  # Adds one to a named counter in the crawl's statistics.
 
 
-def note_problem(count: Count, url: str, reason: str, detail: object = "") -> None:
+def note_problem(count: Tally, url: str, reason: str, detail: object = "") -> None:
     count(f"problems/{reason}")
     logger.info("%s: %s %s", reason, printable(url[:200]), printable_lines(str(detail)))
 
@@ -39,7 +40,7 @@ class Recorder:
         store: PageStore,
         workers: Workers,
         repository: Path,
-        count: Count,
+        count: Tally,
         is_indexed: Callable[[str], bool],
         before_change: Callable[[], Awaitable[None]],
     ) -> None:
@@ -50,6 +51,7 @@ class Recorder:
         self._count = count
         self._is_indexed = is_indexed
         self._before_change = before_change
+        self._frames: Counter[str] = Counter()
 
     def is_post(self, stored: StoredPage) -> bool:
         return stored.likely_post or self._is_indexed(stored.key)
@@ -61,7 +63,10 @@ class Recorder:
         old = self._pages.get(url_key(url), url)
         new, is_changed = await self._taken(old, outcome, known)
         if is_changed and new.forwards_to and url_key(new.forwards_to) == new.key and new.forwards_to != url:
-            return Step(new.forwards_to)
+            self._frames[new.key] += 1
+            if self._frames[new.key] < MAX_REDIRECTS:
+                return Step(new.forwards_to)
+            new, is_changed = changes.failed(old, FetchFailed("redirect_loop"), now_iso()), False
         if (new.failures and new.problem == "not_found") or new.status in GONE:
             self._count("pages/not_found")
         elif new.problem and (new.failures or is_changed):
@@ -95,8 +100,14 @@ class Recorder:
                 await self._before_change()
             return Taken(new)
         await self._before_change()
-        taken_down = frozenset(key for key in self._pages.barred if within(key, self._pages.key))
-        context = Context(self._pages.home, self.is_post(old), entry.title if entry else None, taken_down)
+        taken_down = frozenset(
+            key for key in self._pages.barred if may_hold(self._pages.home, key.partition("#")[0])
+        )
+        linked = old.leads().pages if old.key == self._pages.key else {}
+        posts = frozenset(key for key, url in linked.items() if self.is_post(self._pages.get(key, url)))
+        context = Context(
+            self._pages.home, self.is_post(old), entry.title if entry else None, taken_down, posts
+        )
         try:
             return await self._workers.call(
                 PAGE_SECONDS, take_in, self._repository, outcome, old, context, known
@@ -108,16 +119,16 @@ class Recorder:
     async def _mark_due(self, source: StoredPage, before: Leads) -> None:
         """Stored before the source's new ETag, so that a crawl that dies here misses nothing."""
         pages, after = self._pages, source.leads()
-        doubted = {
-            key: url
-            for key, url in changes.announced(source.kind, before, after)
+
+        def is_doubted(key: str, url: str) -> bool:
+            if key in before.pages or key in pages.stored:
+                return self.is_post(pages.get(key, url)) or (key in pages.stored and source.kind != "html")
             # What a sitemap adds is left to the walk, which has a budget.
-            if key in pages.stored or (source.kind != "sitemap" and within(key, pages.key))
+            return source.kind != "sitemap" and within(key, pages.key)
+
+        doubted = {
+            key: url for key, url in changes.announced(source.kind, before, after) if is_doubted(key, url)
         }
-        if source.kind == "html":  # Of what it listed before, only the posts may have been edited.
-            doubted = {
-                k: url for k, url in doubted.items() if k not in pages.stored or self.is_post(pages.stored[k])
-            }
         doubted |= self._lists_behind(source, before, after)
         for key, url in doubted.items():
             if not pages.was_just_checked(page := pages.get(key, url)) and key not in pages.barred:

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from blogspider.crawl.locating.locate import first_address
 from blogspider.crawl.steps import Step
 from blogspider.model.urls import url_key
 
@@ -39,7 +40,8 @@ class Visit(msgspec.Struct, kw_only=True, omit_defaults=True):
     depth: int = 0  # Hops from this run's seeds.
     votes: int = 0  # How many sites link to it.
     is_seed: bool = False  # The user named it, or a list that has it.
-    is_listed: bool = False  # It comes from a list on the web.
+    is_refresh: bool = False
+    is_from_a_list: bool = False  # It comes from a list on the web.
     shallow: bool = False  # The first pass only.
     max_posts: int | None = None
     given: list[str] = []  # See GuardMiddleware for these two.
@@ -73,7 +75,9 @@ class Visit(msgspec.Struct, kw_only=True, omit_defaults=True):
 
     @property
     def first_step(self) -> Step:
-        return self.first or Step(self.url, follow="discoverable" if self.depth else "anywhere")
+        return self.first or Step(
+            first_address(self.url), follow="discoverable" if self.depth else "anywhere"
+        )
 
     def absorb(self, other: "Visit") -> None:
         """Take over what another visit that led to the same blog has brought."""

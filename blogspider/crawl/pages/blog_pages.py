@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from blogspider.crawl.home_and_feed import Chain
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.crawl.steps import Plan, Step
-from blogspider.crawl.stored_page import StoredPage
+from blogspider.crawl.walking.home_and_feed import Chain
 from blogspider.extract.page import Entry
 from blogspider.model.answers import MAX_REDIRECTS
 from blogspider.model.clock import now_iso

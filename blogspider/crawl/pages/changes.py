@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from blogspider.crawl.stored_page import StoredPage
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.extract import Leads
 from blogspider.model.answers import GONE, PERMANENT_REDIRECTS, digest_of, redirect_target
 from blogspider.model.problems import FetchFailed

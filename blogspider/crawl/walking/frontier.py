@@ -1,7 +1,7 @@
 """Which of a blog's addresses to fetch next, and when to stop. No network and no clock.
 
 Addresses go out in waves whose results are taken in a fixed order. So the same site gives the same
-pages however the answers are timed, and an interrupted crawl can retrace its addresss from storage.
+pages however the answers are timed, and an interrupted crawl can retrace its steps from storage.
 """
 
 from collections import deque
@@ -89,15 +89,15 @@ class Frontier:
             self._queue.append(address)
             self._barren_listings = 0
 
-    def note(self, key: str, *, answered: bool, likely_post: bool = False) -> None:
-        """Count a fetched address. Call this before adding its links."""
+    def note(self, key: str, *, answered: bool, likely_post: bool = False, leads_on: bool = False) -> None:
+        """Count a fetched address. Call this before adding its links, or the page that it `leads_on` to."""
         self.requests += 1
         self.pages += answered
         self.posts += likely_post and not self._is_finishing
         self.pages_since_a_post = 0 if likely_post else self.pages_since_a_post + answered
         if key in self._from_sitemap:
-            self._dead_in_sitemap = 0 if answered else self._dead_in_sitemap + 1
-            self._is_sampling &= not answered
+            self._dead_in_sitemap = 0 if answered or leads_on else self._dead_in_sitemap + 1
+            self._is_sampling &= not (answered or leads_on)
         if answered and is_listing(key):  # Some blogs put their posts at such addresses.
             self._barren_listings = 0 if likely_post else self._barren_listings + 1
 

@@ -3,14 +3,22 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from blogspider.crawl.deletions import looks_like_an_outage
-from blogspider.crawl.landings import Landings
-from blogspider.crawl.locate import locate
+from msgspec.structs import replace
+
+from blogspider.crawl.locating.landings import Landings
+from blogspider.crawl.locating.locate import locate
+from blogspider.crawl.pages.deletions import looks_like_an_outage
 from blogspider.crawl.steps import Plan
+from blogspider.crawl.storage import Storage
 from blogspider.extract import Page
+from blogspider.index import blogs, verdicts
 from blogspider.index.store import Store
+from blogspider.model.blog_state import BlogState
+from blogspider.model.clock import now_iso
 from blogspider.model.problems import Trouble
-from blogspider.model.urls import origin_of, site_of, url_key
+from blogspider.model.urls import origin_of, site_of, url_key, within
+from blogspider.model.verdicts import Verdict
+from blogspider.repository import NoteKind
 
 SAMPLE_SIZE = 6
 COMPARED_LENGTH = 2000
@@ -30,15 +38,15 @@ class OldPost(NamedTuple):
 
 
 def sample_posts(store: Store, blog_key: str) -> list[OldPost]:
-    """By the order of their digests, which is as good as random."""
+    """The newest, which a new feed lists whatever its addresses, and as many others as good as at random."""
     store.refresh("posts")
-    body = {
-        "size": SAMPLE_SIZE,
-        "query": {"term": {"blog": blog_key}},
-        "sort": ["digest"],
-        "_source": list(OldPost._fields),
-    }
-    return [OldPost(**hit["_source"]) for hit in store.search("posts", body)["hits"]["hits"]]
+    body = {"query": {"term": {"blog": blog_key}}, "_source": list(OldPost._fields)}
+    newest = store.search(
+        "posts", body | {"size": SAMPLE_SIZE // 2, "sort": [{"published": "desc"}, "digest"]}
+    )
+    others = store.search("posts", body | {"size": SAMPLE_SIZE, "sort": ["digest"]})
+    hits = newest["hits"]["hits"] + others["hits"]["hits"]
+    return list(dict.fromkeys(OldPost(**hit["_source"]) for hit in hits))[:SAMPLE_SIZE]
 
 
 def is_a_move(found: int, sampled: int) -> bool:
@@ -52,6 +60,38 @@ def new_home(landings: Landings, old_home: str, target: str, sample: Sequence[Ol
         return None
     front = (yield from landings.try_to_land(found.home)) or found.landed
     return found.home if (yield from _holds_posts(landings, old_home, found.home, front, sample)) else None
+
+
+async def carry_takedowns(storage: Storage, old_home: str, new_home: str) -> None:
+    """Before the new home is read, to the same paths there."""
+    old, new = url_key(old_home), url_key(new_home)
+    keys = [
+        new + key.removeprefix(old) for key in storage.removals.posts if within(key.partition("#")[0], old)
+    ]
+    for key in keys:
+        storage.note(f"https://{key}", NoteKind.TAKEN_DOWN, key)
+    await storage.indices.ask(
+        verdicts.record, [Verdict(key, f"https://{key}", "remove_post", now_iso()) for key in keys]
+    )
+    await storage.heed_removals()
+
+
+async def complete(storage: Storage, new: BlogState, posts: int, *, carry_verdict: bool) -> bool:
+    """Retire the old blog, unless most posts would be lost. Its verdict is for a blog that is new to us."""
+    indices, old_home = storage.indices, new.moving_from or ""
+    old = await indices.ask(blogs.read_blog, url_key(old_home))
+    lost = old.contents.post_count - posts if old and not new.budget_reached else 0
+    has_moved = not looks_like_an_outage(lost, posts, still_listed=False)
+    if old and has_moved and old.state.key != new.key:
+        ruling = await indices.ask(verdicts.verdict_on, old.state.key)
+        if ruling and carry_verdict and not await indices.ask(verdicts.verdict_on, new.key):
+            storage.note(new.url, NoteKind.VERDICT, ruling)
+            await indices.ask(verdicts.record, [Verdict(new.key, new.url, ruling, now_iso())])
+        await storage.discard(old.state.moved(new.url), new.url)
+    await indices.add(
+        blogs.saving(replace(new, moved_from=old_home if has_moved else None, moving_from=None))
+    )
+    return has_moved
 
 
 def _holds_posts(

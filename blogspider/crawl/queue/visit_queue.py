@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from blogspider.crawl.limits import Share
+from blogspider.crawl.queue.visit import Outcome, Visit
 from blogspider.crawl.steps import Step
-from blogspider.crawl.visit import Outcome, Visit
 from blogspider.index import bulk
 from blogspider.index.async_store import AsyncStore
 from blogspider.index.store import Store

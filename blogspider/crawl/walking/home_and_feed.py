@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from blogspider.crawl.stored_page import StoredPage
+from blogspider.crawl.pages.stored_page import StoredPage
+from blogspider.extract import may_hold
 from blogspider.model.problems import FetchFailed, Trouble
 from blogspider.model.urls import url_key, within
 
@@ -28,7 +29,10 @@ class HomeAndFeed(NamedTuple):
             return None
         front = self.home[-1]
         target = front.location if front.moved else None if front.location else front.forwards_to
-        return target if target and not within(url_key(target), front.blog) else None
+        if target is None or within(url_key(target), front.blog):
+            return None
+        # Medium sends a writer on to a subdomain, and keeps the feed where it was.
+        return None if gives_a_feed(self.feed) and may_hold(front.blog, url_key(target)) else target
 
     @property
     def false_move(self) -> Trouble | None:
@@ -70,7 +74,9 @@ class HomeAndFeed(NamedTuple):
     def sources(self, lists: list[StoredPage]) -> list[str]:
         """The keys to ask at a refresh: the feed's, or else those of all pages that list posts."""
         pages = self.feed if gives_a_feed(self.feed) else [*self.home, *lists, *self.feed]
-        return list(dict.fromkeys(stored.key for stored in pages if not stored.moved))
+        return list(
+            dict.fromkeys(stored.key for stored in pages if not stored.moved or stored.key == stored.blog)
+        )
 
 
 def _failure_of(stored: StoredPage) -> FetchFailed | None:

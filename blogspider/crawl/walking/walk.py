@@ -7,19 +7,17 @@ from the stored pages retraces the steps of the one before, and goes on where th
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
-from blogspider.crawl.frontier import WAVE, Address, Frontier
-from blogspider.crawl.home_and_feed import Chain, HomeAndFeed, ever_gave_a_feed, gives_a_feed
-from blogspider.crawl.pages import Pages
+from blogspider.crawl.pages.blog_pages import Pages
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.crawl.steps import Plan
-from blogspider.crawl.stored_page import StoredPage
-from blogspider.extract import Leads, is_listing, usual_feeds
+from blogspider.crawl.walking.frontier import WAVE, Address, Frontier
+from blogspider.crawl.walking.home_and_feed import Chain, HomeAndFeed, ever_gave_a_feed, gives_a_feed
+from blogspider.extract import Leads, is_listing, sure_feeds, usual_feeds
 from blogspider.model.answers import MAX_REDIRECTS
-from blogspider.model.platforms import platform_of
 from blogspider.model.urls import host_of, site_of, url_key
 
 FEEDS_TRIED = 6
-FIRST_POSTS = 3  # Of a blog with no feed, in the first pass,
-FIRST_PASS_PAGES = 9  # and how many pages may be tried to find them.
+SPARE_SAMPLES = 2  # Pages that may prove to be no posts.
 MAX_SITEMAPS = 50
 INDEX_PAGES = 2
 
@@ -29,36 +27,60 @@ class Walk:
         self, pages: Pages, nested: Sequence[str], max_posts: int, on_loop: Callable[[str], None]
     ) -> None:
         self.frontier = Frontier(pages.home, pages.key, nested, max_posts)
-        self.ways_in = HomeAndFeed([], [])
+        self.home_and_feed = HomeAndFeed([], [])
         self.sitemaps: list[StoredPage] = []
         self._pages = pages
         self._max_posts = max_posts
         self._on_loop = on_loop
         self._front = Leads()
 
-    def first_pass(self, known_feeds: Sequence[str], seeds: Sequence[str]) -> Plan[None]:
-        """The feed, with the home page only where needed. Without a feed, a few posts."""
+    def first_pass(self, known_feeds: Sequence[str]) -> Plan[None]:
+        """The feed, with the home page only where needed."""
         yield from self._find_feed(known_feeds)
-        if gives_a_feed(self.ways_in.feed):
+        if gives_a_feed(self.home_and_feed.feed):
             return
         yield from self._fetch_home()
-        if self.ways_in.new_address:
+        if not self.home_and_feed.new_address:
+            # Reading a post costs less than guessing at a feed, unless the generator tells where that is.
+            front = self.home_and_feed.home[-1].page()
+            sure = (
+                sure_feeds(self._pages.home, front.meta.generator) if front else usual_feeds(self._pages.home)
+            )
+            yield from self._find_feed(self._feeds_to_try(known_feeds, sure))
+
+    def sample_posts(self, number: int, seeds: Sequence[str]) -> Plan[None]:
+        """Of a blog with no feed: the links under a heading or beside a date first, then the deepest."""
+        if gives_a_feed(self.home_and_feed.feed) or self.home_and_feed.new_address:
             return
-        # Guessing at a feed costs more than reading a few posts, unless the platform tells where it is.
-        is_worth_guessing = platform_of(host_of(self._pages.home)) or not self._front.pages
-        yield from self._find_feed(self._feeds_to_try(known_feeds, guess=bool(is_worth_guessing)))
-        if not gives_a_feed(self.ways_in.feed) and self.ways_in.are_open:
-            yield from self._sample_posts()
         yield from self._pages.fetch((url_key(url), url) for url in seeds)
+        wanted, tried = min(number, self._max_posts), {hop.key for hop in self.home_and_feed.home}
+        promise: dict[tuple[str, str], tuple[bool, bool, int]] = {}
+        fetched = self.home_and_feed.home[-1:] if self.home_and_feed.are_open else []
+        for _ in range(number + SPARE_SAMPLES):
+            for page in filter(None, (each.page() for each in fetched)):
+                teased = {*page.outline.teasers.values(), *page.outline.listed_dates}
+                for key, url in page.leads.pages.items():
+                    if key not in tried and self.frontier.holds(key):
+                        promise.setdefault(
+                            (key, self.frontier.on_home_origin(url)),
+                            (not is_listing(key), key in teased, key.count("/")),
+                        )
+            promise = {address: merit for address, merit in promise.items() if address[0] not in tried}
+            if not promise or not wanted:
+                return
+            best = max(promise, key=promise.__getitem__)
+            tried.add(best[0])
+            fetched = yield from self._pages.fetch([best])
+            wanted -= fetched[0].likely_post
 
     def enter(self, known_feeds: Sequence[str]) -> Plan[None]:
         yield from self._fetch_home()
-        if not self.ways_in.new_address:
-            yield from self._find_feed(self._feeds_to_try(known_feeds, guess=True))
+        if not self.home_and_feed.new_address:
+            yield from self._find_feed(self._feeds_to_try(known_feeds, usual_feeds(self._pages.home)))
 
     def read_feed_archive(self) -> Plan[None]:
         """Older pages of the feed, or the platform's API: many posts for each request."""
-        feed = self.ways_in.feed[-1].leads() if gives_a_feed(self.ways_in.feed) else Leads()
+        feed = self.home_and_feed.feed[-1].leads() if gives_a_feed(self.home_and_feed.feed) else Leads()
         known = set(feed.pages)
         self.frontier.add_entries(feed)
         while len(known) < self._max_posts:
@@ -74,10 +96,10 @@ class Walk:
             self.frontier.add_entries(feed)
 
     def open_links(self, seeds: Iterable[str]) -> None:
-        self.frontier.seen.update(hop.key for hop in self.ways_in.home + self.ways_in.feed)
+        self.frontier.seen.update(hop.key for hop in self.home_and_feed.home + self.home_and_feed.feed)
         for url in seeds:
             self.frontier.add(Address(url_key(url), url))
-        for stored in self.ways_in.home[-1:]:
+        for stored in self.home_and_feed.home[-1:]:
             self._follow(Address(stored.key, stored.url), stored)
 
     def open_sitemaps(self, in_robots_txt: Sequence[str]) -> Plan[None]:
@@ -138,13 +160,13 @@ class Walk:
 
     def _fetch_home(self) -> Plan[None]:
         home = yield from self._pages.reach(self._pages.home, self.frontier.holds)
-        self.ways_in, self._front = HomeAndFeed(home, self.ways_in.feed), home[-1].leads()
+        self.home_and_feed, self._front = HomeAndFeed(home, self.home_and_feed.feed), home[-1].leads()
 
-    def _feeds_to_try(self, known: Sequence[str], *, guess: bool) -> list[str]:
-        trouble = self.ways_in.home_trouble
+    def _feeds_to_try(self, known: Sequence[str], guesses: list[str]) -> list[str]:
+        trouble = self.home_and_feed.home_trouble
         is_down = trouble and trouble.failure.may_pass and trouble.failure.reason != "bot_challenge"
         named = [*self._front.feeds, *known]
-        return named or (usual_feeds(self._pages.home) if guess and not is_down else [])
+        return named or ([] if is_down else guesses)
 
     def _find_feed(self, urls: Sequence[str]) -> Plan[None]:
         tried: list[Chain] = []
@@ -157,32 +179,14 @@ class Walk:
             *filter(ever_gave_a_feed, tried),
             *tried[: len(self._front.feeds)],
         ]
-        self.ways_in = HomeAndFeed(self.ways_in.home, next(iter(should_work), []))
-
-    def _sample_posts(self) -> Plan[None]:
-        """The links that look most like posts: those under a heading or beside a date, then the deepest."""
-        wanted, tried = min(FIRST_POSTS, self._max_posts), {hop.key for hop in self.ways_in.home}
-        promise: dict[tuple[str, str], tuple[bool, bool, int]] = {}
-        fetched = self.ways_in.home[-1:]
-        for _ in range(FIRST_PASS_PAGES):
-            for page in filter(None, (each.page() for each in fetched)):
-                teased = {*page.outline.teasers.values(), *page.outline.listed_dates}
-                for key, url in page.leads.pages.items():
-                    if key not in tried and self.frontier.holds(key):
-                        promise.setdefault(
-                            (key, self.frontier.on_home_origin(url)),
-                            (not is_listing(key), key in teased, key.count("/")),
-                        )
-            promise = {address: merit for address, merit in promise.items() if address[0] not in tried}
-            if not promise or not wanted:
-                return
-            best = max(promise, key=promise.__getitem__)
-            tried.add(best[0])
-            fetched = yield from self._pages.fetch([best])
-            wanted -= fetched[0].likely_post
+        self.home_and_feed = HomeAndFeed(self.home_and_feed.home, next(iter(should_work), []))
 
     def _follow(self, address: Address, stored: StoredPage) -> None:
-        self.frontier.note(address.key, answered=stored.parsed is not None, likely_post=stored.likely_post)
+        onward = url_key(stored.target) if stored.target else address.key
+        leads_on = self.frontier.holds(onward) and onward not in self.frontier.seen
+        self.frontier.note(
+            address.key, answered=stored.parsed is not None, likely_post=stored.likely_post, leads_on=leads_on
+        )
         if target := stored.target:
             key, via = url_key(target), (*address.via, address.key)
             if key in address.via or len(via) >= MAX_REDIRECTS:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from blogspider.crawl.landings import Landing, Landings
+from blogspider.crawl.locating.landings import Landing, Landings
 from blogspider.crawl.steps import Plan
-from blogspider.extract import Page, is_feed_of, may_discover, may_hold, usual_feeds
+from blogspider.extract import Page, is_feed_of, may_discover, may_hold, sure_feeds, usual_feeds
 from blogspider.extract.homes import site_home
 from blogspider.model.platforms import platform_of
 from blogspider.model.problems import FetchFailed, Trouble
@@ -24,6 +24,15 @@ def locate(
     landings: Landings, urls: Sequence[str], is_ours: Callable[[str], bool]
 ) -> Plan[Location | Trouble]:
     """Where the first of these addresses that answers leads. `is_ours`: this worker may ask that host."""
+    if (feed := first_address(urls[0])) != urls[0]:
+        page = yield from landings.try_to_land(feed)
+        if (
+            page
+            and page.kind == "feed"
+            and page.entries
+            and all(may_hold(urls[0], key) for key in page.leads.pages)
+        ):
+            return Location(site_home(urls[0]), page, feed=page.url)
     failures: dict[str, FetchFailed] = {}
     for url in urls:
         # Trying http in place of https would defeat the check of the certificate.
@@ -43,6 +52,12 @@ def locate(
     return Trouble(f"The address {url}", failures[url])
 
 
+def first_address(url: str) -> str:
+    """On a platform the feed's place is known, and all blogs share one pause, so the home page can wait."""
+    is_a_home = url_key(url) == site_of(url) and not _is_an_id(url)
+    return next(iter(sure_feeds(url, "")), url) if is_a_home else url
+
+
 def custom_domain(front: Page) -> str | None:
     """Platforms such as Tistory serve a blog at its custom domain as well, and name that as canonical."""
     canonical = front.meta.canonical
@@ -54,12 +69,15 @@ def custom_domain(front: Page) -> str | None:
 
 
 def _feeds_behind_a_wall(url: str, failure: FetchFailed) -> list[str]:
-    on_platform = platform_of(host_of(url)) is not None
-    if failure.reason == "bot_challenge" or (
-        on_platform and failure.reason in ("forbidden", "robots", "redirect_loop")
-    ):
-        return usual_feeds(site_home(url) if on_platform else url)
-    return []
+    walls = ("bot_challenge", "forbidden")
+    if platform_of(host_of(url)):
+        return usual_feeds(site_home(url)) if failure.reason in (*walls, "robots", "redirect_loop") else []
+    return usual_feeds(url) if failure.reason in walls and "." not in url_key(url).partition("/")[2] else []
+
+
+def _is_an_id(home: str) -> bool:
+    platform = platform_of(host_of(home))
+    return bool(platform and platform.tenant_id and f"/{platform.tenant_id}" in home)
 
 
 def _located(
@@ -68,6 +86,10 @@ def _located(
     page = landing.page
     home = page.leads.home
     if page.kind == "feed" and is_feed_of(page.url, home):
+        if _is_an_id(home) and (front := (yield from landings.try_to_land(home))):
+            return Location(
+                front.leads.home if may_hold(home, url_key(front.url)) else home, page, feed=page.url
+            )
         # Entries on another site too: the feed has moved with its blog, or it only speaks of that one.
         other = next((url for key, url in page.leads.pages.items() if not may_hold(home, key)), None)
         if other and not (yield from landings.try_to_land(home)) and is_ours(other):

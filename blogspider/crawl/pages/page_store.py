@@ -2,7 +2,7 @@
 
 from cachetools import LRUCache
 
-from blogspider.crawl.stored_page import StoredPage, read_pages
+from blogspider.crawl.pages.stored_page import StoredPage, read_pages
 from blogspider.index.async_store import AsyncStore
 
 BYTES_CACHED = 200_000_000

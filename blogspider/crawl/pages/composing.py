@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from blogspider.crawl.parsing import shows_title
-from blogspider.crawl.stored_page import StoredPage, redirect_chain
+from blogspider.crawl.pages.parsing import shows_title
+from blogspider.crawl.pages.stored_page import StoredPage, redirect_chain
 from blogspider.extract import Explanation, Page, assemble, explain, may_hold
 from blogspider.model.records import Blog
 from blogspider.model.urls import url_key, within

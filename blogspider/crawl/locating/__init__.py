@@ -1,0 +1,1 @@
+"""Finding a blog's home, also when it has moved."""

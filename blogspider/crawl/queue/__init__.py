@@ -1,0 +1,1 @@
+"""Which blogs to visit, and in which order."""

@@ -1,0 +1,1 @@
+"""Which of a blog's addresses to fetch next."""
