@@ -14,6 +14,7 @@ from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
+from scrapy.settings import Settings
 
 from blogspider.model import addresses
 from blogspider.model.problems import FetchFailed
@@ -94,6 +95,14 @@ class GuardedHandler(BaseDownloadHandler):
     async def close(self) -> None:
         await self.public.close()
         await self.vouched.close()
+
+
+class GuardedDownloads:
+    """An add-on: naming a handler for one scheme must not leave another unguarded."""
+
+    def update_settings(self, settings: Settings) -> None:
+        for scheme in ("http", "https"):
+            settings["DOWNLOAD_HANDLERS"].setdefault(scheme, GuardedHandler)
 
 
 async def _body(reply: aiohttp.ClientResponse, max_bytes: int) -> bytes:

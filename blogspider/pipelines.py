@@ -46,7 +46,7 @@ class ChangePipeline(_Pipeline):
             digest = _digest([item.blog_url, post])
             item.key, item.new_digest = post.key, digest
             if id in indexed and indexed[id].digest == digest:
-                item.new_digest, indexed[id] = None, Indexed(digest, post.published)
+                item.new_digest, indexed[id] = None, indexed[id]._replace(published=post.published)
         return item
 
 
@@ -92,7 +92,8 @@ class IndexPipeline(_Pipeline):
         ledgers, indexed, blog = self.backend.ledgers, ledger.documents["links"], Blog(url=blog_url)
         by_id = {ledger.id_of(url_key(link.url)): link for link in msgspec.convert(links, list[Link])}
         for id, link in by_id.items():
-            if indexed.get(id) != (new := Indexed(_digest(link))):
+            new = Indexed(_digest(link))
+            if id not in indexed or indexed[id].digest != new.digest:
                 document = documents.link_document(blog, link) | {"digest": new.digest}
                 await ledgers.put(ledger, "links", id, new, msgspec.json.encode(document))
         await ledgers.delete(ledger, "links", indexed.keys() - by_id.keys())

@@ -35,8 +35,10 @@ METAREFRESH_ENABLED = False  # The extractor reads it, since a post with a refre
 DOWNLOAD_TIMEOUT = 20
 DOWNLOAD_MAXSIZE = 16 * 1024 * 1024
 URLLENGTH_LIMIT = 2083
-DOWNLOAD_HANDLERS: dict[str, str | None] = {}
-DOWNLOAD_HANDLERS_BASE = dict.fromkeys(["http", "https"], "blogspider.handler.GuardedHandler")
+DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}  # No file:, data:, ftp: or s3:.
+# Scrapy writes its own http handlers into that, so ours are set here. The add-on puts back any that are lost.
+DOWNLOAD_HANDLERS = dict.fromkeys(["http", "https"], "blogspider.handler.GuardedHandler")
+ADDONS = {"blogspider.handler.GuardedDownloads": 0}
 
 DOWNLOADER_MIDDLEWARES: dict[str, int | None] = {}
 DOWNLOADER_MIDDLEWARES_BASE = {

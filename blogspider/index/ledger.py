@@ -23,6 +23,7 @@ DOCUMENTS_CACHED = 200_000  # About 60 MB.
 class Indexed(NamedTuple):
     digest: str
     published: str | None = None
+    is_new: bool = False  # In this crawl, whose summary compares its end with its start.
 
 
 class Ledger:
@@ -67,13 +68,16 @@ class Ledgers:
         return await asyncio.shield(self._open[key])
 
     async def put(self, ledger: Ledger, kind: Kind, id: str, indexed: Indexed, body: bytes) -> None:
-        self.counts[f"{kind}/{'edited' if id in ledger.documents[kind] else 'new'}"] += 1
-        ledger.documents[kind][id] = indexed
+        before = ledger.documents[kind].get(id)
+        if before is None or not before.is_new:
+            self.counts[f"{kind}/{'edited' if before else 'new'}"] += 1
+        ledger.documents[kind][id] = indexed._replace(is_new=before is None or before.is_new)
         await self._indices.add(bulk.Action("index", kind, id, body))
 
     async def delete(self, ledger: Ledger, kind: Kind, ids: Collection[str]) -> None:
-        held = [id for id in ids if ledger.documents[kind].pop(id, None)]
-        self.counts[f"{kind}/gone"] += len(held)
+        held = {id: indexed for id in ids if (indexed := ledger.documents[kind].pop(id, None))}
+        short_lived = sum(indexed.is_new for indexed in held.values())
+        self.counts.update({f"{kind}/gone": len(held) - short_lived, f"{kind}/new": -short_lived})
         await self._indices.add(*(bulk.delete(kind, id) for id in held))
 
     def note_rejected(self, action: bulk.Action) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.crawl.sites import Site, crawl, exported, post_urls, refresh, scrapy, with_startup_code
+from tests.support.web import Answer
 
 EXTENDING = Path(__file__).parents[2] / "docs" / "extending.md"
 COMPONENTS = """
@@ -124,6 +125,14 @@ def test_a_second_spider_is_polite_guarded_and_can_index(cli, env, web, own_sett
     assert {"heading": "Field Notes"} in map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines())
     cli("rank", check=True)
     assert "http://a.example/mine" in cli("search", "kiteflying", "--posts").stdout
+
+
+def test_naming_a_download_handler_leaves_the_others_guarded(env, web, tmp_path):
+    web.pages["http://a.example/"] = Answer(b"\x89PNG", headers={"content-type": "image/png"})
+    done = scrapy(
+        env, "crawl", "blogs", "-a", "seeds=http://a.example/", "-s", 'DOWNLOAD_HANDLERS={"ftp": null}'
+    )
+    assert "is not a page or a feed (image/png)" in done.stderr
 
 
 def test_shell_fetch_and_parse_need_no_engine(env, web, tmp_path):
