@@ -124,7 +124,7 @@ class OpenBlog:
             async for steps in self._walk_links():
                 yield steps
         for steps in walk.revisit(
-            lambda page: page.due or bool(page.parsed and not (page.gone or self.state.shallow))
+            lambda page: page.due or bool(page.parsed and not (page.is_written_off or self.state.shallow))
         ):
             yield steps
         async for steps in self._settle_losses():

@@ -140,7 +140,7 @@ def test_a_seed_that_was_public_cannot_turn_private_later(cli, env, web, tmp_pat
         env["no_proxy"] = "turncoat.example,127.0.0.1"
         with_startup_code(env, tmp_path, RESOLVE_TO_LOOPBACK)
         assert "private address" in refresh(cli).stderr
-        assert "private address" in crawl(cli, site.home, check=False).stderr
+        assert "is a private or local address" in crawl(cli, site.home, check=False).stderr
         assert inside.log == []
 
 

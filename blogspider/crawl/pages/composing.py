@@ -1,6 +1,8 @@
 """A blog from all of its stored pages. Crawling, refreshing and rebuilding all come here, and so agree."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from blogspider.crawl.pages.parsing import shows_title
@@ -85,10 +87,11 @@ class _Reading:
         if key not in self._stored or not self._stored[key].gone:
             return False
         end = list(redirect_chain(self._stored[key].url, self._stored))[-1]
-        return not _shows_post(end, self.pages, title)
+        if (page := self.pages.get(end.key)) is None:
+            return True
+        is_a_post_of_its_own = end.likely_post and self._texts[tuple(page.outline.lines)] == 1
+        return not (is_a_post_of_its_own or (title and shows_title(page, title)))
 
-
-def _shows_post(stored: StoredPage, pages: Mapping[str, Page], title: str) -> bool:
-    return stored.likely_post or (
-        bool(title) and stored.key in pages and shows_title(pages[stored.key], title)
-    )
+    @cached_property
+    def _texts(self) -> Counter[tuple[str, ...]]:
+        return Counter(tuple(page.outline.lines) for page in self.pages.values())

@@ -70,7 +70,7 @@ class Losses:
             for page in self._pages.stored.values()
             if page.missing_since
             and page.problem in changes.LOSSES
-            and not page.gone
+            and not page.is_written_off
             and page.key != page.blog
         ]
 

@@ -80,7 +80,7 @@ def _read(home: str, answer: Fetched, old: StoredPage | None, page: Page | None)
         digest=digest_of(answer),
         location=redirect_target(answer),
         moved=answer.status in PERMANENT_REDIRECTS,
-        gone=bool(old and old.gone and not (page and (page.leads.likely_post or page.kind == "feed"))),
+        gone=bool(old and old.gone and not old.is_feed),
     )
     if page is None:
         return stored

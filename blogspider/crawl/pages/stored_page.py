@@ -41,7 +41,7 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
     wait: float = 0  # The seconds that the site then asked for.
     failures: int = 0
     missing_since: str | None = None  # It no longer shows what it held, but that is not yet believed.
-    gone: bool = False  # Such a loss was believed, so a feed's entry does not bring the post back.
+    gone: bool = False  # Such a loss was believed, so only the page, and no feed, can bring the post back.
     due: bool = False  # Fetch it at the next refresh, however recently it was checked.
 
     @property
@@ -55,6 +55,11 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
     @property
     def is_feed(self) -> bool:
         return self.kind == "feed"
+
+    @property
+    def is_written_off(self) -> bool:
+        """Gone, and nothing has been read there since."""
+        return self.gone and (self.is_feed or self.parsed is None)
 
     @property
     def is_working(self) -> bool:
