@@ -119,6 +119,13 @@ def test_mentions_are_folded_away_after_the_fits(visit):
     expect(page.locator("#mentions")).to_be_focused()
 
 
+def test_a_mended_query_says_so_and_can_be_searched_as_typed(visit):
+    page = visit("?q=sourdogh&tab=posts")
+    expect(page.locator(".reading")).to_contain_text("“sourdogh” read as “sourdough”")
+    page.get_by_role("link", name="Search as typed").click()
+    expect(page.locator(".notice")).to_contain_text("Nothing on “sourdogh”")
+
+
 def test_with_no_fit_the_page_says_so_and_leads_to_discovery(visit):
     page = visit(f"?q=knitting+site:diary.example#key={KEY}")
     expect(page.locator(".notice")).to_contain_text("No blog here is about “knitting”")

@@ -57,6 +57,7 @@ def test_more_like_this_is_a_search_on_every_tab(visit):
     page = visit("?blog=skein.example")
     page.get_by_role("link", name="More like this").click()
     expect(page.locator(".blog h2").first).to_have_text("Purl")
+    expect(page.locator(".tally")).to_contain_text("like skein.example")
     page.get_by_role("link", name="Posts", exact=True).click()
     expect(page.locator(".post .facts a").first).to_have_text("Purl")
     expect(page.locator("main")).not_to_contain_text("Skein")

@@ -101,3 +101,9 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         page.get_by_role("button", name="Add").click()
         page.get_by_role("button", name="Stop").click()
         expect(page.locator(".jobs summary").first).to_contain_text("Stopped Add")
+
+        # No directory is in this language, so nothing is fetched. As an option, the topic would print help.
+        httpx.post(f"{url}api/manage/discover", json={"topics": ["--help"], "language": "zz"}, headers=OWNER)
+        page.reload()
+        expect(page.locator(".jobs summary").first).to_contain_text("Failed Discover: --help")
+        expect(page.locator(".jobs pre").first).to_contain_text("No built-in directory is in zz")

@@ -10,18 +10,19 @@ import { filtersOf, href } from "./state.js";
 
 const DEEPEST_RESULT = 1000; // As far as a search pages.
 
-/** `sites` has each blog's standing, by its address. */
-export function blogList(blogs, sites, state, span) {
+/** In `shared`, `sites` has each blog's standing by its address, and `fits` the name of each kind of fit. */
+export function blogList(blogs, shared) {
   return h(
     "ol",
     { class: "blogs" },
-    blogs.map((blog) => h("li", {}, blogResult(blog, sites.get(blog.url), span, state))),
+    blogs.map((blog) => h("li", {}, blogResult(blog, shared))),
   );
 }
 
 export const likeLink = (blog) => h("a", { href: href({ q: `like:${blog.key}` }) }, t.moreLikeThis);
 
-function blogResult(blog, site, span, state) {
+function blogResult(blog, { sites, state, span, fits }) {
+  const site = sites.get(blog.url);
   const { why, history } = blog;
   const allPosts = href({ blog: blog.url, q: state.q, ...filtersOf(state) });
   const lastPost = site?.last_post ?? blog.last_post;
@@ -57,7 +58,7 @@ function blogResult(blog, site, span, state) {
     h(
       "p",
       { class: "verdicts" },
-      h("span", { class: `badge ${blog.fit}` }, t.fits[blog.fit]),
+      h("span", { class: `badge ${blog.fit}` }, fits[blog.fit]),
       badges(site),
       h("span", { class: "why" }, reasons(why)),
     ),

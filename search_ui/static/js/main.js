@@ -30,7 +30,7 @@ let drawing, shown, shownQuery;
 
 /**
  * A view takes (state, signal) and resolves to { content, title?, feed?, view?, staleAfter?, update? }.
- * A page is drawn again after the changes of activity that it names, unless its `update` deals with them.
+ * A page is drawn again after the changes of activity that it names. Its `update` hears of the others.
  */
 function viewFor(state) {
   if (Object.hasOwn(NAMED_VIEWS, state.view)) return NAMED_VIEWS[state.view];
@@ -97,8 +97,8 @@ function showActivity(changes) {
   element("progress").replaceChildren(activity.progress ? progressLine(activity.progress) : "");
   if (main.ariaBusy === "true") {
     if (changes.length) setTimeout(showActivity, SLOW_MS, changes); // It may have asked before them.
-  } else if (shown.update) shown.update(changes);
-  else if (shown.staleAfter?.some((name) => changes.includes(name))) render();
+  } else if (shown.staleAfter?.some((name) => changes.includes(name))) render();
+  else shown.update?.(changes);
 }
 
 document.body.dataset.view = viewFor(currentState()).name;

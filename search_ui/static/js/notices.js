@@ -3,7 +3,7 @@
 import { activity } from "./activity.js";
 import { change } from "./changes.js";
 import { h } from "./dom.js";
-import { language, t } from "./i18n.js";
+import { language, t, wordsFor } from "./i18n.js";
 import { isOwner } from "./owner.js";
 import { changed, href, isAddress, isFiltered } from "./state.js";
 
@@ -57,10 +57,10 @@ export function topicChips(topics, state) {
 /** No result, or none that fits. `found` is the API's answer. */
 export function emptyNotice(state, { reading, total, near = [] }) {
   const { q, tab, blog, ranker } = state;
-  const topic = reading.topic || q || "";
+  const { say, about, topic } = wordsFor(reading);
   const hint = activity.progress ? t.stillCrawling : isFiltered(state) ? t.filteredHint : t.nothingHint;
   return notice(
-    total ? t.noFit(topic) : t.nothingFound(topic),
+    total ? say.noFit(about) : t.nothingFound(about),
     h("p", {}, hint),
     near.length > 0 && [h("p", {}, t.nearTopics), topicChips(near, state)],
     h(
@@ -70,7 +70,7 @@ export function emptyNotice(state, { reading, total, near = [] }) {
       !blog && isAddress(q) && button(href({ view: "manage", add: q.trim() }), t.addThis),
       !blog &&
         !isAddress(q) &&
-        reading.topic &&
+        topic &&
         button(href({ view: "manage", topic, language: reading.language }), t.discoverOn(topic)),
     ),
   );

@@ -59,6 +59,13 @@ export default {
   noEncoder: "No language model is installed, so other words for it may be missed",
   fits: { main: "Main subject", recurring: "Recurring interest", mention: "Mention" },
   mentions: (n) => `${count(n, "blog")} only ${n === 1 ? "mentions" : "mention"} it`,
+  alike: {
+    fits: { main: "Very similar", recurring: "Similar", mention: "A little alike" },
+    blogsFound: (n, names) => `${count(n, "blog")} like ${names}`,
+    postsFound: (n, names) => `${count(n, "post")} from blogs like ${names}`,
+    mentions: (n) => `${count(n, "blog")} only a little alike`,
+    noFit: (names) => `No blog here is much like ${names}`,
+  },
   moreLikeThis: "More like this",
   atAddress: "At this address",
   undated: (n) => `${n.toLocaleString("en")} undated`,
@@ -177,7 +184,7 @@ export default {
   ownerAdds: "The owner can add them under Manage.",
 
   manage: "Manage",
-  firstSteps: ["Start your collection", "Nothing is indexed yet. Name a topic, or add blogs that you know."],
+  firstSteps: ["Start your collection", "Name a topic, or add blogs that you know."],
   orRun: "Or, in a terminal:",
   discover: "Discover blogs",
   discoverHint:
@@ -306,7 +313,7 @@ export default {
   },
   serverSays: "The server’s message",
   parameters: {
-    q: "A query has up to 300 characters and 100 words. Write limits as site:example.com, lang:en, since:2024-03 or until:2024-05-31, with the start before the end.",
+    q: "A query has up to 300 characters and 100 words. Write limits as site:example.com, lang:en, since:2024-03 or until:2024-05-31, with the start before the end. like: takes the address of a blog in this collection.",
     since: "Write the start date as 2024-05-31.",
     until: "Write the end date as 2024-05-31. It cannot come before the start.",
     language: "Choose a language from the list.",

@@ -62,6 +62,13 @@ export default {
   noEncoder: "언어 모델이 없어 다른 표현은 놓칠 수 있습니다",
   fits: { main: "주된 주제", recurring: "꾸준한 관심사", mention: "언급" },
   mentions: (n) => `언급만 한 블로그 ${count(n, "곳")}`,
+  alike: {
+    fits: { main: "매우 비슷함", recurring: "비슷함", mention: "조금 비슷함" },
+    blogsFound: (n, names) => `${names}: 비슷한 블로그 ${count(n, "곳")}`,
+    postsFound: (n, names) => `${names}: 비슷한 블로그의 글 ${count(n, "편")}`,
+    mentions: (n) => `조금만 비슷한 블로그 ${count(n, "곳")}`,
+    noFit: (names) => `${names}: 꽤 비슷한 블로그가 없습니다`,
+  },
   moreLikeThis: "비슷한 곳 찾기",
   atAddress: "이 주소의 사이트",
   undated: (n) => `날짜 없음 ${count(n, "")}`,
@@ -174,7 +181,7 @@ export default {
   ownerAdds: "운영자가 ‘관리’에서 추가할 수 있습니다.",
 
   manage: "관리",
-  firstSteps: ["블로그 모으기", "아직 색인된 글이 없습니다. 주제를 적거나 아는 블로그를 추가하세요."],
+  firstSteps: ["블로그 모으기", "주제를 적거나 아는 블로그를 추가하세요."],
   orRun: "터미널에서 해도 됩니다:",
   discover: "블로그 발굴",
   discoverHint: "공개된 블로그 목록을 훑은 뒤 주제에 맞는 블로그를 읽습니다. 주제는 쉼표로 나눕니다.",
@@ -302,7 +309,7 @@ export default {
   },
   serverSays: "서버의 메시지(영어)",
   parameters: {
-    q: "검색어는 300자, 낱말 100개까지 쓸 수 있습니다. 조건은 site:example.com, lang:ko, since:2024-03, until:2024-05-31처럼 적고, 시작일이 종료일보다 늦으면 안 됩니다.",
+    q: "검색어는 300자, 낱말 100개까지 쓸 수 있습니다. 조건은 site:example.com, lang:ko, since:2024-03, until:2024-05-31처럼 적고, 시작일이 종료일보다 늦으면 안 됩니다. like: 뒤에는 수집된 블로그의 주소를 적습니다.",
     since: "시작일을 2024-05-31처럼 적으세요.",
     until: "종료일을 2024-05-31처럼 적으세요. 시작일보다 앞설 수 없습니다.",
     language: "언어를 목록에서 고르세요.",

@@ -53,7 +53,7 @@ function locked({ topic, add, view }) {
     h("p", {}, t.orRun),
     code,
   );
-  return { title: t.manage, content, update };
+  return { title: t.manage, content, update, staleAfter: ["crawl"] };
 }
 
 /** `send(fields)` resolves to whether its first field may be cleared. */

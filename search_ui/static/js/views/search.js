@@ -2,7 +2,7 @@ import { apiUrl, download, get } from "../api.js";
 import { yearSpan } from "../charts.js";
 import { h, section, tabs } from "../dom.js";
 import { filters } from "../filters.js";
-import { t } from "../i18n.js";
+import { t, wordsFor } from "../i18n.js";
 import { saved } from "../kept.js";
 import { blogList, pager, postList, postSource } from "../lists.js";
 import { emptyNotice, errorNotice, pastTheEnd, topicChips } from "../notices.js";
@@ -50,11 +50,12 @@ function withSite(site, found, body) {
   const isFirst = !note && found?.blogs?.[0]?.url === site.url;
   if (isFirst || (site.standing === "uncrawled" && !site.verdict && found?.total)) return body;
   const card = h("div", { class: "named-site" }, section(t.atAddress, siteRow(site, null, note)));
-  return [card, found?.total === 0 ? h("h1", { class: "unseen" }, site.url) : body];
+  return [card, (found?.fits ?? found?.total) === 0 ? h("h1", { class: "unseen" }, site.url) : body];
 }
 
 async function blogsTab(state, asked, signal) {
   const [found, related] = await resultsFor("search", state, asked, signal);
+  const { say, about } = wordsFor(found.reading);
   // The default ranker puts mentions last, and the page folds them away until the reader asks.
   const sorted = found.ranker === "interest";
   const fits = found.blogs.filter((blog) => !sorted || blog.fit !== "mention");
@@ -65,11 +66,11 @@ async function blogsTab(state, asked, signal) {
     signal,
   );
   const span = yearSpan([...fits, ...mentions].map((blog) => blog.history));
-  const list = (blogs) => blogs.length > 0 && blogList(blogs, sites, state, span);
+  const list = (blogs) => blogs.length > 0 && blogList(blogs, { sites, state, span, fits: say.fits });
   const reachesMentions = sorted && found.total > found.fits && found.page * found.size >= found.fits;
   if (found.total > 0 && !found.blogs.length) return { found, body: pastTheEnd(state) };
   const results = [
-    found.fits > 0 && tally(t.blogsFound(found.fits, topicOf(found, state)), found, state),
+    found.fits > 0 && tally(say.blogsFound(found.fits, about), found, state),
     !found.fits && [readingNote(found, state), emptyNotice(inForce(state, found), found)],
     list(fits),
     reachesMentions && mentionsFold(found, state),
@@ -79,12 +80,12 @@ async function blogsTab(state, asked, signal) {
   return { found, body: columns(results, related, state, takeAway(asked, found, found)) };
 }
 
-function mentionsFold({ total, fits, size, page }, state) {
+function mentionsFold({ total, fits, size, page, reading }, state) {
   const open = Boolean(state.mentions);
   const target = open ? Math.max(1, Math.ceil(fits / size)) : Math.floor(fits / size) + 1;
   const address = href({ ...state, mentions: !open, page: target > 1 && target });
   const fold = { id: "mentions", class: "fold", href: address, "aria-expanded": String(open) };
-  return h("a", { ...fold, "data-stay": target === page }, t.mentions(total - fits));
+  return h("a", { ...fold, "data-stay": target === page }, wordsFor(reading).say.mentions(total - fits));
 }
 
 async function postsTab(state, asked, signal) {
@@ -92,9 +93,10 @@ async function postsTab(state, asked, signal) {
     resultsFor("posts", state, asked, signal),
     get("search", { ...asked, size: 1 }, signal).catch(() => ({ total: 0, fits: 0 })),
   ]);
+  const { say, about } = wordsFor(found.reading);
   const results = found.posts.length
     ? [
-        tally(t.postsFound(found.total, topicOf(found, state)), found, state),
+        tally(say.postsFound(found.total, about), found, state),
         h("h2", { class: "unseen" }, t.tabs.posts),
         postList(found.posts, null, postSource),
         pager(found, state),
@@ -108,7 +110,7 @@ async function postsTab(state, asked, signal) {
 async function mapTab(state, asked, signal) {
   const found = await get("graph/topics", asked, signal);
   const body = found.blogs.length
-    ? [tally(t.mapHint(topicOf(found, state)), found, state), topicMap(found, state)]
+    ? [tally(t.mapHint(found.topics[0]), found, state), topicMap(found, state)]
     : emptyNotice(inForce(state, found), { ...found, total: 1 });
   return { found, body };
 }
@@ -132,8 +134,6 @@ const columns = (results, { topics }, state, offers) =>
     ),
   );
 
-const topicOf = ({ reading }, state) => reading.topic || state.q;
-
 const tally = (text, found, state) => [h("h1", { class: "tally" }, text), readingNote(found, state)];
 
 /** How the search differs from what was typed, and the way to search that instead. */
@@ -147,7 +147,9 @@ function readingNote({ reading, also = [] }, state) {
   ].filter(Boolean);
   const asTyped =
     reading.as_typed && h("a", { href: href(changed(state, { q: reading.as_typed })) }, t.asTyped);
-  return notes.length > 0 && h("p", { class: "reading quiet" }, notes.join(" · "), " ", asTyped);
+  return (
+    notes.length > 0 && h("p", { class: "reading quiet" }, notes.join(" · "), asTyped && [" · ", asTyped])
+  );
 }
 
 function takeAway(asked, found, { total, fits }) {
