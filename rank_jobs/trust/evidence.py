@@ -54,16 +54,17 @@ def read_blogs(store: Store) -> list[Blog]:
     return sorted(blogs, key=lambda blog: blog.key)
 
 
-def gather(
-    store: Store, workers: Workers, blogs: Sequence[Blog], *, full: bool
-) -> Iterator[tuple[Blog, Content, Outlinks]]:
-    """The evidence on each blog, in the order given. The workers first renew what is out of date."""
+def renew_evidence(store: Store, workers: Workers, blogs: Sequence[Blog], *, full: bool) -> None:
     inputs = {} if full else _read_inputs(store)
     stale = [blog for blog in blogs if not blog.revision or inputs.get(blog.key) != _inputs(blog)]
     if stale:
         # After the revisions were read, so the posts are at least as new as those.
         store.refresh("posts", "links")
         list(workers.map(partial(_renew, store), partitioned(stale)))
+
+
+def read_evidence(store: Store, blogs: Sequence[Blog]) -> Iterator[tuple[Blog, Content, Outlinks]]:
+    """Of blogs whose evidence has been renewed, in the order given."""
     for some in partitioned(blogs):
         found = store.get_many("evidence", (doc_id(blog.key) for blog in some))
         for blog in some:

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
@@ -14,9 +15,13 @@ from blogspider.terminal import counted
 from rank_jobs.link_farms import whitelist
 from rank_jobs.trust import host_documents
 from rank_jobs.trust.anchor_text import BlogFinder, Citation, capped
-from rank_jobs.trust.evidence import blogs_linking_to, gather, read_blogs
+from rank_jobs.trust.evidence import blogs_linking_to, read_blogs, read_evidence, renew_evidence
 from rank_jobs.trust.judge import Collection, judge, may_cite
-from rank_jobs.workers import IN_PROCESS, Workers
+from rank_jobs.trust.records import Blog
+from rank_jobs.workers import IN_PROCESS, Workers, in_own_process
+
+# Posts. From here on the merge gets a process of its own, since Python would keep its memory from later jobs.
+LARGE_COLLECTION = 100_000
 
 
 @dataclass(frozen=True)
@@ -39,9 +44,15 @@ class Summary:
 
 
 def run(store: Store, config: Config, workers: Workers = IN_PROCESS, *, full: bool = False) -> Summary:
-    trusted = whitelist.for_collection(config.home)
+    merge = partial(_judge_and_write, store, whitelist.for_collection(config.home))
     blogs = read_blogs(store)
-    collection = Collection.of(gather(store, workers, blogs, full=full), BlogFinder(blogs))
+    renew_evidence(store, workers, blogs, full=full)
+    is_large = sum(blog.post_count for blog in blogs) >= LARGE_COLLECTION
+    return in_own_process(merge, blogs) if is_large else merge(blogs)
+
+
+def _judge_and_write(store: Store, trusted: Set[str], blogs: list[Blog]) -> Summary:
+    collection = Collection.of(read_evidence(store, blogs), BlogFinder(blogs))
     findings = judge(collection, trusted, by_blog(read_verdicts(store), [blog.key for blog in blogs]))
     # One update holds a blog's whole judgement, so a killed job leaves none half written.
     changed = [blog.key for blog in blogs if blog.judgement != findings.judgements[blog.key]]
@@ -69,6 +80,7 @@ def citations(store: Store, targets: Set[str] | None = None) -> list[Citation]:
     if targets is not None:
         linking = blogs_linking_to(store, finder.sites_of(targets))
         sources = [blog for blog in sources if blog.key in linking]
-    evidence = gather(store, IN_PROCESS, sources, full=False)
+    renew_evidence(store, IN_PROCESS, sources, full=False)
+    evidence = read_evidence(store, sources)
     found = capped(c for blog, _, outlinks in evidence for c in finder.citations(blog, outlinks))
     return [citation for citation in found if targets is None or citation.target in targets]

@@ -54,8 +54,10 @@ def test_answers_are_the_same_wherever_the_partitions_run(store, config, workers
     load(store, map(writing, range(12)))
     in_one_partition = ranked(IN_PROCESS)
     monkeypatch.setattr(partitions, "POSTS_A_PARTITION", 12)
-    assert ranked(workers) == ranked(IN_PROCESS)
-    assert ranked(IN_PROCESS).scores == in_one_partition.scores
+    here = ranked(IN_PROCESS)
+    monkeypatch.setattr(trust.job, "LARGE_COLLECTION", 0)
+    assert ranked(workers) == here
+    assert here.scores == in_one_partition.scores
 
 
 def test_a_killed_worker_costs_only_time(workers, tmp_path):
