@@ -17,6 +17,7 @@ class _Blog(msgspec.Struct):
     key: str
     site: str | None = None
     feed_url: str | None = None
+    seeds: list[str] | None = None
     moved_to: str | None = None
     mirror_of: str | None = None
 
@@ -27,6 +28,7 @@ def blog_keys(store: Store, addresses: Iterable[str]) -> dict[str, str]:
     by_key = _by_key(store, {outer for key in keys.values() for outer in _within_site(key)})
     found = {key: by_key[k] for key in keys.values() for k in reversed(_within_site(key)) if k in by_key}
     found |= _by_feed(store, [address for address, key in keys.items() if key not in found])
+    found |= _by_seed(store, set(keys.values()) - found.keys())
     found |= _alone_on_site(store, set(keys.values()) - found.keys())
     for _ in range(MOST_MOVES):
         moves = {key: url_key(to) for key, blog in found.items() if (to := blog.moved_to or blog.mirror_of)}
@@ -67,6 +69,11 @@ def _by_feed(store: Store, addresses: Iterable[str]) -> dict[str, _Blog]:
     starts = ("http://", "https://", "http://www.", "https://www.")
     spellings = [start + address + end for address in bare for start in starts for end in ("", "/")]
     return {url_key(blog.feed_url or ""): blog for blog in _having(store, "feed_url", spellings)}
+
+
+def _by_seed(store: Store, keys: set[str]) -> dict[str, _Blog]:
+    """The crawler notes the addresses that led it to a blog."""
+    return {seed: blog for blog in _having(store, "seeds", list(keys)) for seed in blog.seeds or ()}
 
 
 def _alone_on_site(store: Store, keys: set[str]) -> dict[str, _Blog]:

@@ -51,6 +51,7 @@ def store(make_store):
         "copy": {"hidden": True, "mirror_of": "https://baker0.example/"},
         "dump": {"weight": 0.4},
         "old": {"key": "old.example", "moved_to": "https://sky.example/"},
+        "sky": {"seeds": ["short.example/sky"]},
         "closed": {"key": "closed.example"},
     }
     store.write(patch("blogs", doc_id(f"{name}.example"), new, create=True) for name, new in changes.items())
@@ -71,6 +72,7 @@ def searcher(store):
         "https://sky.example/3",
         "http://feeds.example/NightSky/",
         "old.example",
+        "https://short.example/sky",
     ],
 )
 def test_like_takes_any_address_of_a_blog_and_leaves_that_blog_out(searcher, address):
