@@ -28,8 +28,10 @@ def indirect_reasons(store: Store, meaning: Meaning, keys: Sequence[str], best: 
         return {}
     signs = meaning.signs()
     reasons = _reasons(store, meaning, keys, dict(islice(signs.items(), LIKELY_SIGNS)), best)
-    if unexplained := [key for key, reason in reasons.items() if reason.basis == "outdated"]:
+    if unexplained := [key for key, reason in reasons.items() if not reason.topics]:
         reasons |= _reasons(store, meaning, unexplained, signs, best)
+        for key in _called(store, meaning, unexplained):
+            reasons[key] = Reason("name", {}, reasons[key].posts)
     lexicon = Lexicon(store)
     lexicon.fetch(term for reason in reasons.values() for term, label in reason.topics.items() if not label)
     return {
@@ -51,37 +53,30 @@ def _reasons(
     filters[" inside"] = inside  # No term has a space.
     nearest = post_queries.about_any([*concepts, *islice(signs, RELATED_SHOWN)])
     posts = {"bool": {"should": nearest, "filter": {"terms": {"blog": keys}}}}
-    names = {"bool": {"filter": [blog_queries.among(keys), blog_queries.called(meaning.query)]}}
-    counted, named = store.search_many(
-        [
-            (
-                "posts",
-                post_queries.by_blog(
-                    posts, len(keys), {"with": {"filters": {"filters": filters}}, "best": best}
-                ),
-            ),
-            ("topics", {"query": names, "size": len(keys), "_source": ["key"]}),
-        ]
-    )
-    called = {hit["_source"]["key"] for hit in named["hits"]["hits"]}
+    aggregations = {"with": {"filters": {"filters": filters}}, "best": best}
+    counted = store.search("posts", post_queries.by_blog(posts, len(keys), aggregations))
     reasons = dict.fromkeys(keys, Reason("outdated", {}, []))
     for blog in counted["aggregations"]["blogs"]["buckets"]:
         counts = {term: each["doc_count"] for term, each in blog["with"]["buckets"].items()}
-        basis, terms = _basis(meaning, signs, counts, is_called=blog["key"] in called)
+        basis, terms = _basis(meaning, signs, counts)
         topics = {term: concepts[term].label if term in concepts else "" for term in terms}
         reasons[blog["key"]] = Reason(basis, topics, blog["best"]["hits"]["hits"])
     return reasons
 
 
+def _called(store: Store, meaning: Meaning, keys: Sequence[str]) -> list[str]:
+    query = {"bool": {"filter": [blog_queries.among(keys), blog_queries.called(meaning.query)]}}
+    hits = store.search("topics", {"query": query, "size": len(keys), "_source": ["key"]})["hits"]["hits"]
+    return [hit["_source"]["key"] for hit in hits]
+
+
 def _basis(
-    meaning: Meaning, signs: Mapping[str, float], counts: Mapping[str, int], *, is_called: bool
+    meaning: Meaning, signs: Mapping[str, float], counts: Mapping[str, int]
 ) -> tuple[Basis, list[str]]:
     """`counts` gives the blog's posts with each term."""
     for subject in meaning.subjects:
         if all(counts[word.term] for word in subject.words):
             return "words", [word.term for word in subject.words]
-    if is_called:
-        return "name", []
     weights = dict(signs) | {each.term: 1 for subject in meaning.subjects for each, _ in subject.weights()}
     used = [term for term in weights if counts[term]]
     if used:

@@ -49,7 +49,7 @@ class Parameters:
     # Of several words, each weighs 1 / √(blogs that use it + this): the rarer word says more.
     prior_blogs: float = 5
     # Merged related terms are cut to this many, or twice that with OR, since each costs a clause.
-    related_terms: int = 60
+    related_terms: int = 40
 
     # The subject of a sentence
 

@@ -30,9 +30,9 @@ def with_reasons(store: Store, meaning: Meaning, ranked: Ranked, ranker: Ranker)
     are_folded = ranker == "interest" and ranked.fits > 0
     brief = [key for key in keys if are_folded and ranked.fit[key] == "mention"]
     matched = _matching_posts(store, meaning, keys, brief) if keys and not meaning.asks_for_similar else {}
-    indirect = indirect_reasons(
-        store, meaning, [key for key in keys if key not in matched], _best(POSTS_A_BLOG)
-    )
+    unmatched = [key for key in keys if key not in matched]
+    count = POSTS_A_MENTION if set(unmatched) <= set(brief) else POSTS_A_BLOG
+    indirect = indirect_reasons(store, meaning, unmatched, _best(count))
     hits = []
     for blog in ranked.blogs:
         key = blog.card.key

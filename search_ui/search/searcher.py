@@ -39,12 +39,11 @@ class Searcher:
 
     def read(self, search: Search, *, may_be_empty: bool = False) -> Meaning:
         """The one place where a query is read, so that it means the same for blogs, posts and feeds."""
-        if not search.q.strip() and not may_be_empty:
-            raise BadInput("The query (q) is empty. Name a topic, such as: travel")
-        return self._read(search, Lexicon(self._store))
+        return self._read(search if may_be_empty else _with_query(search), Lexicon(self._store))
 
     def blogs(self, search: Search) -> BlogResults:
-        meaning = self.read(search)
+        lexicon = Lexicon(self._store)
+        meaning = self._read(_with_query(search), lexicon)
         ranked = blogs.rank(self._store, meaning, search)
         results = BlogResults(
             query=meaning.query.text,
@@ -59,7 +58,7 @@ class Searcher:
         )
         if not ranked.fits:
             results.progress = blogs.progress_or_ranked(self._store)
-            results.near = self._near(meaning)
+            results.near = self._near(meaning, lexicon)
         if search.explain:
             explained = explanations(self._store, meaning, search.ranker, ranked)
             for hit in results.blogs:
@@ -156,17 +155,19 @@ class Searcher:
         ranked = blogs.rank(self._store, meaning, search)
         return [FoundBlog(**asdict(blog.card), fit=ranked.fit[blog.card.key]) for blog in ranked.blogs]
 
-    def _counted(self, topics: Sequence[Topic], language: str | None = None) -> list[Topic]:
+    def _counted(
+        self, topics: Sequence[Topic], language: str | None = None, lexicon: Lexicon | None = None
+    ) -> list[Topic]:
         """With the number of blogs that a search for each one opens."""
-        lexicon = Lexicon(self._store)
+        lexicon = lexicon or Lexicon(self._store)
         lexicon.fetch(terms_to_fetch(topic.label for topic in topics))
         meanings = [self._read(Search(topic.label, language=language), lexicon) for topic in topics]
         counts = blogs.count_fits(self._store, meanings)
         return [Topic(topic.label, count, topic.posts) for topic, count in zip(topics, counts, strict=True)]
 
-    def _near(self, meaning: Meaning) -> list[Topic]:
+    def _near(self, meaning: Meaning, lexicon: Lexicon) -> list[Topic]:
         """Topics that some blog fits: the query's words and those close in meaning, or else related ones."""
-        language, other_words = meaning.query.language, OtherWords(Lexicon(self._store), self._model)
+        language, other_words = meaning.query.language, OtherWords(lexicon, self._model)
         learned = [
             topic
             for subject in meaning.subjects
@@ -178,4 +179,10 @@ class Searcher:
         topics = [Topic(topic.label, topic.blogs, topic.posts) for topic in learned]
         topics = topics or browsing.related(self._store, meaning, NEAR_TOPICS)
         distinct = list({topic.label: topic for topic in topics}.values())
-        return [topic for topic in self._counted(distinct, language) if topic.blogs][:NEAR_TOPICS]
+        return [topic for topic in self._counted(distinct, language, lexicon) if topic.blogs][:NEAR_TOPICS]
+
+
+def _with_query(search: Search) -> Search:
+    if not search.q.strip():
+        raise BadInput("The query (q) is empty. Name a topic, such as: travel")
+    return search
