@@ -48,11 +48,15 @@ class _Refresher:
         self.command = Command(["refresh", "--watch"])
         self._closing = closing
 
+    def _hear(self, line: str) -> None:
+        if not self._closing.is_set():  # It would only say that it was interrupted.
+            _log(line)
+
     def run(self) -> None:
         pause = 1
         while True:
             started = time.monotonic()
-            status = self.command.run(_log)
+            status = self.command.run(self._hear)
             if self._closing.is_set():
                 return
             lasted = time.monotonic() - started > LONGEST_PAUSE_SECONDS

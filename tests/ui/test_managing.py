@@ -41,6 +41,15 @@ def test_typed_text_is_never_a_path_or_an_option(api, tmp_path):
     assert api.get("api/manage/jobs", headers=OWNER).json() == {"jobs": []}
 
 
+@pytest.mark.parametrize(
+    "body", [b"", b"{", b"[]", b"\xff\xfe\x00", b'{"urls": ["\\ud800", "http://[", "\\u0000"]}']
+)
+def test_an_odd_body_is_no_server_error(api, body):
+    for path in ("sites", "recommend", "manage/verdict", "manage/takedown"):
+        reply = api.post(f"api/{path}", content=body, headers=OWNER | {"content-type": "application/json"})
+        assert reply.status_code in (200, 400), (path, reply.text)
+
+
 def test_an_oversized_list_is_refused(site):
     for content in (b"a" * (5 * 2**20 + 1), iter([b"blog.example"])):
         assert httpx.post(f"{site}api/manage/crawl", content=content, headers=OWNER).status_code == 413
