@@ -122,7 +122,9 @@ def _heading(results: BlogResults | PostResults) -> Iterator[str]:
     else:
         found, mentions = results.fits, results.total - results.fits
         rest = f"; {mentions:,} only {'mentions' if mentions == 1 else 'mention'} it" if mentions else ""
-        yield (f"{counted(found, 'blog')} for {topic}" if found else f"No blog here is about {topic}") + rest
+        period = " in that period" if reading.since or reading.until else ""
+        none = f"No blog here is about {topic}{period}"
+        yield (f"{counted(found, 'blog')} for {topic}" if found else none) + rest
     yield from _reading_lines(reading, results.also)
     if found:
         return
@@ -135,8 +137,6 @@ def _heading(results: BlogResults | PostResults) -> Iterator[str]:
         return
     if reading.notice:
         yield reading.notice
-    if reading.since or reading.until:
-        yield "A longer period may find some."
     if reading.topic and not reading.topic.startswith("like:"):
         yield f"To look for such blogs on the web: blogspider discover {shlex.quote(reading.topic)}"
 
