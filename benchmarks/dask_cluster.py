@@ -41,7 +41,11 @@ def dask_on_loopback(workers: int) -> Iterator[DaskCluster]:
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         file = Path(folder, "scheduler.json")
-        env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[1]), "DASK_TEMPORARY_DIRECTORY": folder}
+        env = os.environ | {
+            "PYTHONPATH": str(Path(__file__).parents[1]),
+            "DASK_TEMPORARY_DIRECTORY": folder,
+            "MALLOC_TRIM_THRESHOLD_": "65536",  # As a nanny sets it. Without one, a killed worker stays dead.
+        }
 
         def start(role: str, *options: str) -> subprocess.Popen[bytes]:
             on_loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]

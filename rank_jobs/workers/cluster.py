@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from typing import Any
 
+import zstandard
 from distributed import Client, KilledWorker
 
 from blogspider import __version__
@@ -39,7 +40,7 @@ class DaskWorkers(Workers):
         futures = deque(self._submit(task, items))
         try:
             while futures:
-                yield futures.popleft().result()
+                yield _unpack(futures.popleft().result())
         except KilledWorker:
             raise BlogspiderError("The Dask workers keep being killed, perhaps for lack of memory.") from None
         except CancelledError:
@@ -52,24 +53,29 @@ class DaskWorkers(Workers):
         self._client.close()
 
     def _submit(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> list[Any]:
-        shared = self._future_of(task)
-        return [
-            self._client.submit(_run, shared, self._future_of(item), pure=False, priority=-place)
-            for place, item in enumerate(items)
-        ]
-
-    def _future_of(self, value: object) -> Any:
         """Unlike scattered data, a task's arguments stay with the scheduler, and so outlast any worker."""
-        if isinstance(value, Held):
-            return value.handle
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(pickle.loads, pickle.dumps(value), pure=False)
+            shared = self._client.submit(_unpack, _pack(task), pure=False)
+        inputs = (item.handle if isinstance(item, Held) else _pack(item) for item in items)
+        return [
+            self._client.submit(_run, shared, item, pure=False, priority=-place)
+            for place, item in enumerate(inputs)
+        ]
 
 
 def _version() -> str:
     return __version__
 
 
-def _run(task: Callable[[A], B], item: A) -> B:
-    return task(item)
+def _run(task: Callable[[A], B], item: bytes) -> bytes:
+    return _pack(task(_unpack(item)))
+
+
+def _pack(value: object) -> bytes:
+    """It takes a fraction of the memory, and Dask knows its size when it decides what to move to disk."""
+    return zstandard.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
+
+
+def _unpack(packed: bytes) -> Any:
+    return pickle.loads(zstandard.decompress(packed))
