@@ -56,6 +56,7 @@ class SparseSums:
         self._values: list[Floats] = [np.zeros((columns, 0))]
 
     def add(self, keys: Ints, *columns: Floats | Ints) -> None:
+        """No key may come twice in one call."""
         self._keys.append(keys)
         self._values.append(np.array(columns, float))
         if sum(map(len, self._keys)) > 2 * len(self._keys[0]):  # So time and memory stay in proportion.
@@ -63,7 +64,10 @@ class SparseSums:
 
     def totals(self) -> tuple[Ints, Floats]:
         """The keys in order, and a row of sums for each column."""
-        keys, group = np.unique(np.concatenate(self._keys), return_inverse=True)
-        sums = np.array([sum_by(group, column) for column in np.hstack(self._values)])
+        keys = np.sort(np.concatenate(self._keys))
+        keys = keys[run_starts(keys)]
+        sums = np.zeros((len(self._values[0]), len(keys)))
+        for some, values in zip(self._keys, self._values, strict=True):
+            sums[:, np.searchsorted(keys, some)] += values
         self._keys, self._values = [keys], [sums]
         return keys, sums

@@ -58,6 +58,7 @@ def run(
         if not (due or change) or (change <= tolerated and posts >= settings.small_collection):
             _score(store, workers, due, statistics)
             return Summary(len(blogs), posts, len(due))
+    del digests, statistics  # A full run needs their memory.
     _learn_and_score(store, workers, blogs, settings)
     return Summary(len(blogs), posts, len(blogs))
 

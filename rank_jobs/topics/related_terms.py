@@ -32,21 +32,18 @@ class PostSample(NamedTuple):
     @classmethod
     def merged(cls, samples: deque["PostSample"], topics: Ints) -> "PostSample":
         """With only the terms in `topics`, numbered by their places there. It uses `samples` up."""
-        order, posts = np.argsort(topics), 0
-        parts = [cls(np.zeros(0, "f4"), np.zeros(0, "i4"), np.zeros(0, "i4"), np.zeros(0, np.int64))]
+        order, room = np.argsort(topics), sum(len(sample.term) for sample in samples)
+        aboutness, post, term = np.empty(room, "f4"), np.empty(room, "i4"), np.empty(room, "i4")
+        sizes = np.concatenate([np.zeros(0, np.int64), *(sample.sizes for sample in samples)])
+        end = posts = 0
         while samples:
             sample = samples.popleft()
             kept, places = look_up(topics[order], sample.term.astype(np.int64))
-            parts.append(
-                cls(
-                    sample.aboutness[kept],
-                    sample.post[kept] + posts,
-                    order[places].astype("i4"),
-                    sample.sizes,
-                )
-            )
+            start, end = end, end + len(places)
+            aboutness[start:end], post[start:end] = sample.aboutness[kept], sample.post[kept] + posts
+            term[start:end] = order[places]
             posts += int(sample.sizes.sum())
-        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+        return cls(aboutness[:end], post[:end], term[:end], sizes)
 
 
 class Relation(NamedTuple):
