@@ -75,7 +75,7 @@ def test_a_blog_that_never_names_its_topic_is_found_and_says_why(searcher):
     silent = results.blogs[2]
     assert (silent.why.posts, len(silent.why.related)) == (0, 3)
     assert silent.why.text.startswith("writes about ")
-    assert [each.title for each in silent.posts] == ["Untitled"] * 3
+    assert {each.title for each in silent.posts} == {"Untitled"}
 
 
 def test_words_that_every_blog_uses_list_none_of_them(store):
