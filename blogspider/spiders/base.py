@@ -48,6 +48,7 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
     creates_indices = True
     storage: Storage
     options: Options
+    queue: VisitQueue  # No property: feed exports read all of a spider's attributes before it starts.
 
     def __init__(self, *, worker: str | None = None, **limits: Any) -> None:
         super().__init__()
@@ -153,9 +154,11 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
     def count(self, name: str) -> None:
         self.crawler.stats.inc_value(f"blogspider/{name}")
 
-    @property
-    def queue(self) -> VisitQueue:
-        return self.scheduler.visits
+    async def open_queue(self, run: str | None) -> list[Visit]:
+        """Returns what an earlier process left of the run."""
+        resumed = await self.scheduler.resume(run, self.options)
+        self.queue = self.scheduler.visits
+        return resumed
 
     async def _open(self) -> None:
         config, share, backend = Config.from_env(), Share.parse(self._worker), self.backend

@@ -71,7 +71,7 @@ class BlogsSpider(VisitingSpider):
         return replace(visit, is_seed=True)
 
     async def visiting(self) -> Output:
-        resumed = await self.scheduler.resume(self.run_name(), self.options)
+        resumed = await self.open_queue(self.run_name())
         begun = [
             visit.since
             for visit in self.queue.visits.values()

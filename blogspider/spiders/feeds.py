@@ -30,7 +30,7 @@ class FeedsSpider(VisitingSpider):
             raise BadInput(f"all must be true or false, not {self._all}.")
 
     async def visiting(self) -> Output:
-        await self.scheduler.resume(None, self.options)
+        await self.open_queue(None)
         async for output in self.until_done(self.queue.add(await self.storage.indices.ask(self._visits_due))):
             yield output
 

@@ -11,6 +11,7 @@ from rank_jobs import trust
 from rank_jobs.mirrors.originals import owner_of
 from rank_jobs.spam.habits import is_chopped
 from search_ui.citations import citations
+from search_ui.sites import site_from
 from tests.trust.made import blog, document, index, post, prose, stamped_blog
 
 
@@ -185,4 +186,5 @@ def test_the_blog_page_lists_the_citers_that_are_counted(store, config):
     index(store, blog("a.example"), blog("b.example", links=links), stamped_blog("c.example", links=links))
     trust.run(store, config)
     cited = document(store, "a.example")
-    assert (cited["cited_by"], [one.url for one in citations(store, cited)]) == (1, ["https://b.example/"])
+    citing, uncounted = citations(store, site_from(cited))
+    assert (cited["cited_by"], [one.url for one in citing], uncounted) == (1, ["https://b.example/"], 1)
