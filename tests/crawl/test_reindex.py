@@ -204,6 +204,7 @@ def test_compacting_drops_old_versions_and_changes_no_rebuild(cli, web, config):
         True,
         True,
     )
-    assert Counter(archived_urls(config)).most_common(1) == [(site.feed, 2)]
+    # The second of the four has no entry, as last edited, that its neighbours lack.
+    assert Counter(archived_urls(config)).most_common(1) == [(site.feed, 3)]
     cli("reindex", check=True)
     assert exported(cli) == before
