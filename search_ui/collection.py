@@ -8,6 +8,8 @@ from blogspider.index.store import Store
 
 LANGUAGES = 20
 
+_SHOWN = {"bool": {"filter": HAS_POSTS, "must_not": {"term": {"hidden": True}}}}
+
 
 class Language(msgspec.Struct):
     code: str
@@ -22,15 +24,16 @@ class Collection(msgspec.Struct):
     languages: list[Language]
 
 
+def is_all_hidden(store: Store) -> bool:
+    return not store.count("blogs", _SHOWN) and store.count("blogs", HAS_POSTS) > 0
+
+
 def collection(store: Store) -> Collection:
-    shown = {"filter": HAS_POSTS, "must_not": {"term": {"hidden": True}}}
     totals = {
         "posts": {"sum": {"field": "post_count"}},
         "languages": {"terms": {"field": "language", "size": LANGUAGES}},
     }
-    reply = store.search(
-        "blogs", {"size": 0, "track_total_hits": True, "query": {"bool": shown}, "aggs": totals}
-    )
+    reply = store.search("blogs", {"size": 0, "track_total_hits": True, "query": _SHOWN, "aggs": totals})
     if not (blogs := reply["hits"]["total"]["value"]):
         raise NothingIndexed
     found = reply["aggregations"]

@@ -9,6 +9,7 @@ from blogspider.index import schema
 from blogspider.index.progress import read_progress
 from blogspider.index.store import Store
 from search_ui.api.problems import Remedy
+from search_ui.collection import is_all_hidden
 from search_ui.search import Searcher
 
 RECHECK_SECONDS = 30
@@ -39,6 +40,8 @@ class Backend:
         with suppress(BlogspiderError):
             if progress := read_progress(self.store()):
                 return f"The first blogs are being read: {progress}.", "wait"
+            if is_all_hidden(self.store()):
+                return "Every blog here is hidden: blocked, spam or a mirror.", "status"
             if self.store().count("posts") and not self.store().count("topics"):
                 return "The posts are not ranked yet.", "rank"
         return "Nothing is indexed yet.", "discover"

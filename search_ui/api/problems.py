@@ -16,7 +16,7 @@ Code = Literal[
     "bad_request", "not_owner", "not_found", "nothing_indexed", "other_version", "engine_unavailable",
     "engine_error",
 ]  # fmt: skip
-Remedy = Repair | Literal["discover", "wait"]
+Remedy = Repair | Literal["discover", "status", "wait"]
 
 _CODES: dict[int, Code] = {401: "not_owner", 404: "not_found"}
 

@@ -4,9 +4,13 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from blogspider.index import schema
+from blogspider.model.urls import url_key
 from blogspider.sample import proxy
 from blogspider.sample.content import honest_blogs
 from blogspider.sample.render import render
+from rank_jobs.run import run_all
+from tests.ui import corpus
 from tests.ui.serving import KEY, OWNER, serving
 
 CHANGES = ["key", "crawl", "discover", "verdict", "takedown", "repair", "jobs/1/stop"]
@@ -116,3 +120,18 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         page.reload()
         expect(page.locator(".jobs summary").first).to_contain_text("Failed Discover: --help")
         expect(page.locator(".jobs pre").first).to_contain_text("No built-in directory is in zz")
+
+
+def test_a_collection_of_hidden_blogs_is_not_called_empty(visit, env, config, bare_store):
+    schema.prepare(bare_store)
+    corpus.write(bare_store, [corpus.hostile()])
+    bare_store.write([corpus.verdict(url_key(corpus.EVIL), "block")])
+    bare_store.refresh("verdicts")
+    run_all(bare_store, config)
+    with serving(env) as url:
+        assert httpx.get(f"{url}api/collection").json()["command"].endswith("blogspider status")
+        page = visit(f"#key={KEY}", base=url)
+        expect(page.locator(".notice h2")).to_have_text("Every blog here is hidden")
+        expect(page.get_by_role("button", name="Run it now")).to_have_count(0)
+        page.get_by_role("link", name="See why").click()
+        expect(page.locator(".site strong")).to_have_text(["Blocked."])

@@ -10,6 +10,7 @@ import { changed, href, isAddress, isFiltered } from "./state.js";
 // The server's own words add nothing to these.
 const SELF_EXPLAINING = ["nothing_indexed", "not_found", "not_owner"];
 const READERS_FAULT = ["bad_request", "not_found"];
+const REPAIRS = ["rank", "engine start"];
 
 export function notice(title, ...children) {
   return h("div", { class: "notice" }, h("h2", {}, title), children);
@@ -38,9 +39,9 @@ export function errorNotice({ code, message, parameter, remedy, command }, state
       { class: "actions" },
       remedy === "discover" && button(href({ view: "manage", topic: state.q }), t.addBlogs),
       code === "not_found" && state.blog && button(href({ view: "manage", add: state.blog }), t.addThis),
+      remedy === "status" && isOwner() && button(href({ view: "manage", group: "all" }), t.seeWhy),
       isOwner() &&
-        command &&
-        remedy !== "discover" &&
+        REPAIRS.includes(remedy) &&
         h("button", { class: "button", type: "button", onclick: repair }, t.runIt),
       READERS_FAULT.includes(code) ? button("./", t.browse) : button(href(state), t.retry),
     ),

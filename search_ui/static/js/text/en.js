@@ -289,7 +289,9 @@ export default {
   waiting: "Still waiting for the search engine…",
   refused: "That cannot be used.",
   runIt: "Run it now",
+  seeWhy: "See why",
   remedies: {
+    status: ["Every blog here is hidden", "Each is blocked, spam or a mirror. The owner can allow them."],
     discover: ["Nothing is indexed yet", "Name a topic, and blogspider looks for blogs on it."],
     wait: ["The first blogs are being read", "Results appear here by themselves, in a moment."],
     rank: ["No topics yet", "Posts are indexed. Topics and results appear once they have been ranked."],
