@@ -84,22 +84,23 @@ def run(args: argparse.Namespace, config: Config) -> None:
     if args.format == "json":
         sys.stdout.buffer.write(msgspec.json.encode(results) + b"\n")
     elif as_opml and isinstance(results, BlogResults):
-        _export(results)
+        _export(results, args.active)
     else:
-        print(render(results, unfolded=args.mentions or args.explain or args.ranker != DEFAULT_RANKER))
+        unfolded = args.mentions or args.explain or args.ranker != DEFAULT_RANKER
+        print(render(results, unfolded=unfolded, active=args.active))
 
 
-def _export(results: BlogResults) -> None:
+def _export(results: BlogResults, active: bool) -> None:
     from search_ui.opml import opml  # Only this needs lxml.
 
     sys.stdout.buffer.write(opml(f"blogspider: {results.query}", map(msgspec.structs.asdict, results.blogs)))
     feedless = [f"No feed, so only a link: {blog.url}" for blog in results.blogs if not blog.feed_url]
-    print("\n".join(map(printable, [*_heading(results), *feedless])), file=sys.stderr)
+    print("\n".join(map(printable, [*_heading(results, active), *feedless])), file=sys.stderr)
 
 
-def render(results: BlogResults | PostResults, *, unfolded: bool = False) -> str:
-    """Unless `unfolded`, a blog that only mentions the topic gets one line."""
-    first, lines = (results.page - 1) * results.size + 1, list(_heading(results))
+def render(results: BlogResults | PostResults, *, unfolded: bool = False, active: bool = False) -> str:
+    """Unless `unfolded`, a blog that only mentions the topic gets one line. `active` is the search's."""
+    first, lines = (results.page - 1) * results.size + 1, list(_heading(results, active))
     if isinstance(results, BlogResults):
         folded = [blog for blog in results.blogs if blog.fit == "mention" and not unfolded]
         for place, blog in enumerate(results.blogs[: len(results.blogs) - len(folded)], first):
@@ -113,7 +114,7 @@ def render(results: BlogResults | PostResults, *, unfolded: bool = False) -> str
     return "\n".join(map(printable, lines))
 
 
-def _heading(results: BlogResults | PostResults) -> Iterator[str]:
+def _heading(results: BlogResults | PostResults, active: bool) -> Iterator[str]:
     reading = results.reading
     topic = reading.topic or results.query
     if isinstance(results, PostResults):
@@ -123,7 +124,9 @@ def _heading(results: BlogResults | PostResults) -> Iterator[str]:
         found, mentions = results.fits, results.total - results.fits
         rest = f"; {mentions:,} only {'mentions' if mentions == 1 else 'mention'} it" if mentions else ""
         period = " in that period" if reading.since or reading.until else ""
-        none = f"No blog here is about {topic}{period}"
+        blog = "active blog" if active else "blog"
+        place = f"in {reading.language}" if reading.language else "here"
+        none = f"No {blog} {place} is about {topic}{period}"
         yield (f"{counted(found, 'blog')} for {topic}" if found else none) + rest
     yield from _reading_lines(reading, results.also)
     if found:

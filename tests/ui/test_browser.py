@@ -1,6 +1,8 @@
 """The page in a real browser. `visit` fails a test on any script error or request to another host."""
 
 import re
+import subprocess
+import sys
 from urllib.parse import parse_qsl, quote, urlsplit
 
 import pytest
@@ -132,6 +134,35 @@ def test_with_no_fit_the_page_says_so_and_leads_to_discovery(visit):
     expect(names(page)).to_have_count(0)
     page.get_by_role("link", name="Discover blogs on").click()
     expect(page.get_by_role("textbox", name="Topics")).to_have_value("knitting")
+
+
+def test_a_search_that_a_filter_empties_does_not_deny_the_topic(visit, ranked_corpus, make_env):
+    page = visit("?q=sourdough&until=1999-12-31")
+    expect(page.locator(".notice")).to_contain_text("Nothing on “sourdough” with these filters")
+    command = [sys.executable, "-m", "blogspider", "search", "zymurgy", "--active", "--language", "ko"]
+    printed = subprocess.check_output(command, env=make_env(ranked_corpus), text=True)
+    assert printed.startswith("No active blog in ko is about zymurgy")
+
+
+def test_a_list_of_blogs_claims_no_topic(visit):
+    page = visit("?q=site:skein.example")
+    expect(page.locator(".tally")).to_have_text("1 blog")
+    expect(page.locator(".blog")).not_to_contain_text("Main subject")
+
+
+def test_other_words_are_listed_once(visit):
+    def with_other_words(route):
+        found = route.fetch().json()
+        found["also"] = ["yarn"]
+        found["reading"]["changes"] = [
+            {"kind": "meaning", "typed": "knitting", "read": word} for word in ("yarn", "crochet")
+        ]
+        route.fulfill(json=found)
+
+    page = visit("?q=knitting")
+    page.route("**/api/search?*", with_other_words)
+    page.reload()
+    expect(page.locator(".reading")).to_contain_text("Also searched: yarn, crochet")
 
 
 def test_the_keyboard_sees_its_focus_and_escapes_the_date_popup(visit):

@@ -30,10 +30,13 @@ export function translateFrame() {
   button.textContent = TEXTS[button.lang].languageName;
 }
 
-/** What a search is about, and the words for its results. Those of `like:` alone are alike, not on a topic. */
+/**
+ * What a search is about, and the words for its results. Those of `like:` alone are alike, not on a topic,
+ * and those of limits alone, such as `site:`, are just listed.
+ */
 export function wordsFor({ text, topic }) {
   const items = text.split(/\s+/);
   return items.every((item) => /^like:./i.test(item))
     ? { say: t.alike, about: items.map((item) => item.slice(5)).join(", "), topic: "" }
-    : { say: t, about: topic || text, topic };
+    : { say: topic ? t : t.listed, about: topic || text, topic };
 }

@@ -58,7 +58,7 @@ function blogResult(blog, { sites, state, span, fits }) {
     h(
       "p",
       { class: "verdicts" },
-      h("span", { class: `badge ${blog.fit}` }, fits[blog.fit]),
+      fits[blog.fit] && h("span", { class: `badge ${blog.fit}` }, fits[blog.fit]),
       badges(site),
       h("span", { class: "why" }, reasons(why)),
     ),

@@ -60,8 +60,9 @@ export function emptyNotice(state, { reading, total, near = [] }) {
   const { q, tab, blog, ranker } = state;
   const { say, about, topic } = wordsFor(reading);
   const hint = activity.progress ? t.stillCrawling : isFiltered(state) ? t.filteredHint : t.nothingHint;
+  const title = total ? say.noFit(about) : about ? t.nothingFound(about) : t.nothing;
   return notice(
-    total ? say.noFit(about) : t.nothingFound(about),
+    isFiltered(state) ? t.underFilters(title) : title,
     h("p", {}, hint),
     near.length > 0 && [h("p", {}, t.nearTopics), topicChips(near, state)],
     h(

@@ -53,7 +53,6 @@ export default {
   changes: {
     subject: (typed, read) => `Read as a question about “${read}”`,
     spelling: (typed, read) => `“${typed}” read as “${read}”`,
-    meaning: (typed, read) => `“${read}” searched for “${typed}” too`,
   },
   asTyped: "Search as typed",
   noEncoder: "No language model is installed, so other words for it may be missed",
@@ -66,6 +65,15 @@ export default {
     mentions: (n) => `${count(n, "blog")} only a little alike`,
     noFit: (names) => `No blog here is much like ${names}`,
   },
+  listed: {
+    fits: {},
+    blogsFound: (n) => count(n, "blog"),
+    postsFound: (n) => count(n, "post"),
+    mentions: (n) => `${count(n, "blog")} ranked lower`,
+    noFit: () => "No blog to recommend",
+  },
+  underFilters: (sentence) => `${sentence} with these filters`,
+  nothing: "Nothing found",
   moreLikeThis: "More like this",
   atAddress: "At this address",
   undated: (n) => `${n.toLocaleString("en")} undated`,

@@ -56,7 +56,6 @@ export default {
   changes: {
     subject: (typed, read) => `질문의 주제: ‘${read}’`,
     spelling: (typed, read) => `고쳐 읽은 말: ‘${typed}’ → ‘${read}’`,
-    meaning: (typed, read) => `뜻이 같은 주제: ‘${typed}’ → ‘${read}’`,
   },
   asTyped: "입력한 그대로 검색",
   noEncoder: "언어 모델이 없어 다른 표현은 놓칠 수 있습니다",
@@ -69,6 +68,15 @@ export default {
     mentions: (n) => `조금만 비슷한 블로그 ${count(n, "곳")}`,
     noFit: (names) => `${names}: 꽤 비슷한 블로그가 없습니다`,
   },
+  listed: {
+    fits: {},
+    blogsFound: (n) => `블로그 ${count(n, "곳")}`,
+    postsFound: (n) => `글 ${count(n, "편")}`,
+    mentions: (n) => `순위를 낮춘 블로그 ${count(n, "곳")}`,
+    noFit: () => "추천할 블로그가 없습니다",
+  },
+  underFilters: (sentence) => `${sentence} (지금 필터 기준)`,
+  nothing: "검색 결과가 없습니다",
   moreLikeThis: "비슷한 곳 찾기",
   atAddress: "이 주소의 사이트",
   undated: (n) => `날짜 없음 ${count(n, "")}`,

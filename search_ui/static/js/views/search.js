@@ -138,10 +138,11 @@ const tally = (text, found, state) => [h("h1", { class: "tally" }, text), readin
 
 /** How the search differs from what was typed, and the way to search that instead. */
 function readingNote({ reading, also = [] }, state) {
-  const told = reading.changes.map((change) => change.read);
-  const others = also.filter((word) => !told.includes(word));
+  const replaced = reading.changes.filter(({ kind }) => kind !== "meaning");
+  const searched = new Set([...also, ...reading.changes.map(({ read }) => read)]);
+  const others = [...searched].filter((word) => !replaced.some(({ read }) => read === word));
   const notes = [
-    ...reading.changes.map(({ kind, typed, read }) => t.changes[kind](typed, read)),
+    ...replaced.map(({ kind, typed, read }) => t.changes[kind](typed, read)),
     others.length > 0 && t.also(others.join(", ")),
     reading.notice && t.noEncoder,
   ].filter(Boolean);
