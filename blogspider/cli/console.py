@@ -97,9 +97,11 @@ def _read(upload: Upload, folder: str) -> tuple[str, Seeds]:
     path = Path(folder, re.sub(r"[^\w.-]", "_", upload.name[-60:]).lstrip(".") or "list")
     path.write_bytes(upload.content)
     try:
-        return str(path), read_seeds([str(path)])
+        seeds = read_seeds([str(path)])
     except BadInput as error:
         raise BadInput(str(error).replace(f"{folder}/", "")) from None
+    seeds.problems = [problem.replace(f"{folder}/", "") for problem in seeds.problems]
+    return str(path), seeds
 
 
 def _address(text: str) -> str:

@@ -32,6 +32,7 @@ class Upload(msgspec.Struct):
 class Addresses(Protocol):
     urls: list[str]
     sites: dict[str, str]  # A feed's blog, where the list names it.
+    problems: list[str]
 
 
 class Console(Protocol):

@@ -23,6 +23,8 @@ from search_ui.search import BlogResults, FoundPost, PostResults, Recommendation
 from search_ui.sites import Sites, find_site, known_sites
 from search_ui.topic_graph import TopicGraph, topic_graph
 
+PROBLEMS_SHOWN = 20
+
 _TAKES_A_LIST = {"requestBody": {"description": "OPML, CSV or text.", "content": {"*/*": {}}}}
 
 
@@ -32,6 +34,12 @@ class Topics(msgspec.Struct):
 
 class News(msgspec.Struct):
     posts: list[FoundPost]
+
+
+class ListRecommendations(Recommendations, kw_only=True):
+    """`problems` are the first of the list's entries that could not be used as they stand."""
+
+    problems: list[str]
 
 
 class Status(msgspec.Struct):
@@ -73,15 +81,15 @@ def add_routes(app: FastAPI, backend: Backend, console: Console, program: str, a
         """New posts on a topic from the blogs that fit it, two a blog at most."""
         return as_json(News(backend.searcher().news(given.search(size=given.size), given.days)))
 
-    @app.post("/api/recommend", responses=answers.of(Recommendations), openapi_extra=_TAKES_A_LIST)
+    @app.post("/api/recommend", responses=answers.of(ListRecommendations), openapi_extra=_TAKES_A_LIST)
     def recommend_blogs(
         given: Annotated[takes.Recommending, Query()], upload: Annotated[Upload, Depends(takes.upload)]
     ) -> Response:
         """Active blogs like those of a subscription list, which is not kept."""
         listed, searcher = console.read_list(upload), backend.searcher()
-        return as_json(
-            searcher.recommend(listed.urls, sites=listed.sites, size=given.size, language=given.language)
-        )
+        found = searcher.recommend(listed.urls, sites=listed.sites, size=given.size, language=given.language)
+        problems = listed.problems[:PROBLEMS_SHOWN]
+        return as_json(ListRecommendations(**msgspec.structs.asdict(found), problems=problems))
 
     @app.get("/api/suggest", responses=answers.of(Topics))
     def suggest_topics(given: Annotated[takes.Prefix, Query()]) -> Response:

@@ -1,5 +1,7 @@
 """Ticks, saved topics and recommendations."""
 
+import re
+
 from lxml import etree
 from playwright.sync_api import expect
 
@@ -61,3 +63,11 @@ def test_more_like_this_is_a_search_on_every_tab(visit):
     page.get_by_role("link", name="Posts", exact=True).click()
     expect(page.locator(".post .facts a").first).to_have_text("Purl")
     expect(page.locator("main")).not_to_contain_text("Skein")
+
+
+def test_lines_of_a_list_that_are_no_address_are_named(visit):
+    page = visit("?view=follow&tab=recommend")
+    upload = {"name": "mine.txt", "mimeType": "", "buffer": b"skein.example\nhtp:/purl.example\n"}
+    page.locator("#subscriptions").set_input_files(upload)
+    page.get_by_text("Parts of the list could not be used").click()
+    expect(page.get_by_text("htp:/purl.example")).to_have_text(re.compile(r"^mine\.txt"))

@@ -187,6 +187,7 @@ export default {
     `This collection has ${known.toLocaleString("en")} of your ${count(all, "blog")}.`,
   noRecommendations: "It has no active blog like them that you do not follow.",
   because: (names) => `Because you read ${list(names)}`,
+  listProblems: "Parts of the list could not be used",
   unknownBlogs: (n) => `${count(n, "blog")} of yours ${n === 1 ? "is" : "are"} not here yet`,
   addThem: "Add them",
   ownerAdds: "The owner can add them under Manage.",

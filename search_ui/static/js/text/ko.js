@@ -184,6 +184,7 @@ export default {
   listRead: (known, all) => `목록의 블로그 ${count(all, "곳")} 중 ${count(known, "곳")}이 수집되어 있습니다.`,
   noRecommendations: "아직 구독하지 않은, 비슷하면서 활동 중인 블로그가 없습니다.",
   because: (names) => `읽고 계신 블로그와 비슷함: ${names.join(", ")}`,
+  listProblems: "목록에 쓸 수 없는 항목이 있습니다",
   unknownBlogs: (n) => `아직 수집되지 않은 블로그 ${count(n, "곳")}`,
   addThem: "모두 추가",
   ownerAdds: "운영자가 ‘관리’에서 추가할 수 있습니다.",

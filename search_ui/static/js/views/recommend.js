@@ -23,7 +23,7 @@ export const recommendFrom = (file) =>
 export async function recommendations(signal) {
   const chooser = fileChooser("subscriptions", [h("strong", {}, t.dropOpml), t.dropOpmlHint], recommendFrom);
   if (!found) return chooser;
-  const { blogs, known, without_posts, unknown } = found;
+  const { blogs, known, without_posts, unknown, problems } = found;
   const urls = blogs.map((blog) => blog.url);
   const sites = await sitesAt(urls, signal);
   const row = (blog) =>
@@ -48,8 +48,9 @@ export async function recommendations(signal) {
       {},
       t.listRead(known, known + without_posts + unknown.length),
       " ",
-      !blogs.length && t.noRecommendations,
+      known > 0 && !blogs.length && t.noRecommendations,
     ),
+    problems.length > 0 && listProblems(problems),
     unknown.length > 0 && unknownBlogs(unknown),
     blogs.length > 0 && [
       h("h2", { class: "unseen" }, t.followTabs.recommend),
@@ -65,6 +66,14 @@ export async function recommendations(signal) {
 }
 
 const because = (blog) => t.because(blog.because.map(nameOf));
+
+const listProblems = (problems) =>
+  h(
+    "details",
+    { class: "quiet" },
+    h("summary", {}, t.listProblems),
+    problems.map((problem) => h("p", { lang: "en" }, problem)),
+  );
 
 function unknownBlogs(urls) {
   const add = async () => (await addBlogs(urls)) && go(href({ view: "manage" }));
