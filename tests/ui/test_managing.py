@@ -80,6 +80,7 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         upload = {"name": "목록.csv", "mimeType": "text/csv", "buffer": table.encode("cp949")}
         page.locator("#list").set_input_files(upload)
         finished("Add: low-gear.example, sutja.example")
+        expect(page.get_by_role("heading", level=1)).not_to_have_text("Start your collection")
 
         group("All blogs")
         page.get_by_label("Select all").check()
@@ -135,3 +136,12 @@ def test_a_collection_of_hidden_blogs_is_not_called_empty(visit, env, config, ba
         expect(page.get_by_role("button", name="Run it now")).to_have_count(0)
         page.get_by_role("link", name="See why").click()
         expect(page.locator(".site strong")).to_have_text(["Blocked."])
+
+
+def test_a_discovery_leads_to_its_blogs(visit):
+    job = {"id": 1, "command": "discover", "subjects": ["sourdough", "knitting"], "count": 2, "output": []}
+    page = visit(f"?view=manage#key={KEY}")
+    page.route("**/api/manage/jobs", lambda route: route.fulfill(json={"jobs": [job | {"state": "done"}]}))
+    page.reload()
+    page.get_by_role("link", name="See the blogs").click()
+    expect(page.locator(".tally")).to_contain_text("on “sourdough OR knitting”")

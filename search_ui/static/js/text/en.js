@@ -232,6 +232,7 @@ export default {
     stopped: "Stopped",
   },
   stop: "Stop",
+  seeBlogs: "See the blogs",
   close: "Close",
   sites: "Sites",
   groups: {

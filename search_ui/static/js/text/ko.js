@@ -228,6 +228,7 @@ export default {
     stopped: "중단됨",
   },
   stop: "중단",
+  seeBlogs: "블로그 보기",
   close: "닫기",
   sites: "사이트",
   groups: {

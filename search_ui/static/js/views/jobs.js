@@ -5,6 +5,7 @@ import { jobTitle } from "../changes.js";
 import { h, section } from "../dom.js";
 import { t } from "../i18n.js";
 import { askAsOwner } from "../owner.js";
+import { href } from "../state.js";
 import { orSayWhy } from "../toast.js";
 
 const CRAWLS = ["run", "discover"];
@@ -39,7 +40,10 @@ function jobRow(first) {
   const isCrawl = CRAWLS.includes(first.command);
   const summary = h("summary", {}, state, " ", h("bdi", {}, jobTitle(first)));
   const details = h("details", { open: isCrawl && !isOver(first) }, summary, output);
+  const topics = first.command === "discover" ? first.subjects : [];
+  const results = h("a", { class: "button", href: href({ q: topics.join(" OR ") }) }, t.seeBlogs);
   function show(job) {
+    results.hidden = !topics.length || ["waiting", "failed"].includes(job.state);
     if (job.state === "failed" && !state.classList.contains("alarm")) details.open = true;
     state.className = job.state === "failed" ? "badge alarm" : "badge";
     state.textContent = t.jobStates[job.state];
@@ -49,5 +53,5 @@ function jobRow(first) {
     output.textContent = text;
     output.scrollTop = output.scrollHeight;
   }
-  return { element: h("li", {}, details, button), show };
+  return { element: h("li", {}, details, results, button), show };
 }

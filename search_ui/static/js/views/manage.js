@@ -16,15 +16,20 @@ const DIRECTORY_LANGUAGES = ["ko", "en"];
 export async function manage(state, signal) {
   if (!isOwner()) return locked(state);
   const [jobs, groups] = [jobList(), await siteGroups(state, signal)];
-  const [title, advice] = groups.isEmpty ? t.firstSteps : [t.manage];
+  const lead = h("header", { class: "lead" });
+  const introduce = (isEmpty) => {
+    const [title, advice] = isEmpty ? t.firstSteps : [t.manage];
+    lead.replaceChildren(h("h1", { class: "title" }, title), advice ? h("p", {}, advice) : "");
+  };
+  introduce(groups.isEmpty);
   return {
     title: t.manage,
     update(changes) {
       jobs.update();
-      if (changes.length) groups.update();
+      if (changes.length) groups.update().then(introduce);
     },
     content: [
-      h("header", { class: "lead" }, h("h1", { class: "title" }, title), advice && h("p", {}, advice)),
+      lead,
       h(
         "div",
         { class: "stack" },
