@@ -44,11 +44,12 @@ class ProgressReporter:
     def spider_opened(self, spider: Spider) -> None:
         if isinstance(spider, VisitingSpider):
             self._spider, self._reporting = spider, asyncio.create_task(self._report(spider))
+            self._reporting.add_done_callback(lambda task: task.cancelled() or task.result())  # Logs a fault.
 
     def stop(self) -> None:
         if self._reporting:
             self._reporting.cancel()
-            if hasattr(self._spider.scheduler, "visits"):
+            if self._spider.queue_opened.is_set():
                 self._spider.storage.indices.add_nowait(
                     progress.ending(str(self._spider.options.share.number))
                 )
@@ -57,8 +58,7 @@ class ProgressReporter:
 
     async def _report(self, spider: VisitingSpider) -> None:
         """One line that is redrawn on a terminal, and a line now and then in a log."""
-        while not hasattr(spider.scheduler, "visits"):
-            await asyncio.sleep(0.05)
+        await spider.queue_opened.wait()
         logged = time.monotonic()
         while True:
             now = self._measure(spider)

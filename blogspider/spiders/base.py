@@ -54,6 +54,7 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
         super().__init__()
         self.completed = False
         self.turns: dict[str, Turn] = {}
+        self.queue_opened = asyncio.Event()
         self._worker = worker
         # Scrapyd passes arguments of its own, such as _job.
         self._limits = {name: value for name, value in limits.items() if not name.startswith("_")}
@@ -158,6 +159,7 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
         """Returns what an earlier process left of the run."""
         resumed = await self.scheduler.resume(run, self.options)
         self.queue = self.scheduler.visits
+        self.queue_opened.set()
         return resumed
 
     async def _open(self) -> None:
