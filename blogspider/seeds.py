@@ -128,6 +128,8 @@ def _read_list(text: str, path: str, seeds: Seeds) -> None:
     if len(text) > FILE_LIMIT:
         raise BadInput(f"{path} is too large for a seed list: the limit is {FILE_LIMIT:,} characters.")
     if re.search(r"<(opml|outline)\b", text, re.I):
+        if re.search(r"<opml\b", text, re.I) and not re.search(r"</(opml|body)\b", text, re.I):
+            seeds.problems.append(f"{printable(path)} breaks off before its end, so blogs may be missing.")
         _add_subscriptions(_outlines(text), path, seeds)
     elif _YAML_ENTRY.search(text):
         _add_subscriptions(_yaml_entries(text, path), path, seeds)

@@ -249,7 +249,6 @@ class Route:
                 await storage.pages.save(same)
         checked = replace(state.checked(datetime.now(UTC), known.contents), problem=state.problem)
         await storage.indices.add(blogs.saving(checked))
-        self._visit.posts = known.contents.post_count
         self._outcome = Outcome("unchanged", state.url, known.contents.post_count)
 
     async def _tell_outer_blogs(self, key: str) -> None:

@@ -48,16 +48,16 @@ class FeedsSpider(VisitingSpider):
 
     def _visits_due(self, store: Store) -> list[Visit]:
         query = blogs.FOLLOWED if ANSWERS[self._all] else blogs.due(self.options.started)
-        states = (state for state, _ in blogs.scan_blogs(store, query) if self.options.share.owns(state.url))
-        visits = [(self._visit_to(state), state) for state in states]
+        ours = (blog for blog in blogs.scan_blogs(store, query) if self.options.share.owns(blog.state.url))
+        visits = [(self._visit_to(state, contents.post_count), state) for state, contents in ours]
         start_at_sources(store, visits)
         return [visit for visit, _ in visits]
 
-    def _visit_to(self, state: BlogState) -> Visit:
+    def _visit_to(self, state: BlogState, posts: int) -> Visit:
         visit, now = visit_to(state), parse_iso(self.options.started)
         in_full = state.needs_full_check(now) or self.max_posts not in (None, state.max_posts)
         visit.since, visit.pages_since = iso(now), iso(now - schedule.FULL_CHECK_EVERY) if in_full else ""
         visit.max_posts, visit.requests_left = self.max_posts or state.max_posts, 2
-        visit.is_refresh = True
+        visit.is_refresh, visit.posts = True, posts
         visit.is_settled = state.state is State.DONE and not (state.pages_due or in_full)
         return visit

@@ -117,7 +117,8 @@ class Meaning:
     def says_nothing(self) -> bool:
         """Text that holds no term, or only exclusions. It matches nothing, while `site:` alone matches."""
         query = self.query
-        has_text = bool(query.name or (query.without and not query.sites))
+        is_limited = query.sites or query.not_sites or query.language or query.since or query.until
+        has_text = bool(query.name or (query.without and not query.sites) or (query.text and not is_limited))
         return has_text and not self.subjects and not query.likes
 
     @property

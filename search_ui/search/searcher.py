@@ -116,15 +116,16 @@ class Searcher:
         return [blog.key for blog in self.cards(replace(search, page=1, size=MAX_DEPTH), meaning)]
 
     def suggest(self, prefix: str, size: int = 8) -> list[Topic]:
-        return self._counted(browsing.suggest(self._store, prefix, size))
+        topics = self._counted(browsing.suggest(self._store, prefix, size), Search(""))
+        return sorted(topics, key=lambda topic: not topic.blogs)
 
     def main_topics(self, language: str | None = None, size: int = 30) -> list[Topic]:
-        return self._counted(
-            browsing.main_topics(self._store, language and read_language(language), size), language
-        )
+        offered = browsing.main_topics(self._store, language and read_language(language), size)
+        topics = self._counted(offered, Search("", language=language))
+        return [topic for topic in topics if topic.blogs] or topics
 
     def related(self, q: str, size: int = 8) -> list[Topic]:
-        return self._counted(browsing.related(self._store, self.read(Search(q)), size))
+        return self._counted(browsing.related(self._store, self.read(Search(q)), size), Search(""))
 
     def topics_of(self, keys: Sequence[str], size: int = 30) -> dict[str, list[BlogTopic]]:
         return browsing.topics_of(self._store, keys, size)
@@ -156,30 +157,33 @@ class Searcher:
         return [FoundBlog(**asdict(blog.card), fit=ranked.fit[blog.card.key]) for blog in ranked.blogs]
 
     def _counted(
-        self, topics: Sequence[Topic], language: str | None = None, lexicon: Lexicon | None = None
+        self, topics: Sequence[Topic], limits: Search, lexicon: Lexicon | None = None
     ) -> list[Topic]:
-        """With the number of blogs that a search for each one opens."""
+        """With the number of blogs that a search for each one opens, within those limits."""
         lexicon = lexicon or Lexicon(self._store)
         lexicon.fetch(terms_to_fetch(topic.label for topic in topics))
-        meanings = [self._read(Search(topic.label, language=language), lexicon) for topic in topics]
+        meanings = [self._read(replace(limits, q=topic.label), lexicon) for topic in topics]
         counts = blogs.count_fits(self._store, meanings)
         return [Topic(topic.label, count, topic.posts) for topic, count in zip(topics, counts, strict=True)]
 
     def _near(self, meaning: Meaning, lexicon: Lexicon) -> list[Topic]:
         """Topics that some blog fits: the query's words and those close in meaning, or else related ones."""
-        language, other_words = meaning.query.language, OtherWords(lexicon, self._model)
+        query, other_words = meaning.query, OtherWords(lexicon, self._model)
         learned = [
             topic
             for subject in meaning.subjects
             for topic in (
                 *(word.learned for word in subject.words if word.learned and len(subject.words) > 1),
-                *other_words.near(subject, language, NEAR_TOPICS + 1),
+                *other_words.near(subject, query.language, NEAR_TOPICS + 1),
             )
         ]
         topics = [Topic(topic.label, topic.blogs, topic.posts) for topic in learned]
         topics = topics or browsing.related(self._store, meaning, NEAR_TOPICS)
         distinct = list({topic.label: topic for topic in topics}.values())
-        return [topic for topic in self._counted(distinct, language, lexicon) if topic.blogs][:NEAR_TOPICS]
+        limits = Search(
+            "", language=query.language, since=query.since, until=query.until, active=query.active
+        )
+        return [topic for topic in self._counted(distinct, limits, lexicon) if topic.blogs][:NEAR_TOPICS]
 
 
 def _with_query(search: Search) -> Search:

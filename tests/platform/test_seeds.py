@@ -90,6 +90,12 @@ def test_a_bad_line_is_reported_by_number_and_the_rest_go_on(read):
     ]
 
 
+def test_opml_that_breaks_off_says_so(read):
+    seeds = read('<opml><body><outline xmlUrl="http://a.example/feed"/><outline text="B" xmlU')
+    assert seeds.urls == ["http://a.example/feed"]
+    assert seeds.problems == ["list.txt breaks off before its end, so blogs may be missing."]
+
+
 def test_opml_that_is_not_well_formed_loads_whole(read):
     seeds = read(
         """<?xml version="1.0"?><opml><body><outline text="Folder">

@@ -139,6 +139,17 @@ def test_with_no_fit_the_topics_that_have_one_are_offered(searcher):
     assert [(topic.label, topic.blogs) for topic in results.near] == [("sourdough", 3)]
 
 
+def test_no_topic_is_offered_that_has_no_fit_within_the_period(searcher):
+    results = searcher.blogs(Search("sourdough since:9999"))
+    assert (results.fits, results.near) == (0, [])
+    assert all(topic.blogs for topic in searcher.main_topics())
+
+
+@pytest.mark.parametrize("q", ["OR", "OR OR", "as:typed"])
+def test_operators_that_limit_nothing_list_nothing(searcher, q):
+    assert searcher.blogs(Search(q)).total == 0
+
+
 def test_a_suggestion_counts_the_blogs_that_it_opens(searcher):
     topics = [*searcher.suggest("sour"), *searcher.main_topics(), *searcher.related("flour")]
     assert ("sourdough", 3) in [(topic.label, topic.blogs) for topic in topics]

@@ -82,7 +82,7 @@ def recall_known(store: Store, visits: Sequence[Visit]) -> None:
             or addresses.is_plainly_private(endpoint.rpartition(":")[0])
         ]
         if (blog := known.get(url_key(visit.url))) and blog.state.page_count:
-            visit.private = list(blog.state.private)
+            visit.private, visit.posts = list(blog.state.private), blog.contents.post_count
             if origin_of(visit.url) == origin_of(blog.state.url):
                 visit.home, visit.first = blog.state.url, Step(blog.state.url)
                 visit.turn = int(not blog.state.partly_read or blog.contents.post_count > 0)
