@@ -35,7 +35,6 @@ defined('ABSPATH') or define('ABSPATH', __DIR__ . '/'); require ABSPATH . 'wp-se
 INSTALLATION = """<?php
 define('WP_INSTALLING', true);
 function wp_new_blog_notification() {}
-function wp_install_maybe_enable_pretty_permalinks() {}
 require 'wp-load.php'; require 'wp-admin/includes/upgrade.php';
 wp_install('Generated notes', 'admin', 'admin@blog.example', true);
 wp_delete_post(1, true); wp_defer_term_counting(true);
