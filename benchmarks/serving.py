@@ -43,7 +43,9 @@ def main() -> None:
     parser.add_argument("--queries", type=int, default=1000, help="default 1000")
     args = parser.parse_args()
     tags = {"tags": {"terms": {"field": "tags", "size": 2 * (WARM_UP + args.queries)}}}
-    reply = open_store(Config.from_env(), write=False).search("posts", {"size": 0, "aggs": tags})
+    store = open_store(Config.from_env(), write=False)
+    reply = store.search("posts", {"size": 0, "aggs": tags})
+    store.request("POST", f"/{store.name('*')}/_cache/clear")  # Or a second run would repeat the first.
     queries = list(dict.fromkeys(tag["key"].lower() for tag in reply["aggregations"]["tags"]["buckets"]))
     timed, warming = queries[: args.queries], queries[args.queries :][:WARM_UP]
     command = [*BLOGSPIDER, "serve", "--port", "0"]
