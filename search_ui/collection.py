@@ -3,12 +3,10 @@
 import msgspec
 
 from blogspider.errors import NothingIndexed
-from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.lookup import HAS_POSTS, SHOWN
 from blogspider.index.store import Store
 
 LANGUAGES = 20
-
-_SHOWN = {"bool": {"filter": HAS_POSTS, "must_not": {"term": {"hidden": True}}}}
 
 
 class Language(msgspec.Struct):
@@ -25,7 +23,7 @@ class Collection(msgspec.Struct):
 
 
 def is_all_hidden(store: Store) -> bool:
-    return not store.count("blogs", _SHOWN) and store.count("blogs", HAS_POSTS) > 0
+    return not store.count("blogs", SHOWN) and store.count("blogs", HAS_POSTS) > 0
 
 
 def collection(store: Store) -> Collection:
@@ -33,7 +31,7 @@ def collection(store: Store) -> Collection:
         "posts": {"sum": {"field": "post_count"}},
         "languages": {"terms": {"field": "language", "size": LANGUAGES}},
     }
-    reply = store.search("blogs", {"size": 0, "track_total_hits": True, "query": _SHOWN, "aggs": totals})
+    reply = store.search("blogs", {"size": 0, "track_total_hits": True, "query": SHOWN, "aggs": totals})
     if not (blogs := reply["hits"]["total"]["value"]):
         raise NothingIndexed
     found = reply["aggregations"]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.index.documents import POST_FIELDS
-from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.lookup import HAS_POSTS, SHOWN
 from blogspider.index.store import Store
 from blogspider.model.clock import parse_iso
 from blogspider.model.records import Json
@@ -40,8 +40,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
     if args.what in _ROWS:
         _write_lines(_ROWS[args.what](store))
     else:
-        shown = {"bool": {"filter": HAS_POSTS, "must_not": {"term": {"hidden": True}}}}
-        hits = store.scan("blogs", shown, ["url", "title", "feed_url"], sort=["key"])
+        hits = store.scan("blogs", SHOWN, ["url", "title", "feed_url"], sort=["key"])
         sys.stdout.buffer.write(opml("blogspider", (hit["_source"] for hit in hits)))
 
 
