@@ -3,12 +3,12 @@
 import mmap
 import zlib
 from collections.abc import Iterator
+from io import DEFAULT_BUFFER_SIZE, SEEK_CUR, BufferedReader, RawIOBase
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, NamedTuple
 
-from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
-from warcio.recordloader import ArcWarcRecord
+from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from blogspider.errors import BadInput, OtherIndexVersion
@@ -19,12 +19,14 @@ from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, Note, NoteKi
 MAX_BODY_BYTES = 64 * 1024 * 1024
 GZIP_MAGIC = b"\x1f\x8b\x08"
 RECORD_MAGIC = b"WARC/1."
+_LOADER = ArcWarcRecordLoader(verify_http=False)
 # warcio lets all of these through when a record is cut off or garbled.
 _DAMAGE = (
     ArchiveLoadFailed,
     StatusAndHeadersParserException,
     zlib.error,
     AttributeError,
+    EOFError,
     TypeError,
     ValueError,
 )
@@ -52,40 +54,84 @@ def records(path: Path) -> Iterator[Record | None]:
         if not magic.startswith(content[: len(magic)]):
             raise BadInput(f"{path} is not a WARC file.")
         start = 0
-        while start >= 0:
-            file.seek(start)
-            iterator = ArchiveIterator(file)
+        while 0 <= start < len(content):
             try:
-                for raw in iterator:
-                    record = _read(raw, start)
-                    start = iterator.get_record_offset() + iterator.get_record_length()
-                    if record:
-                        yield record._replace(offset=iterator.get_record_offset(), end=start)
-                if len(content) - start <= len(b"\r\n\r\n"):
-                    return
-            except _DAMAGE as error:
-                if "non-chunked gzip" in str(error):
-                    raise BadInput(f"{path} is gzipped as a whole. Unpack it with gunzip first.") from None
-            yield None
-            start = content.find(magic, start + 1)
+                record = _record_at(file, start)
+            except _DAMAGE:
+                yield None
+                start = content.find(magic, start + 1)
+            else:
+                start = file.tell()
+                if record:
+                    yield record._replace(end=start)
 
 
-def answer_at(file: BinaryIO, offset: int) -> Fetched:
-    file.seek(offset)
-    record = _read(next(ArchiveIterator(file)), offset)
+def answer_at(file: BufferedReader, offset: int) -> Fetched:
+    record = _record_at(file, offset)
     assert record and record.answer
     return record.answer
 
 
+def _record_at(file: BufferedReader, offset: int) -> Record | None:
+    """Leaves the file where the next record starts.
+
+    warcio's iterator ignores gzip's checksum: it reads on past a torn record's end, and can loop for ever.
+    """
+    file.seek(offset)
+    is_packed = file.peek(1)[:1] == GZIP_MAGIC[:1]
+    stream = BufferedReader(_GzipMember(file)) if is_packed else file
+    raw = _LOADER.parse_record_stream(stream, known_format="warc", check_digests=not is_packed)
+    record = _read(raw, offset)
+    while stream.peek(1)[:1] in (b"\r", b"\n"):
+        stream.read(1)
+    after = stream.read(len(RECORD_MAGIC))
+    if not is_packed:
+        if not (raw.digest_checker.passed or RECORD_MAGIC.startswith(after)):  # Tools differ on digests.
+            raise ValueError("The record does not end where it says.")
+        file.seek(-len(after), SEEK_CUR)
+    elif after == RECORD_MAGIC:
+        raise BadInput(f"{file.name} is gzipped as a whole. Unpack it with gunzip first.")
+    else:
+        _skip(stream)
+    return record
+
+
+class _GzipMember(RawIOBase):
+    """One member of a gzip file, whose checksum is tested at its end. `gzip` would read on into the next."""
+
+    def __init__(self, file: BufferedReader) -> None:
+        self._file = file
+        self._zlib = zlib.decompressobj(wbits=16 + zlib.MAX_WBITS)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = b""
+        while not data and not self._zlib.eof:
+            if not (packed := self._zlib.unconsumed_tail or self._file.read(DEFAULT_BUFFER_SIZE)):
+                raise EOFError("The gzip member is cut off.")
+            data = self._zlib.decompress(packed, len(buffer))
+            self._file.seek(-len(self._zlib.unused_data), SEEK_CUR)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def _skip(stream: BufferedReader) -> None:
+    while stream.read(1 << 20):
+        pass
+
+
 def _read(raw: ArcWarcRecord, offset: int) -> Record | None:
     fields = raw.rec_headers
+    if sum(name.lower() in ("warc-type", "warc-date") for name, _ in fields.headers) > 2:
+        raise ValueError("The header runs into the next record's.")
     if (version := int(fields.get_header(FORMAT_FIELD, FORMAT))) > FORMAT:
         raise OtherIndexVersion("This archive was written by a newer blogspider. Upgrade to read it.")
     date = iso(parse_iso(fields.get_header("WARC-Date")))
     is_answer = raw.rec_type == "response" and raw.http_headers
     body = raw.content_stream().read(MAX_BODY_BYTES + 1) if is_answer else b""
-    while raw.raw_stream.read(1 << 20):
-        pass
+    _skip(raw.raw_stream)
     if raw.raw_stream.limit:
         raise ValueError("The record is shorter than it says.")
     home = fields.get_header(BLOG_FIELD)

@@ -56,7 +56,6 @@ def rewrite(path: Path, edit: Edit) -> int:
 def _cuts(path: Path, edit: Edit) -> Iterator[tuple[int, int, bytes]]:
     """Where each starts and ends, and what comes in its place."""
     is_packed = path.suffix == ".gz"
-    between = 0 if is_packed else len(b"\r\n\r\n")
     sound_until, is_damaged = 0, False
     for record in records(path):
         if record is None:
@@ -64,7 +63,7 @@ def _cuts(path: Path, edit: Edit) -> Iterator[tuple[int, int, bytes]]:
             continue
         if is_damaged:
             yield sound_until, record.offset, b""
-        sound_until, is_damaged = record.end + between, False
+        sound_until, is_damaged = record.end, False
         if isinstance(verdict := edit(record), Fetched):
             replacement = response_record(record.home or verdict.url, verdict)
             yield record.offset, sound_until, packed(replacement) if is_packed else replacement

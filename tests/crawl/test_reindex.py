@@ -2,24 +2,25 @@
 
 import gzip
 import json
+import random
 import shutil
 import subprocess
 import uuid
 from collections import Counter
 from functools import partial
+from unittest import mock
 from urllib.parse import quote, unquote
 
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from warcio.archiveiterator import ArchiveIterator
 
 from blogspider import repository
+from blogspider.errors import BadInput
 from blogspider.index import schema
 from blogspider.model.records import Fetched
 from blogspider.repository.reader import answer_at, archives, records
-from blogspider.repository.writer import RepositoryWriter
-from tests.crawl.sites import Site, blog_document, crawl, exported, post_urls, refresh
+from blogspider.repository.writer import packed, response_record
+from tests.crawl.sites import Site, blog_document, crawl, exported, post_urls, prose, refresh
 from tests.support.web import Answer
 
 
@@ -131,29 +132,34 @@ def test_a_file_that_is_no_archive_is_refused(cli, tmp_path, content):
     assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.lists(st.binary(max_size=3000), min_size=2, max_size=6), st.data())
-def test_every_whole_record_survives_damage_to_another(tmp_path, bodies, data):
-    folder = tmp_path / uuid.uuid4().hex
-    writer = RepositoryWriter(folder)
+@pytest.mark.parametrize("pack", [packed, bytes], ids=["gzip", "plain"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_record_that_is_torn_anywhere_costs_only_itself(tmp_path, pack, seed):
+    dice = random.Random(seed)
+    bodies = [
+        dice.choice([dice.randbytes(size), prose(seed, size // 6).encode()]) for size in (600, 0, 60, 2000)
+    ]
+    dice.shuffle(bodies)
     answers = [
         Fetched(f"http://a.example/{n}", 200, {"etag": '"x"'}, body, "2024-01-01T00:00:00.000+00:00")
         for n, body in enumerate(bodies)
     ]
-    for answer in answers:
-        writer.add("http://a.example/", answer)
-    (path,) = archives(folder)
-    content = path.read_bytes()
-    bounds = [record.offset for record in records(path)] + [len(content)]
-    torn = data.draw(st.integers(0, len(bodies) - 1))
-    cut = bounds[torn] + data.draw(st.integers(0, 5000)) % (bounds[torn + 1] - bounds[torn])
-    path.write_bytes(content[:cut] + content[bounds[torn + 1] :])
-    with path.open("rb") as file:
-        read = [answer_at(file, record.offset) for record in records(path) if record]
-    found = {answer.url: answer.body for answer in read}
-    whole = {answer.url: answer.body for answer in answers}
-    assert found.items() <= whole.items()
-    assert whole.keys() - found.keys() <= {answers[torn].url}
+    with mock.patch("uuid.uuid4", lambda: uuid.UUID(int=dice.getrandbits(128))):
+        parts = [pack(response_record("http://a.example/", answer)) for answer in answers]
+    whole, torn, path = {answer.url: answer.body for answer in answers}, seed, tmp_path / "torn.warc"
+    for cut in range(0 if torn else len("WARC/1."), len(parts[torn])):
+        path.write_bytes(b"".join([*parts[:torn], parts[torn][:cut], *parts[torn + 1 :]]))
+        with path.open("rb") as file:
+            found = {r.answer.url: answer_at(file, r.offset).body for r in records(path) if r}
+        assert found.items() <= whole.items(), cut
+        assert whole.keys() - found.keys() <= {answers[torn].url}, cut
+
+
+def test_an_archive_that_is_gzipped_as_a_whole_is_refused(tmp_path):
+    answer = Fetched("http://a.example/", 200, {}, b"words", "2024-01-01T00:00:00.000+00:00")
+    (path := tmp_path / "whole.warc.gz").write_bytes(packed(response_record(answer.url, answer) * 2))
+    with pytest.raises(BadInput, match="gunzip"):
+        list(records(path))
 
 
 def test_a_restore_from_the_repository_alone_keeps_seeds_apart_from_other_sites(cli, web, store):
