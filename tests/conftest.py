@@ -32,6 +32,7 @@ for name in list(os.environ):
     if name.startswith(("ELASTICSEARCH_", "BLOGSPIDER_", "SCRAPY_")) and "_TEST_" not in name:
         del os.environ[name]
 os.environ["BLOGSPIDER_MODEL"] = "none"  # No test downloads the encoder unless it asks for it.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of thousands of processes compiles the source anew.
 
 
 @pytest.fixture(scope="session", autouse=True)
