@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from io import DEFAULT_BUFFER_SIZE, SEEK_CUR, BufferedReader, RawIOBase
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
@@ -117,7 +117,7 @@ class _GzipMember(RawIOBase):
         return len(data)
 
 
-def _skip(stream: BufferedReader) -> None:
+def _skip(stream: BinaryIO) -> None:
     while stream.read(1 << 20):
         pass
 
