@@ -1,7 +1,7 @@
 """Load the API with many clients, none of which repeats another's query.
 
-It uses the collection that your settings name, and its commonest tags as the queries. The server's CPU time
-for a query is given too, since other work on the machine disturbs that least.
+It uses the collection that your settings name, and its commonest tags as the queries. The CPU time for a
+query is given too, since other work on the machine disturbs that least.
 """
 
 import asyncio
@@ -14,7 +14,7 @@ from statistics import median
 import aiohttp
 import psutil
 
-from benchmarks.measure import BLOGSPIDER, parser_for
+from benchmarks.measure import BLOGSPIDER, engine_cpu_seconds, parser_for
 from blogspider.config import Config
 from blogspider.engine import open_store
 
@@ -54,13 +54,17 @@ def main() -> None:
             assert server.stdout
             url, process = server.stdout.readline().split()[2], psutil.Process(server.pid)
             asyncio.run(load(url, warming, args.clients))
+            engine = engine_cpu_seconds(store)
             start, used = time.perf_counter(), sum(process.cpu_times()[:2])
             seconds = asyncio.run(load(url, timed, args.clients))
             rate, used = len(timed) / (time.perf_counter() - start), sum(process.cpu_times()[:2]) - used
+            engine = engine_cpu_seconds(store) - engine
         finally:
             server.terminate()
     print(f"{args.clients} clients: {rate:.0f} queries a second, median {median(seconds):.2f} s")
-    print(f"The server's CPU time: {1000 * used / len(timed):.1f} ms a query")
+    print(
+        f"CPU a query: server {1000 * used / len(timed):.1f} ms, engine {1000 * engine / len(timed):.1f} ms"
+    )
 
 
 if __name__ == "__main__":

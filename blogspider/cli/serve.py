@@ -1,6 +1,7 @@
 """`blogspider serve [--refresh] [--port P] [--host H] [--allow-host NAME] [--open [QUERY]]`"""
 
 import argparse
+import gc
 import os
 import re
 import signal
@@ -28,6 +29,7 @@ from search_ui.errors import EngineStopped
 from search_ui.search import Search, Searcher
 
 ENGINE_SECONDS = 15  # How long a web request waits for an engine that hangs.
+OBJECTS_A_COLLECTION = 100_000  # A search makes thousands, and frees them without the garbage collector.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -77,6 +79,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
         print(f"Serving on {url} (Ctrl-C stops it)\n{secret}\n", end="", flush=True)
         if args.open is not None:
             _open_in_browser(url, args.open, owner.ticket())
+        gc.freeze()
+        gc.set_threshold(OBJECTS_A_COLLECTION)
         server.run([listener])
 
 

@@ -55,21 +55,25 @@ class Store:
                 time.sleep(pause)
                 pause = min(pause * 2, 3)
 
-    def search(self, index: str, body: Json, **params: str) -> Json:
-        reply: Json = self.request("POST", f"/{self.name(index)}/_search", body, **_WHOLE, **params)
+    def search(self, index: str, body: Json) -> Json:
+        reply: Json = self.request("POST", f"/{self.name(index)}/_search", body, **_WHOLE)
         return reply
 
     def search_many(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
         """Several searches in one round trip."""
         if not searches:
             return []
-        lines = [line for index, body in searches for line in ({"index": self.name(index)}, body)]
-        replies: list[Json] = self.request("POST", "/_msearch", _ENCODER.encode_lines(lines))["responses"]
+        replies = self._replies_to(searches)
         for reply in replies:
             if "error" in reply:
                 with _indices_needed():
                     raise engine_error(reply["status"], reply["error"])
             require_whole(reply)
+        return replies
+
+    def _replies_to(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
+        lines = [line for index, body in searches for line in ({"index": self.name(index)}, body)]
+        replies: list[Json] = self.request("POST", "/_msearch", _ENCODER.encode_lines(lines))["responses"]
         return replies
 
     def count(self, index: str, query: Json | None = None) -> int:

@@ -9,6 +9,7 @@ from blogspider.index.bulk import Action, doc_id, put
 from blogspider.index.store import Store
 from blogspider.model.learned import MainTopic
 from blogspider.model.records import Json
+from blogspider.model.shown import ShownBlog
 from blogspider.text.analysis import squeezed, terms
 from rank_jobs.topics import formulas
 from rank_jobs.topics import parameters as p
@@ -44,7 +45,8 @@ class _Scorer:
         for blog, posts, own in zip(partition.blogs, sizes, totals.by_blog(len(sizes)), strict=True):
             facts = msgspec.structs.asdict(blog) | {"inputs": blog.digest(self._statistics.edition)}
             del facts["revision"]
-            yield put("topics", doc_id(blog.key), facts | self._scores(blog, posts, own))
+            document = facts | self._scores(blog, posts, own)
+            yield put("topics", doc_id(blog.key), document | {"shown": ShownBlog.of(document).pack()})
 
     def character_sum(self) -> dict[str, float]:
         used = np.flatnonzero(self._characters)

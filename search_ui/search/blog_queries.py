@@ -109,8 +109,12 @@ def by_name(meaning: Meaning, evidence: Evidence) -> Json:
     if query.limits_posts or not squeezed(query.name):
         return any_of([])
     named = constant({"term": {"names": squeezed(query.name)}}, PARAMETERS.contested_name_score)
-    partly = [] if query.has_phrases else [constant(called(query), PARAMETERS.floor)]
-    return any_of([leading_name(meaning, evidence), named, *partly])
+    return any_of([leading_name(meaning, evidence), named, partly_named(query)])
+
+
+def partly_named(query: Query) -> Json:
+    is_name = squeezed(query.name) and not (query.limits_posts or query.has_phrases)
+    return constant(called(query), PARAMETERS.floor) if is_name else any_of([])
 
 
 def called(query: Query) -> Json:

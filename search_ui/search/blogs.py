@@ -1,6 +1,6 @@
 """The search for blogs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from blogspider.errors import NothingIndexed
@@ -11,7 +11,7 @@ from blogspider.model.records import Json
 from search_ui.search import blog_queries, cards, evidence, posts
 from search_ui.search.cards import Found
 from search_ui.search.evidence import Evidence
-from search_ui.search.fit import fit_of, fitting
+from search_ui.search.fit import fit_of, fitting, marking_fits
 from search_ui.search.meaning import Meaning
 from search_ui.search.results import MAX_DEPTH, Fit, Search
 
@@ -33,12 +33,13 @@ def rank(store: Store, meaning: Meaning, search: Search) -> Ranked:
     is_site_list = not meaning.subjects and not meaning.asks_for_similar
     by_interest = ranker == "interest" and not meaning.is_conditional and not is_site_list
     depth = end if by_interest else MAX_DEPTH
-    searches = [_listing(fitting(meaning, worth), depth)]
-    if ranker != "bm25" and (search.mentions or not by_interest):
-        scoring = blog_queries.by_trank if ranker == "trank" else blog_queries.by_interest
-        searches.append(_listing(scoring(meaning, worth), depth))
-    lists = [_listed(reply) for reply in store.search_many(searches)]
-    fits, listed = lists[0], _by_best_post(store, meaning) if ranker == "bm25" else lists[-1]
+    if ranker == "bm25":
+        listed = _by_best_post(store, meaning)
+    elif ranker == "trank":
+        listed = _list(store, blog_queries.by_trank(meaning, worth), depth)
+    else:
+        listed = _list(store, marking_fits(blog_queries.by_interest(meaning, worth), meaning, worth), depth)
+    fits = (by_interest and _fits_among(listed, meaning)) or _list(store, fitting(meaning, worth), depth)
     interest = {blog.card.key: blog.card.score for blog in fits.blogs}
     fitted = fits.blogs if by_interest else [blog for blog in listed.blogs if blog.card.key in interest]
     mentions = [blog for blog in listed.blogs if blog.card.key not in interest]
@@ -72,21 +73,24 @@ def progress_or_ranked(store: Store) -> Progress | None:
 class _Listed(NamedTuple):
     total: int
     blogs: list[Found]
+    may_fit: Set[str] = frozenset()  # The keys of those that `marking_fits` marked.
 
 
-def _listing(query: Json, size: int) -> tuple[str, Json]:
-    return "topics", {
-        "query": query,
-        "sort": cards.BEST_FIRST,
-        "size": size,
-        "track_total_hits": True,
-        **cards.FETCH,
-    }
+def _list(store: Store, query: Json, size: int) -> _Listed:
+    body = {"query": query, "sort": cards.BEST_FIRST, "size": size, "track_total_hits": True, **cards.FETCH}
+    reply = store.search("topics", body)["hits"]
+    blogs = [cards.found(hit, hit["_score"]) for hit in reply["hits"]]
+    marked = (blog for blog, hit in zip(blogs, reply["hits"], strict=True) if hit.get("matched_queries"))
+    return _Listed(reply["total"]["value"], blogs, {blog.card.key for blog in marked})
 
 
-def _listed(reply: Json) -> _Listed:
-    hits = reply["hits"]
-    return _Listed(hits["total"]["value"], [cards.found(hit, hit["_score"]) for hit in hits["hits"]])
+def _fits_among(listed: _Listed, meaning: Meaning) -> _Listed | None:
+    """All the fits, which spares a second search. None if more may follow, or if a name adds to a score."""
+    high = [blog for blog in listed.blogs if fit_of(meaning, blog.card.score) != "mention"]
+    if len(high) == len(listed.blogs) < listed.total or any(blog.is_named(meaning.query) for blog in high):
+        return None
+    fits = [blog for blog in high if blog.card.key in listed.may_fit]
+    return _Listed(len(fits), fits)
 
 
 def _by_best_post(store: Store, meaning: Meaning) -> _Listed:
@@ -100,7 +104,7 @@ def _by_best_post(store: Store, meaning: Meaning) -> _Listed:
     }
     reply = store.search("posts", body)
     scores = {hit["fields"]["blog"][0]: hit["_score"] for hit in reply["hits"]["hits"]}
-    wanted = {"query": blog_queries.among(scores), "size": len(scores), **cards.FETCH}
-    hits = {hit["fields"]["key"][0]: hit for hit in store.search("topics", wanted)["hits"]["hits"]}
+    wanted = {"query": blog_queries.among(scores), "sort": ["key"], "size": len(scores), **cards.FETCH}
+    hits = {hit["sort"][0]: hit for hit in store.search("topics", wanted)["hits"]["hits"]}
     blogs = [cards.found(hits[key], score) for key, score in scores.items() if key in hits]
     return _Listed(reply["aggregations"]["blogs"]["value"], blogs)

@@ -1,19 +1,16 @@
 """A blog's facts, read from a hit in the `topics` index."""
 
+from datetime import UTC
 from typing import NamedTuple
 
+from blogspider.model.clock import parse_iso
 from blogspider.model.records import Json
+from blogspider.model.shown import ShownBlog
+from blogspider.text.analysis import squeezed
 from search_ui.search.results import BlogCard
+from search_ui.search.syntax import Query
 
-# Doc values, since loading stored fields would take longer than the search.
-FETCH: Json = {
-    "stored_fields": "_none_",
-    "docvalue_fields": [
-        *("key", "url", "title", "description", "feed_url", "language", "post_count", "partly_read"),
-        *("cited_by", "names", "weight"),
-        {"field": "last_post", "format": "strict_date_time_no_millis"},
-    ],
-}
+FETCH: Json = {"stored_fields": "_none_", "docvalue_fields": ["shown"]}
 BEST_FIRST = [{"_score": "desc"}, {"key": "asc"}]
 
 
@@ -23,19 +20,22 @@ class Found(NamedTuple):
     names: list[str]
     weight: float
 
+    def is_named(self, query: Query) -> bool:
+        return squeezed(query.name) in self.names or self.card.key == query.address
+
 
 def found(hit: Json, score: float) -> Found:
-    facts = {field: values[0] for field, values in hit["fields"].items()}
+    blog = ShownBlog.unpack(hit["fields"]["shown"][0])
     card = BlogCard(
-        key=facts["key"],
-        url=facts["url"],
-        title=facts["title"],
-        description=facts["description"],
-        feed_url=facts.get("feed_url"),
-        language=facts.get("language"),
-        post_count=facts["post_count"],
-        last_post=facts.get("last_post"),
-        partly_read=facts["partly_read"],
+        key=blog.key,
+        url=blog.url,
+        title=blog.title,
+        description=blog.description,
+        feed_url=blog.feed_url,
+        language=blog.language,
+        post_count=blog.post_count,
+        last_post=blog.last_post and f"{parse_iso(blog.last_post).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        partly_read=blog.partly_read,
         score=float(f"{score:.5g}"),
     )
-    return Found(card, facts["cited_by"], hit["fields"].get("names", []), facts["weight"])
+    return Found(card, blog.cited_by, blog.names, blog.weight)

@@ -17,6 +17,8 @@ from search_ui.search.parameters import PARAMETERS
 from search_ui.search.post_queries import any_of
 from search_ui.search.results import Fit
 
+_TRUSTED = {"range": {"weight": {"gte": LEAST_FIT_WEIGHT}}}
+
 
 def fit_of(meaning: Meaning, interest: float) -> Fit:
     recurring, main = _thresholds(meaning)
@@ -42,17 +44,27 @@ def fitting(meaning: Meaning, evidence: Evidence) -> Json:
     """The blogs that fit, scored by their interest. So does one that is asked for by its name or its site."""
     parts = list(blog_queries.interest_parts(meaning, evidence).values())
     if meaning.subjects:
-        sustained = any_of(way for subject in meaning.subjects for way in _sustained(subject, evidence))
-        topical: Json = {"bool": {"should": parts, "filter": sustained}}
+        parts.append(blog_queries.partly_named(meaning.query))
+        topical: Json = {"bool": {"should": parts, "filter": _any_sustained(meaning, evidence)}}
     else:
         topical = any_of(parts) if meaning.asks_for_similar else constant(EVERY_BLOG, 1)
     if meaning.is_conditional:
         topical = {"bool": {"must": topical, "filter": among(evidence)}}
-    trusted = {"range": {"weight": {"gte": LEAST_FIT_WEIGHT}}}
     scores = {
-        "bool": {"must": any_of([topical, blog_queries.leading_name(meaning, evidence)]), "filter": trusted}
+        "bool": {"must": any_of([topical, blog_queries.leading_name(meaning, evidence)]), "filter": _TRUSTED}
     }
     return at_least(blog_queries.demoted(scores, meaning.query), _thresholds(meaning)[0])
+
+
+def marking_fits(query: Json, meaning: Meaning, evidence: Evidence) -> Json:
+    """The same hits and scores, with `matched_queries` on the blogs that fit if their interest is enough."""
+    may_fit = {"bool": {"filter": [_TRUSTED, _any_sustained(meaning, evidence)], "_name": "may fit"}}
+    return {"bool": {"must": query, "should": may_fit}}
+
+
+def _any_sustained(meaning: Meaning, evidence: Evidence) -> Json:
+    ways = (way for subject in meaning.subjects for way in _sustained(subject, evidence))
+    return any_of(ways) if meaning.subjects else EVERY_BLOG
 
 
 def _sustained(subject: Subject, evidence: Evidence) -> Iterator[Json]:

@@ -75,7 +75,8 @@ def on_sites(query: Query, key_field: str) -> Json:
 
 
 def by_blog(query: Json, blogs: int, aggregations: Json) -> Json:
-    grouped = {"terms": {"field": "blog", "size": blogs}, "aggs": aggregations}
+    # Left to itself, the engine would run the query a second time for the blogs that it keeps.
+    grouped = {"terms": {"field": "blog", "size": blogs, "collect_mode": "depth_first"}, "aggs": aggregations}
     return {"size": 0, "track_total_hits": False, "query": query, "aggs": {"blogs": grouped}}
 
 

@@ -5,7 +5,6 @@ from msgspec.structs import asdict
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 from blogspider.terminal import counted
-from blogspider.text.analysis import squeezed
 from search_ui.search import post_queries, posts
 from search_ui.search.blogs import Ranked
 from search_ui.search.cards import Found
@@ -33,14 +32,14 @@ def with_reasons(store: Store, meaning: Meaning, ranked: Ranked, ranker: Ranker)
     unmatched = [key for key in keys if key not in matched]
     count = POSTS_A_MENTION if set(unmatched) <= set(brief) else POSTS_A_BLOG
     indirect = indirect_reasons(store, meaning, unmatched, _best(count))
-    hits = []
+    hits, of_matches = [], Previewer(meaning.terms())
     for blog in ranked.blogs:
         key = blog.card.key
         if facts := matched.get(key):
             reason = Reason("posts", {}, facts["brief" if key in brief else "full"]["best"]["hits"]["hits"])
         else:
             reason = indirect[key]
-        previewer = Previewer(reason.topics or meaning.terms())
+        previewer = Previewer(reason.topics) if reason.topics else of_matches
         years = facts["years"]["buckets"] if facts else []
         hits.append(
             BlogHit(
@@ -79,7 +78,7 @@ def _best(count: int) -> Json:
 def _why(meaning: Meaning, blog: Found, facts: Json | None, reason: Reason) -> Why:
     matching, tagged = (facts["doc_count"], facts["tagged"]["doc_count"]) if facts else (0, 0)
     of = max(blog.card.post_count, matching)  # A crawl may have added posts since the last ranking.
-    named = squeezed(meaning.query.name) in blog.names or blog.card.key == meaning.query.address
+    named = blog.is_named(meaning.query)
     basis, related = ("name", []) if named and not matching else (reason.basis, list(reason.topics.values()))
     parts = ["has this name"] if named else []
     if matching:
