@@ -57,10 +57,14 @@ JAVA_OPTIONS = [
     "-Dopensearch.distribution.type=tar",
 ]
 
-# On few cores, Java's optimising compiler costs a crawl more time than its faster code gives back: on two,
-# a start took 5.8 CPU seconds without it and 12.2 with it, and indexing 20,000 posts 10.9 and 17.0.
+# On few cores, Java's optimising compiler competes with the work that it is to speed up. With less inlining
+# it pays off after some 2,000 searches instead of 5,000, and does not slow a crawl.
 FEW_CORES = 4
-QUICK_COMPILER = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=128m"]
+QUICK_COMPILER = [
+    *("-XX:MaxInlineLevel=4", "-XX:FreqInlineSize=60", "-XX:InlineSmallCode=600"),
+    *("-XX:LoopUnrollLimit=0", "-XX:LoopOptsCount=5"),
+    *("-XX:Tier4InvocationThreshold=2000", "-XX:Tier4CompileThreshold=6000"),
+]
 
 LOGGING = """\
 appender.console.type = Console

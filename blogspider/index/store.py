@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -161,6 +161,13 @@ class Store:
     def refresh(self, *indices: str) -> None:
         """Make what was written visible to searches."""
         self.patiently(lambda: self.request("POST", f"/{','.join(map(self.name, indices))}/_refresh"))
+
+    def merge_segments(self, *indices: str) -> None:
+        """Rewrite each shard as one segment, since a search looks up every term in each."""
+        names = ",".join(map(self.name, indices))
+        with suppress(EngineError):  # Only speed depends on it, and Elastic Serverless has no such request.
+            self.request("POST", f"/{names}/_forcemerge", max_num_segments="1", flush="false")
+        self.refresh(*indices)
 
 
 _ENCODER = msgspec.json.Encoder()

@@ -14,7 +14,7 @@ from blogspider.index.bulk import delete, doc_id
 from blogspider.index.store import Store
 from blogspider.terminal import counted
 from rank_jobs.topics.learning import learn
-from rank_jobs.topics.parameters import PROVISIONAL_CHANGE, TOLERATED_CHANGE
+from rank_jobs.topics.parameters import MERGED_POSTS, PROVISIONAL_CHANGE, TOLERATED_CHANGE
 from rank_jobs.topics.partition import read_partition
 from rank_jobs.topics.scoring import write_scores
 from rank_jobs.topics.settings import Settings
@@ -60,6 +60,8 @@ def run(
             return Summary(len(blogs), posts, len(due))
     del digests, statistics  # A full run needs their memory.
     _learn_and_score(store, workers, blogs, settings)
+    if posts <= MERGED_POSTS:
+        store.merge_segments("posts", "topics", "terms")
     return Summary(len(blogs), posts, len(blogs))
 
 

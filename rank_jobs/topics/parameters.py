@@ -62,3 +62,6 @@ MOST_EQUIVALENTS = 3  # Each adds clauses to a query.
 # When everything is learned again, as a share of the posts that have come or gone since the last time.
 TOLERATED_CHANGE = 0.1
 PROVISIONAL_CHANGE = 1.0  # During a crawl. All of its full runs then cost about twice the last.
+
+# After a full run, indices of up to so many posts are merged, which takes a second for every 5,000.
+MERGED_POSTS = 100_000

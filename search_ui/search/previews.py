@@ -18,7 +18,7 @@ class Previewer:
         self._korean = sorted((t for t in self._terms if len(t) > 1 and is_korean(t)), key=len, reverse=True)
         # A stem is how its words begin, but for the last letter: "photographi" stands for "photography".
         openings = {term[:-1] if len(term) > 3 and term.isascii() else term for term in self._terms}
-        self._alike = re.compile("|".join(map(re.escape, sorted(openings))) or "(?!)")
+        self._alike = re.compile("|".join(map(re.escape, sorted(openings))) or "(?!)", re.IGNORECASE)
 
     def preview(self, text: str) -> tuple[str, list[tuple[int, int]]]:
         """A passage around the first match, or the opening, and where the matches are in it."""
@@ -35,10 +35,9 @@ class Previewer:
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Only the words that look alike are analysed."""
-        lowered = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
         end = 0
         for _ in range(CANDIDATES):
-            if not (found := self._alike.search(lowered, end)):
+            if not (found := self._alike.search(text, end)):
                 return
             place = found.start()
             start = place + 1 - len(text[max(end, place - LEAD) : place + 1].rsplit(maxsplit=1)[-1])

@@ -102,6 +102,17 @@ def test_mentions_come_last_on_every_page_and_can_be_left_out(searcher):
     assert (names(only_fits), only_fits.total) == (paged[:3], 3)
 
 
+@pytest.mark.parametrize(
+    "q", ["sourdough", "cook", "sourdough cook", "kayak OR 야구", "개발자 이직 후기", "like:baker.example"]
+)
+def test_the_fits_are_the_same_whether_or_not_one_page_holds_them_all(searcher, q):
+    whole = searcher.blogs(Search(q, size=50))
+    singly = [searcher.blogs(Search(q, page=page + 1, size=1)) for page in range(whole.total)]
+    assert [(one.fits, one.blogs[0].key, one.blogs[0].fit, one.blogs[0].score) for one in singly] == [
+        (whole.fits, hit.key, hit.fit, pytest.approx(hit.score, rel=1e-3)) for hit in whole.blogs
+    ]
+
+
 def test_the_blogs_that_fit_any_of_several_topics(searcher):
     found = searcher.fitting(["sourdough", "kayak", "woodworking"])
     assert {each.key.removesuffix(".example") for each in found} == {
