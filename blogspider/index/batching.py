@@ -3,15 +3,16 @@
 import threading
 from collections.abc import Sequence
 from itertools import islice
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from blogspider.errors import EngineUnavailable
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 
-OPEN_REQUESTS = 3
-LONGEST_WAIT_SECONDS = 0.1  # For one of those to end, so that a few slow searches do not hold up the rest.
+BUSY = 4  # Callers whose searches are with the engine. With fewer, a search goes at once.
+BATCH = 12  # Callers. With larger batches the engine and the threads take turns, and a core stands idle.
+GATHERING_SECONDS = 0.04
 
 
 class _Caller(NamedTuple):
@@ -25,8 +26,8 @@ class BatchingStore(Store):
     def __init__(self, store: Store) -> None:
         super().__init__(store.client, store.indexing, store.staged)
         self._lock = threading.Lock()
-        self._room = threading.Semaphore(OPEN_REQUESTS)
-        self._waiting: list[_Caller] = []
+        self._gathering: list[_Caller] = []
+        self._sent = 0
 
     def search(self, index: str, body: Json) -> Json:
         return self.search_many([(index, body)])[0]
@@ -34,26 +35,35 @@ class BatchingStore(Store):
     def _replies_to(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
         caller = _Caller(searches, SimpleQueue())
         with self._lock:
-            self._waiting.append(caller)
-            is_first = len(self._waiting) == 1
-        if is_first:
-            self._send_waiting()
-        if isinstance(outcome := caller.outcome.get(), Exception):
+            batch = self._gathering
+            batch.append(caller)
+            is_due = self._sent < BUSY or len(batch) >= BATCH
+        if is_due:
+            self._send(batch)
+        try:
+            outcome = caller.outcome.get(timeout=GATHERING_SECONDS if caller is batch[0] else None)
+        except Empty:
+            self._send(batch)
+            outcome = caller.outcome.get()
+        if isinstance(outcome, Exception):
             raise outcome
         return outcome or super()._replies_to(searches)
 
-    def _send_waiting(self) -> None:
-        has_room = self._room.acquire(timeout=LONGEST_WAIT_SECONDS)
+    def _send(self, batch: list[_Caller]) -> None:
+        """Unless another of its callers has."""
         with self._lock:
-            callers, self._waiting = self._waiting, []
+            if batch is not self._gathering:
+                return
+            self._gathering = []
+            self._sent += len(batch)
         try:
-            replies = iter(super()._replies_to([search for each in callers for search in each.searches]))
-            for caller in callers:
+            replies = iter(super()._replies_to([search for caller in batch for search in caller.searches]))
+            for caller in batch:
                 caller.outcome.put(list(islice(replies, len(caller.searches))))
         except Exception as error:
             # One search that cannot be parsed fails the whole request.
-            is_everyones = len(callers) == 1 or isinstance(error, EngineUnavailable)
-            for caller in callers:
+            is_everyones = len(batch) == 1 or isinstance(error, EngineUnavailable)
+            for caller in batch:
                 caller.outcome.put(error if is_everyones else None)
-        if has_room:
-            self._room.release()
+        with self._lock:
+            self._sent -= len(batch)

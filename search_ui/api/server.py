@@ -5,6 +5,7 @@ import socket
 from ipaddress import ip_address
 from urllib.parse import quote
 
+import anyio.to_thread
 import h11
 import uvicorn
 from starlette.types import ASGIApp
@@ -16,6 +17,7 @@ from blogspider.errors import BadInput
 MAX_REQUEST_BYTES = 2**20
 KEEP_ALIVE_SECONDS = 75  # Longer than most proxies keep an idle connection, so they hang up first.
 SHUTDOWN_SECONDS = 5
+THREADS = 80  # Requests at work. Under load most of them wait for a batch of searches.
 _ASCII = bytes(range(128))
 
 
@@ -28,6 +30,12 @@ class _TypedAddresses(H11Protocol):
             line, end, rest = data.partition(b"\n")
             data = quote(line, safe=_ASCII).encode() + end + rest
         super().data_received(data)
+
+
+class _Server(uvicorn.Server):
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        anyio.to_thread.current_default_thread_limiter().total_tokens = THREADS
+        await super().startup(sockets)
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -56,7 +64,7 @@ def url_of(listener: socket.socket) -> str:
 
 
 def server_for(app: ASGIApp) -> uvicorn.Server:
-    return uvicorn.Server(
+    return _Server(
         uvicorn.Config(
             app,
             http=_TypedAddresses,

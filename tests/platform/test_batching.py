@@ -8,13 +8,13 @@ import pytest
 from blogspider.config import Cluster
 from blogspider.errors import EngineError, EngineUnavailable
 from blogspider.index import batching
-from blogspider.index.batching import OPEN_REQUESTS, BatchingStore
+from blogspider.index.batching import BATCH, BUSY, BatchingStore
 from blogspider.index.bulk import put
 from blogspider.index.clients import connect
 from blogspider.index.store import Store
 from tests.support.relay import Relay, refusal
 
-CALLERS = 12
+CALLERS = BATCH + 3  # One full batch, and one that goes when its time is up.
 SLOW = {"query": {"term": {"key": "slow"}}}
 
 
@@ -27,14 +27,14 @@ def filled(make_store):
 
 
 class Busy:
-    """A store whose open requests are all taken by searches that last until the test ends."""
+    """A store that is kept busy by searches that last until the test ends."""
 
     def __init__(self, relay, filled, pool):
         self.relay, self.pool, self.answer = relay, pool, None
         self.store = BatchingStore(Store(connect(Cluster(relay.url)), filled.indexing))
         self.ending, self._held = threading.Event(), threading.Semaphore(0)
         relay.intercept = self._intercept
-        for _ in range(OPEN_REQUESTS):
+        for _ in range(BUSY):
             pool.submit(self.store.search, "blogs", SLOW)
             assert self._held.acquire(timeout=60)
         relay.calls.clear()
@@ -51,8 +51,8 @@ class Busy:
 
 @pytest.fixture
 def busy(engine, filled, monkeypatch):
-    monkeypatch.setattr(batching, "LONGEST_WAIT_SECONDS", 2)
-    with Relay(engine) as relay, ThreadPoolExecutor(CALLERS + OPEN_REQUESTS + 2) as pool:
+    monkeypatch.setattr(batching, "GATHERING_SECONDS", 2)
+    with Relay(engine) as relay, ThreadPoolExecutor(CALLERS + BUSY + 2) as pool:
         busy = Busy(relay, filled, pool)
         yield busy
         busy.ending.set()
