@@ -39,17 +39,17 @@ class BatchingStore(Store):
             batch.append(caller)
             is_due = self._sent < BUSY or len(batch) >= BATCH
         if is_due:
-            self._send(batch)
+            self._dispatch(batch)
         try:
             outcome = caller.outcome.get(timeout=GATHERING_SECONDS if caller is batch[0] else None)
         except Empty:
-            self._send(batch)
+            self._dispatch(batch)
             outcome = caller.outcome.get()
         if isinstance(outcome, Exception):
             raise outcome
         return outcome or super()._replies_to(searches)
 
-    def _send(self, batch: list[_Caller]) -> None:
+    def _dispatch(self, batch: list[_Caller]) -> None:
         """Unless another of its callers has."""
         with self._lock:
             if batch is not self._gathering:
