@@ -19,6 +19,7 @@ from blogspider.model.records import Json
 from blogspider.repository.reader import archives
 
 TROUBLED_SHOWN = 10
+BLOCKED: Json = {"term": {"verdict": "block"}}
 TROUBLED: Json = {"bool": {"filter": [{"terms": {"state": [State.FAILING, State.CLOSED]}}, blogs.FOLLOWED]}}
 
 
@@ -55,7 +56,8 @@ def overview(store: Store, config: Config) -> Overview:
         "blogs": blogs_with(HAS_POSTS),
         "posts": store.count("posts"),
         "links": store.count("links"),
-        "spam_blogs": blogs_with({"term": {"is_spam": True}}),
+        "spam_blogs": blogs_with({"bool": {"filter": {"term": {"is_spam": True}}, "must_not": BLOCKED}}),
+        "blocked_blogs": blogs_with(BLOCKED),
         "mirrors": blogs_with({"exists": {"field": "mirror_of"}}),
         "sites_without_posts": blogs_with(
             {"bool": {"filter": {"term": {"state": State.DONE}}, "must_not": HAS_POSTS}}

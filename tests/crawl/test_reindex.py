@@ -43,6 +43,8 @@ def test_a_rebuild_needs_no_network_and_keeps_verdicts_and_etags(cli, web, confi
     )
     cli("block", blocked.home, check=True)
     cli("remove", removed.home, check=True)
+    counts = json.loads(cli("status", "--json").stdout)["counts"]
+    assert (counts["blocked_blogs"], counts["spam_blogs"]) == (1, 0)
     before = exported(cli), exported(cli, "blogs"), cli("search", "walking", "--json").stdout
     web.log.clear()
     assert "Rebuilt 6 posts from 2 blogs" in cli("reindex", check=True).stdout
