@@ -18,7 +18,8 @@ from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, Note, NoteKi
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 GZIP_MAGIC = b"\x1f\x8b\x08"
-RECORD_MAGIC = b"WARC/1."
+RECORD_MAGIC = b"WARC/"
+_SINGLE_FIELDS = ("warc-type", "warc-date", "warc-target-uri", "warc-record-id")
 _LOADER = ArcWarcRecordLoader(verify_http=False)
 # warcio lets all of these through when a record is cut off or garbled.
 _DAMAGE = (
@@ -50,13 +51,15 @@ def records(path: Path) -> Iterator[Record | None]:
     if not path.stat().st_size:
         return
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        magic = RECORD_MAGIC if content[:5] == b"WARC/" else GZIP_MAGIC
+        magic = RECORD_MAGIC if content[: len(RECORD_MAGIC)] == RECORD_MAGIC else GZIP_MAGIC
         if not magic.startswith(content[: len(magic)]):
             raise BadInput(f"{path} is not a WARC file.")
         start = 0
         while 0 <= start < len(content):
             try:
                 record = _record_at(file, start)
+                if magic == RECORD_MAGIC and not _ends_rightly(content, start, file.tell()):
+                    raise ValueError("The record does not end where it says.")
             except _DAMAGE:
                 yield None
                 start = content.find(magic, start + 1)
@@ -80,20 +83,24 @@ def _record_at(file: BufferedReader, offset: int) -> Record | None:
     file.seek(offset)
     is_packed = file.peek(1)[:1] == GZIP_MAGIC[:1]
     stream = BufferedReader(_GzipMember(file)) if is_packed else file
-    raw = _LOADER.parse_record_stream(stream, known_format="warc", check_digests=not is_packed)
-    record = _read(raw, offset)
-    while stream.peek(1)[:1] in (b"\r", b"\n"):
-        stream.read(1)
-    after = stream.read(len(RECORD_MAGIC))
-    if not is_packed:
-        if not (raw.digest_checker.passed or RECORD_MAGIC.startswith(after)):  # Tools differ on digests.
-            raise ValueError("The record does not end where it says.")
-        file.seek(-len(after), SEEK_CUR)
-    elif after == RECORD_MAGIC:
-        raise BadInput(f"{file.name} is gzipped as a whole. Unpack it with gunzip first.")
-    else:
-        _skip(stream)
+    raw = _LOADER.parse_record_stream(stream, known_format="warc")
+    try:
+        record = _read(raw, offset)
+        while stream.peek(1)[:1] in (b"\r", b"\n"):
+            stream.read(1)
+        if is_packed and stream.read(len(RECORD_MAGIC)) == RECORD_MAGIC:
+            raise BadInput(f"{file.name} is gzipped as a whole. Unpack it with gunzip first.")
+    finally:
+        if is_packed:
+            _skip(stream)  # Until the checksum has passed, a reason to refuse the file may be mere damage.
     return record
+
+
+def _ends_rightly(content: mmap.mmap, start: int, end: int) -> bool:
+    """Of a plain record, which has no checksum: before the next one, or with none swallowed."""
+    return RECORD_MAGIC.startswith(content[end : end + len(RECORD_MAGIC)]) or (
+        content[end - 4 : end] == b"\r\n\r\n" and content.find(RECORD_MAGIC, start + 1, end) < 0
+    )
 
 
 class _GzipMember(RawIOBase):
@@ -124,7 +131,8 @@ def _skip(stream: BinaryIO) -> None:
 
 def _read(raw: ArcWarcRecord, offset: int) -> Record | None:
     fields = raw.rec_headers
-    if sum(name.lower() in ("warc-type", "warc-date") for name, _ in fields.headers) > 2:
+    names = [name.lower() for name, _ in fields.headers]
+    if any(names.count(name) > 1 for name in _SINGLE_FIELDS):
         raise ValueError("The header runs into the next record's.")
     if (version := int(fields.get_header(FORMAT_FIELD, FORMAT))) > FORMAT:
         raise OtherIndexVersion("This archive was written by a newer blogspider. Upgrade to read it.")

@@ -157,9 +157,35 @@ def test_a_record_that_is_torn_anywhere_costs_only_itself(tmp_path, pack, seed):
         assert whole.keys() - found.keys() <= {answers[torn].url}, cut
 
 
-def test_an_archive_that_is_gzipped_as_a_whole_is_refused(tmp_path):
-    answer = Fetched("http://a.example/", 200, {}, b"words", "2024-01-01T00:00:00.000+00:00")
-    (path := tmp_path / "whole.warc.gz").write_bytes(packed(response_record(answer.url, answer) * 2))
+def foreign_record(number, version="1.1"):
+    """As other tools write them: the address first, and a digest that warcio cannot read."""
+    block = f"HTTP/1.1 200 OK\r\n\r\npage {number}"
+    return (
+        f"WARC/{version}\r\nWARC-Target-URI: http://a.example/{number}\r\nWARC-Date: 2024-01-01T00:00:00Z\r\n"
+        f"WARC-Type: response\r\nWARC-Payload-Digest: md5:{'A' * 26}\r\n"
+        f"Content-Length: {len(block)}\r\n\r\n{block}\r\n\r\n"
+    ).encode()
+
+
+@pytest.mark.parametrize("damage", [b"", bytes(4096), b"WA", foreign_record(9)[:47]])
+def test_damage_in_a_plain_archive_spares_the_records_on_both_sides(tmp_path, damage):
+    (path := tmp_path / "plain.warc").write_bytes(foreign_record(0) + damage + foreign_record(1) + damage)
+    found = [(record.answer.url, record.answer.body) for record in records(path) if record]
+    assert found == [("http://a.example/0", b"page 0"), ("http://a.example/1", b"page 1")]
+
+
+def test_a_garbled_format_number_is_damage_and_no_newer_format(tmp_path):
+    answer = Fetched("http://a.example/", 200, {}, bytes(100_000), "2024-01-01T00:00:00.000+00:00")
+    stored = gzip.compress(response_record(answer.url, answer), 0)
+    field = f"{repository.FORMAT_FIELD}: ".encode()
+    garbled = stored.replace(field + b"%d" % repository.FORMAT, field + b"9")
+    (path := tmp_path / "a.warc.gz").write_bytes(garbled + stored)
+    assert [record and record.answer.body for record in records(path)] == [None, answer.body]
+
+
+@pytest.mark.parametrize("version", ["0.18", "1.1"])
+def test_an_archive_that_is_gzipped_as_a_whole_is_refused(tmp_path, version):
+    (path := tmp_path / "whole.warc.gz").write_bytes(packed(foreign_record(0, version) * 2))
     with pytest.raises(BadInput, match="gunzip"):
         list(records(path))
 
