@@ -1,7 +1,7 @@
 """How the collection uses each term, and so which terms are topics."""
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -55,11 +55,17 @@ class _PartitionUsage(NamedTuple):
 def find_topics(
     workers: Workers, partitions: Sequence[Held[Partition]], statistics: Statistics, sampled_share: float
 ) -> tuple[Topics, PostSample]:
+    topics, numbers, samples = _add_up(workers.map(partial(_usage_in, statistics, sampled_share), partitions))
+    return topics, PostSample.merged(samples, numbers)
+
+
+def _add_up(parts: Iterable[_PartitionUsage]) -> tuple[Topics, Ints, deque[PostSample]]:
+    """With the topics' numbers in the samples. The whole vocabulary is let go before those are merged."""
     vocabulary = Vocabulary()
     usage = Usage._make(np.zeros(1) for _ in Usage._fields)
     by_language: dict[str, Floats] = defaultdict(partial(np.zeros, 1))
     samples: deque[PostSample] = deque()
-    for part in workers.map(partial(_usage_in, statistics, sampled_share), partitions):
+    for part in parts:
         number = vocabulary.numbers(part.terms.split())
         usage = Usage._make(add_at(sums, number, more) for sums, more in zip(usage, part.usage, strict=True))
         for language, naming in part.naming_by_language.items():
@@ -72,7 +78,7 @@ def find_topics(
         Usage._make(column[chosen] for column in usage),
         {language: _at(naming, chosen) for language, naming in sorted(by_language.items())},
     )
-    return topics, PostSample.merged(samples, chosen)
+    return topics, chosen, samples
 
 
 def _chosen(terms: Sequence[str], usage: Usage) -> Ints:

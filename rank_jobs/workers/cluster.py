@@ -5,6 +5,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
+from io import BufferedReader, BytesIO
 from typing import Any
 
 import zstandard
@@ -74,8 +75,11 @@ def _run(task: Callable[[A], B], item: bytes) -> bytes:
 
 def _pack(value: object) -> bytes:
     """It takes a fraction of the memory, and Dask knows its size when it decides what to move to disk."""
-    return zstandard.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
+    packed = BytesIO()
+    with zstandard.ZstdCompressor(level=1).stream_writer(packed, closefd=False) as stream:
+        pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)  # As a stream, so that no whole copy is made.
+    return packed.getvalue()
 
 
 def _unpack(packed: bytes) -> Any:
-    return pickle.loads(zstandard.decompress(packed))
+    return pickle.load(BufferedReader(zstandard.ZstdDecompressor().stream_reader(packed)))
