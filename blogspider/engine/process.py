@@ -60,7 +60,7 @@ JAVA_OPTIONS = [
 # On few cores, Java's optimising compiler competes with the work that it is to speed up. With less inlining
 # it pays off after some 2,000 searches instead of 5,000, and does not slow a crawl.
 FEW_CORES = 4
-QUICK_COMPILER = [
+LESS_INLINING = [
     *("-XX:MaxInlineLevel=4", "-XX:FreqInlineSize=60", "-XX:InlineSmallCode=600"),
     *("-XX:LoopUnrollLimit=0", "-XX:LoopOptsCount=5"),
     *("-XX:Tier4InvocationThreshold=2000", "-XX:Tier4CompileThreshold=6000"),
@@ -105,7 +105,7 @@ def launch(
         str(installation.java),
         *_heap_options(),
         *JAVA_OPTIONS,
-        *(QUICK_COMPILER if (os.cpu_count() or 1) <= FEW_CORES else []),
+        *(LESS_INLINING if (os.cpu_count() or 1) <= FEW_CORES else []),
         *_users_options(),
         f"-javaagent:{installation.opensearch}/agent/opensearch-agent.jar",
         f"-Djava.io.tmpdir={folder}/tmp",

@@ -16,7 +16,7 @@ from blogspider.index.clients import Client, engine_error, require_whole
 from blogspider.model.records import Json
 
 T = TypeVar("T")
-_WHOLE = {"allow_partial_search_results": "false"}
+_PARTIAL = "allow_partial_search_results"
 
 
 class Store:
@@ -56,7 +56,7 @@ class Store:
                 pause = min(pause * 2, 3)
 
     def search(self, index: str, body: Json) -> Json:
-        reply: Json = self.request("POST", f"/{self.name(index)}/_search", body, **_WHOLE)
+        reply: Json = self.request("POST", f"/{self.name(index)}/_search", body, **{_PARTIAL: "false"})
         return reply
 
     def search_many(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
@@ -72,7 +72,9 @@ class Store:
         return replies
 
     def _replies_to(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
-        lines = [line for index, body in searches for line in ({"index": self.name(index)}, body)]
+        lines = [
+            line for index, body in searches for line in ({"index": self.name(index), _PARTIAL: False}, body)
+        ]
         replies: list[Json] = self.request("POST", "/_msearch", _ENCODER.encode_lines(lines))["responses"]
         return replies
 

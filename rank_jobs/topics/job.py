@@ -60,7 +60,7 @@ def run(
             return Summary(len(blogs), posts, len(due))
     del digests, statistics  # A full run needs their memory.
     _learn_and_score(store, workers, blogs, settings)
-    if posts <= MERGED_POSTS:
+    if posts <= MERGED_POSTS:  # Also during a crawl, whose last run may not be a full one.
         store.merge_segments("posts", "topics", "terms")
     return Summary(len(blogs), posts, len(blogs))
 

@@ -33,13 +33,19 @@ def rank(store: Store, meaning: Meaning, search: Search) -> Ranked:
     is_site_list = not meaning.subjects and not meaning.asks_for_similar
     by_interest = ranker == "interest" and not meaning.is_conditional and not is_site_list
     depth = end if by_interest else MAX_DEPTH
+    fits = None
     if ranker == "bm25":
         listed = _by_best_post(store, meaning)
     elif ranker == "trank":
         listed = _list(store, blog_queries.by_trank(meaning, worth), depth)
-    else:
+    elif not by_interest:
+        listed = _list(store, blog_queries.by_interest(meaning, worth), depth)
+    elif search.mentions:
         listed = _list(store, marking_fits(blog_queries.by_interest(meaning, worth), meaning, worth), depth)
-    fits = (by_interest and _fits_among(listed, meaning)) or _list(store, fitting(meaning, worth), depth)
+        fits = _fits_among(listed, meaning)
+    else:
+        listed = fits = _list(store, fitting(meaning, worth), depth)
+    fits = fits or _list(store, fitting(meaning, worth), depth)
     interest = {blog.card.key: blog.card.score for blog in fits.blogs}
     fitted = fits.blogs if by_interest else [blog for blog in listed.blogs if blog.card.key in interest]
     mentions = [blog for blog in listed.blogs if blog.card.key not in interest]

@@ -43,8 +43,8 @@ def _thresholds(meaning: Meaning) -> tuple[float, float]:
 def fitting(meaning: Meaning, evidence: Evidence) -> Json:
     """The blogs that fit, scored by their interest. So does one that is asked for by its name or its site."""
     parts = list(blog_queries.interest_parts(meaning, evidence).values())
+    parts.append(blog_queries.partly_named(meaning.query))
     if meaning.subjects:
-        parts.append(blog_queries.partly_named(meaning.query))
         topical: Json = {"bool": {"should": parts, "filter": _any_sustained(meaning, evidence)}}
     else:
         topical = any_of(parts) if meaning.asks_for_similar else constant(EVERY_BLOG, 1)

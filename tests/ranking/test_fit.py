@@ -103,7 +103,16 @@ def test_mentions_come_last_on_every_page_and_can_be_left_out(searcher):
 
 
 @pytest.mark.parametrize(
-    "q", ["sourdough", "cook", "sourdough cook", "kayak OR 야구", "개발자 이직 후기", "like:baker.example"]
+    "q",
+    [
+        "sourdough",
+        "cook",
+        "sourdough cook",
+        "kayak OR 야구",
+        "개발자 이직 후기",
+        "like:baker.example",
+        "by like:baker.example",
+    ],
 )
 def test_the_fits_are_the_same_whether_or_not_one_page_holds_them_all(searcher, q):
     whole = searcher.blogs(Search(q, size=50))
@@ -111,6 +120,14 @@ def test_the_fits_are_the_same_whether_or_not_one_page_holds_them_all(searcher, 
     assert [(one.fits, one.blogs[0].key, one.blogs[0].fit, one.blogs[0].score) for one in singly] == [
         (whole.fits, hit.key, hit.fit, pytest.approx(hit.score, rel=1e-3)) for hit in whole.blogs
     ]
+
+
+def test_a_full_rank_leaves_a_small_collection_in_one_segment(store):
+    for name in "abc":
+        load(store, [writing(name, "kayak", 2, 1)])
+    rank(store)
+    stats = store.request("GET", f"/{store.name('posts')}/_stats/segments")["_all"]["primaries"]
+    assert stats["segments"]["count"] == 1
 
 
 def test_the_blogs_that_fit_any_of_several_topics(searcher):
