@@ -36,9 +36,7 @@ def run_all(
         report("Looking for spam and mirrors...")
         judged = trust.run(store, config, workers, full=full)
         report("Ranking topics...")
-        anchors = topics.anchors_by_blog(judged.citations)
-        judged.citations.clear()  # They take ten times the memory of their terms.
-        ranked = topics.run(store, settings, anchors, workers, full=full, provisional=provisional)
+        ranked = topics.run(store, settings, judged.anchors, workers, full=full, provisional=provisional)
         if encode:
             labels.run(store, config.encoding.model, report)
         return Summary(judged, ranked)

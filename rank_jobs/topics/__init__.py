@@ -2,6 +2,5 @@
 
 from rank_jobs.topics.job import Summary, rerank, run
 from rank_jobs.topics.settings import Settings
-from rank_jobs.topics.sources import anchors_by_blog
 
-__all__ = ["Settings", "Summary", "anchors_by_blog", "rerank", "run"]
+__all__ = ["Settings", "Summary", "rerank", "run"]

@@ -18,10 +18,10 @@ from rank_jobs.topics.parameters import MERGED_POSTS, PROVISIONAL_CHANGE, TOLERA
 from rank_jobs.topics.partition import read_partition
 from rank_jobs.topics.scoring import write_scores
 from rank_jobs.topics.settings import Settings
-from rank_jobs.topics.sources import Anchors, BlogFacts, anchors_by_blog, read_blogs, read_digests
+from rank_jobs.topics.sources import BlogFacts, read_blogs, read_digests
 from rank_jobs.topics.statistics import Statistics, load_statistics
 from rank_jobs.topics.term_documents import term_documents
-from rank_jobs.trust import citations
+from rank_jobs.trust import Anchors, anchors_by_blog, citations
 from rank_jobs.workers import IN_PROCESS, Workers, partitioned
 
 

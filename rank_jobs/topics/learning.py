@@ -48,6 +48,7 @@ def learn(
     statistics.worth = {term: it for term, it in zip(topics.terms, worth.tolist(), strict=True) if it}
     statistics.labels = {term: labels.get(term, term) for term in statistics.worth}
     prominence = formulas.prominence(worth, topics.table(label_counts.tagging), usage.reach)
+    del label_counts  # The next step is the peak of memory.
     relations = list(relate(workers, sample, usage.reach * sampled_share))
     return TopicModel(statistics, topics, labels, prominence, relations)
 

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,14 +26,15 @@ class PostSample(NamedTuple):
 
     aboutness: NDArray[np.float32]
     post: NDArray[np.int32]
-    term: NDArray[np.int32]
+    term: NDArray[np.integer[Any]]
     sizes: Ints  # Each blog's number of posts.
 
     @classmethod
     def merged(cls, samples: deque["PostSample"], topics: Ints) -> "PostSample":
         """With only the terms in `topics`, numbered by their places there. It uses `samples` up."""
         order, room = np.argsort(topics), sum(len(sample.term) for sample in samples)
-        aboutness, post, term = np.empty(room, "f4"), np.empty(room, "i4"), np.empty(room, "i4")
+        aboutness, post = np.empty(room, "f4"), np.empty(room, "i4")
+        term = np.empty(room, np.min_scalar_type(len(topics)))
         sizes = np.concatenate([np.zeros(0, np.int64), *(sample.sizes for sample in samples)])
         end = posts = 0
         while samples:

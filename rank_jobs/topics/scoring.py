@@ -16,9 +16,10 @@ from rank_jobs.topics import parameters as p
 from rank_jobs.topics.aboutness import BlogTotals, measure
 from rank_jobs.topics.arrays import Floats, Ints
 from rank_jobs.topics.partition import Partition
-from rank_jobs.topics.sources import Anchors, BlogFacts
+from rank_jobs.topics.sources import BlogFacts
 from rank_jobs.topics.statistics import Statistics
 from rank_jobs.topics.tokens import Vocabulary
+from rank_jobs.trust import Anchors
 
 
 def write_scores(store: Store, statistics: Statistics, partition: Partition) -> dict[str, float]:

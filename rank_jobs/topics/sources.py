@@ -1,8 +1,7 @@
 """What the topic job reads from the indices."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
@@ -10,12 +9,9 @@ from blogspider.index.bulk import doc_id
 from blogspider.index.lookup import HAS_POSTS
 from blogspider.index.store import Store
 from blogspider.model.records import Json
-from blogspider.text.analysis import terms
-from rank_jobs.trust import Citation
+from rank_jobs.trust import Anchors
 
 LONGEST_TEXT = 500
-
-Anchors = dict[str, int]  # For each term in the links to one blog, how many sites use it.
 
 
 class BlogFacts(msgspec.Struct, kw_only=True, gc=False):
@@ -79,21 +75,6 @@ def read_digests(store: Store) -> dict[str, str]:
         "topics", fields=[], page=5000, docvalue_fields=["key", "inputs"], stored_fields="_none_"
     )
     return {hit["fields"]["key"][0]: hit["fields"]["inputs"][0] for hit in hits}
-
-
-def anchors_by_blog(citations: Iterable[Citation]) -> dict[str, Anchors]:
-    """A site counts once for a term, however it repeats or spells it."""
-    cited = defaultdict(list)
-    for citation in citations:
-        cited[citation.target].append(citation)
-    return {key: _anchors(some) for key, some in cited.items()}
-
-
-def _anchors(citations: Iterable[Citation]) -> Anchors:
-    by_site = defaultdict(set)
-    for citation in citations:
-        by_site[citation.source_site].update(terms(" ".join(citation.anchors)).split())
-    return dict(sorted(Counter(chain.from_iterable(by_site.values())).items()))
 
 
 def _facts(document: Json, anchors: Mapping[str, Anchors]) -> BlogFacts:

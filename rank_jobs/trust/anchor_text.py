@@ -1,7 +1,8 @@
 """Links between the blogs of the collection, and the anchor text that they may pass."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter
 
 import msgspec
@@ -9,10 +10,13 @@ from msgspec.structs import replace
 
 from blogspider.index.lookup import enclosing_keys
 from blogspider.model.urls import site_of, url_key
+from blogspider.text.analysis import terms
 from rank_jobs.trust.parameters import ANCHOR_TEXT
 from rank_jobs.trust.records import Blog, Outlinks, decode_targets
 
 _SOURCE_SITE = attrgetter("source_site")
+
+Anchors = dict[str, int]  # For each term in the links to one blog, how many sites use it.
 
 
 class Citation(msgspec.Struct, frozen=True, gc=False):
@@ -79,3 +83,18 @@ def _unsaid(anchors: Iterable[str], said: list[set[str]]) -> tuple[str, ...]:
             said.append(set(words))
             kept.append(" ".join(words.values()))
     return tuple(kept)
+
+
+def anchors_by_blog(citations: Iterable[Citation]) -> dict[str, Anchors]:
+    """A site counts once for a term, however it repeats or spells it."""
+    cited = defaultdict(list)
+    for citation in citations:
+        cited[citation.target].append(citation)
+    return {key: _anchors(some) for key, some in cited.items()}
+
+
+def _anchors(citations: Iterable[Citation]) -> Anchors:
+    by_site = defaultdict(set)
+    for citation in citations:
+        by_site[citation.source_site].update(terms(" ".join(citation.anchors)).split())
+    return dict(sorted(Counter(chain.from_iterable(by_site.values())).items()))

@@ -14,7 +14,7 @@ from blogspider.model.verdicts import by_blog
 from blogspider.terminal import counted
 from rank_jobs.link_farms import whitelist
 from rank_jobs.trust import host_documents
-from rank_jobs.trust.anchor_text import BlogFinder, Citation, capped
+from rank_jobs.trust.anchor_text import Anchors, BlogFinder, Citation, anchors_by_blog, capped
 from rank_jobs.trust.evidence import blogs_linking_to, read_blogs, read_evidence, renew_evidence
 from rank_jobs.trust.judge import Collection, judge, may_cite
 from rank_jobs.trust.records import Blog
@@ -33,7 +33,7 @@ class Summary:
     demoted: int
     mirrors: int
     changed: int  # Blog documents written.
-    citations: list[Citation]
+    anchors: dict[str, Anchors]  # By blog key. The citations themselves take ten times the memory.
 
     def __str__(self) -> str:
         return (
@@ -68,7 +68,7 @@ def _judge_and_write(store: Store, trusted: Set[str], blogs: list[Blog]) -> Summ
         demoted=sum(not judgement.hidden and judgement.weight != 1 for judgement in judgements),
         mirrors=sum(judgement.mirror_of is not None for judgement in judgements),
         changed=len(changed),
-        citations=findings.citations,
+        anchors=anchors_by_blog(findings.citations),
     )
 
 

@@ -8,8 +8,10 @@ from concurrent.futures import CancelledError
 from io import BufferedReader, BytesIO
 from typing import Any
 
+import numpy as np
 import zstandard
 from distributed import Client, KilledWorker
+from numpy.typing import NDArray
 
 from blogspider import __version__
 from blogspider.errors import BlogspiderError
@@ -17,6 +19,8 @@ from rank_jobs.workers.base import A, B, Held, Workers
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60  # A cluster that scales on demand may have none yet.
+
+_Packed = NDArray[np.uint8]  # Dask sends an array without copying it, unlike bytes.
 
 
 class DaskWorkers(Workers):
@@ -69,17 +73,17 @@ def _version() -> str:
     return __version__
 
 
-def _run(task: Callable[[A], B], item: bytes) -> bytes:
+def _run(task: Callable[[A], B], item: _Packed) -> _Packed:
     return _pack(task(_unpack(item)))
 
 
-def _pack(value: object) -> bytes:
+def _pack(value: object) -> _Packed:
     """It takes a fraction of the memory, and Dask knows its size when it decides what to move to disk."""
     packed = BytesIO()
     with zstandard.ZstdCompressor(level=1).stream_writer(packed, closefd=False) as stream:
         pickle.dump(value, stream, pickle.HIGHEST_PROTOCOL)  # As a stream, so that no whole copy is made.
-    return packed.getvalue()
+    return np.frombuffer(packed.getbuffer(), np.uint8)
 
 
-def _unpack(packed: bytes) -> Any:
-    return pickle.load(BufferedReader(zstandard.ZstdDecompressor().stream_reader(packed)))
+def _unpack(packed: _Packed) -> Any:
+    return pickle.load(BufferedReader(zstandard.ZstdDecompressor().stream_reader(packed.data)))

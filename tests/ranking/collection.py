@@ -10,7 +10,7 @@ from blogspider.index.documents import blog_document, link_document, post_docume
 from blogspider.model.records import Blog, Post
 from blogspider.model.urls import url_key
 from rank_jobs import topics
-from rank_jobs.trust import citations
+from rank_jobs.trust import anchors_by_blog, citations
 
 
 def post(title, text="", **fields):
@@ -57,7 +57,7 @@ def load(store, blogs):
 
 def rank(store, full=False, **settings):
     """The topic job alone, so that made-up text is not taken for spam."""
-    return topics.run(store, topics.Settings(**settings), topics.anchors_by_blog(citations(store)), full=full)
+    return topics.run(store, topics.Settings(**settings), anchors_by_blog(citations(store)), full=full)
 
 
 def names(results):

@@ -6,8 +6,7 @@ import pytest
 
 from blogspider.index.bulk import doc_id, patch
 from blogspider.model.records import Link
-from rank_jobs.topics.sources import anchors_by_blog
-from rank_jobs.trust import Citation
+from rank_jobs.trust import Citation, anchors_by_blog
 from search_ui.search import Search, Searcher
 from tests.ranking.collection import blog, filler, load, names, others, post, rank
 

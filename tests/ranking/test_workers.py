@@ -47,7 +47,7 @@ def workers(request):
 
 def test_answers_are_the_same_wherever_the_partitions_run(store, config, workers, monkeypatch):
     def ranked(by):
-        anchors = topics.anchors_by_blog(trust.run(store, config, by, full=True).citations)
+        anchors = trust.run(store, config, by, full=True).anchors
         assert topics.run(store, topics.Settings(), anchors, by, full=True).scored == 12
         return ranking_digest(store)
 

@@ -150,7 +150,8 @@ def test_a_partly_read_blog_is_accused_only_on_evidence_that_needs_no_more_pages
 
 def test_the_citations_of_one_blog_are_found_without_the_rest(store, config):
     index(store, *(blog(f"{n}.example", 1, links=[f"{m}.example" for m in range(n)]) for n in range(4)))
-    every = trust.run(store, config).citations
+    trust.run(store, config)
+    every = trust.citations(store)
     assert trust.citations(store, {"1.example"}) == [c for c in every if c.target == "1.example"] != []
 
 

@@ -201,8 +201,9 @@ def test_a_blog_that_is_made_of_others_is_an_aggregator(about):
 
 def test_anchor_text_passes_once_from_each_honest_site(judged, about):
     store, summary = judged
-    assert trust.citations(store) == summary.citations
-    said = [(c.source, c.anchors) for c in summary.citations if c.target == "cited.example"]
+    citations = trust.citations(store)
+    assert trust.anchors_by_blog(citations) == summary.anchors
+    said = [(c.source, c.anchors) for c in citations if c.target == "cited.example"]
     assert said == [("fan.example", ("sourdough",)), ("loud.example", ("Loans 0",))]
     assert about("cited")["cited_by"] == 2
 
