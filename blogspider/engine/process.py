@@ -58,7 +58,7 @@ JAVA_OPTIONS = [
 ]
 
 # On few cores, Java's optimising compiler competes with the work that it is to speed up. With less inlining
-# it pays off after some 2,000 searches instead of 5,000, and does not slow a crawl.
+# it pays off after some 2,000 searches instead of 5,000, and hardly slows a crawl.
 FEW_CORES = 4
 LESS_INLINING = [
     *("-XX:MaxInlineLevel=4", "-XX:FreqInlineSize=60", "-XX:InlineSmallCode=600"),
