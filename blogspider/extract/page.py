@@ -104,7 +104,7 @@ class Metadata(msgspec.Struct, omit_defaults=True):
     labels: list[Label] = []
 
 
-class Entry(msgspec.Struct, omit_defaults=True):
+class FeedEntry(msgspec.Struct, omit_defaults=True):
     """One item of a feed."""
 
     key: str  # Its page's key, plus "#..." where it is only a part of that page.
@@ -133,4 +133,4 @@ class Page(msgspec.Struct, omit_defaults=True):
     leads: Leads = msgspec.field(default_factory=Leads)
     meta: Metadata = msgspec.field(default_factory=Metadata)
     outline: Outline = msgspec.field(default_factory=Outline)
-    entries: list[Entry] = []
+    entries: list[FeedEntry] = []

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.crawl.steps import Plan, Step
 from blogspider.crawl.walking.home_and_feed import Chain
-from blogspider.extract.page import Entry
+from blogspider.extract.page import FeedEntry
 from blogspider.model.answers import MAX_REDIRECTS
 from blogspider.model.clock import now_iso
 from blogspider.model.urls import origin_of, url_key
@@ -34,7 +34,7 @@ class Pages:
         self.barred = barred
         self.sources: Collection[str] = ()  # The keys of the pages that tell of new and edited posts.
         self.visited: set[str] = set()
-        self._entries: dict[str, Entry] | None = None
+        self._entries: dict[str, FeedEntry] | None = None
 
     def respell(self, former_home: str) -> None:
         """If the home is now spelled otherwise, as with https or without www, its pages are too."""
@@ -55,7 +55,7 @@ class Pages:
             self._entries = None
 
     @property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, FeedEntry]:
         """Every entry that the blog's feeds have had, by its page's key."""
         if self._entries is None:
             feeds = (stored.page() for stored in self.stored.values() if stored.is_feed)

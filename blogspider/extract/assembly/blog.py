@@ -28,7 +28,7 @@ from blogspider.extract.assembly.sites import why_not_a_blog
 from blogspider.extract.assembly.titles import Titles, blog_title
 from blogspider.extract.language import language_of
 from blogspider.extract.markup.kinds import THE_HOME
-from blogspider.extract.page import Entry, Metadata, Page
+from blogspider.extract.page import FeedEntry, Metadata, Page
 from blogspider.extract.paths import is_standing_page
 from blogspider.model.platforms import platform_of
 from blogspider.model.records import Blog, Post
@@ -126,7 +126,7 @@ class _Assembly:
             links=outside_links([*inputs.pages.values(), *(x.page for x in firsts if x.from_feed)], firsts),
         )
 
-    def _live_entries(self) -> dict[str, Entry]:
+    def _live_entries(self) -> dict[str, FeedEntry]:
         inputs, pages = self.inputs, self.inputs.pages
         is_closed = inputs.home_key in pages and all(page.meta.noindex for page in pages.values())
         standing = standing_entries(inputs.entries, pages, inputs.home_key, inputs.feed_meta.language)
@@ -146,7 +146,7 @@ class _Assembly:
                 live[key] = entry
         return live
 
-    def _candidates(self, entries: dict[str, Entry]) -> list[Draft]:
+    def _candidates(self, entries: dict[str, FeedEntry]) -> list[Draft]:
         pages, home_key, front_key = self.inputs.pages, self.inputs.home_key, self.inputs.front_key
         drafts = [Draft(page, key, entries.get(key)) for key, page in pages.items()]
         shells = script_shells(pages, entries, home_key)
@@ -157,7 +157,7 @@ class _Assembly:
         return self._rejecting(drafts, reasons)
 
     def _with_entries(
-        self, drafts: list[Draft], entries: dict[str, Entry]
+        self, drafts: list[Draft], entries: dict[str, FeedEntry]
     ) -> tuple[list[Draft], list[Draft]]:
         """The posts that have a page, and those that only the feed has."""
         left = pair_with_pages(entries.values(), drafts, self.inputs.redirects)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from blogspider.extract import roles
-from blogspider.extract.page import Entry, Page
+from blogspider.extract.page import FeedEntry, Page
 
 NEAR = 8  # The most lines between a post and its date, author or tags.
 FAR = 60
@@ -15,7 +15,7 @@ LONGEST_BYLINE = 60
 class Draft:
     page: Page
     key: str
-    entry: Entry | None = None  # What the blog's feed says of it.
+    entry: FeedEntry | None = None  # What the blog's feed says of it.
     start: int = 0  # Its text lies in the lines `start` to `end`, the last excluded.
     end: int = 0
     slot: str = ""  # Of the box around those lines.

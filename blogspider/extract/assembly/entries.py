@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from blogspider.extract.assembly.draft import Draft, is_in_menu
 from blogspider.extract.dates import is_near
 from blogspider.extract.homes import may_hold
-from blogspider.extract.page import Entry, Metadata, Outline, Page
+from blogspider.extract.page import FeedEntry, Metadata, Outline, Page
 from blogspider.extract.paths import is_standing_name, is_standing_page, names_a_list, names_an_index
 from blogspider.extract.text import folded
 from blogspider.model.platforms import platform_of
@@ -18,9 +18,9 @@ MAX_REDIRECTS = 10
 OPENING_LENGTH = 30
 
 
-def blog_entries(feeds: Sequence[Page], home: str) -> dict[str, Entry]:
+def blog_entries(feeds: Sequence[Page], home: str) -> dict[str, FeedEntry]:
     """The entries at the blog's own addresses, by key. A later feed corrects an earlier one."""
-    entries: dict[str, Entry] = {}
+    entries: dict[str, FeedEntry] = {}
     home_key, platform = url_key(home), platform_of(host_of(home))
     for feed in feeds:
         is_platforms = platform is not None and platform_of(host_of(feed.url)) is platform
@@ -37,12 +37,12 @@ def final_key(key: str, redirects: Mapping[str, str]) -> str:
 
 
 def standing_entries(
-    entries: Mapping[str, Entry], pages: Mapping[str, Page], home_key: str, language: str
+    entries: Mapping[str, FeedEntry], pages: Mapping[str, Page], home_key: str, language: str
 ) -> set[str]:
     """Hugo and others list About, Search and Archives too. An address alone is no proof."""
     has_dates = any(entry.published for entry in entries.values())
 
-    def is_standing(entry: Entry) -> bool:
+    def is_standing(entry: FeedEntry) -> bool:
         key = entry.page_key
         is_titled_so = is_standing_name(entry.title) or names_an_index("/" + entry.title)
         if entry.key != key:
@@ -59,7 +59,7 @@ def standing_entries(
     return {key for key, entry in entries.items() if is_standing(entry)}
 
 
-def script_shells(pages: Mapping[str, Page], entries: Mapping[str, Entry], home_key: str) -> set[str]:
+def script_shells(pages: Mapping[str, Page], entries: Mapping[str, FeedEntry], home_key: str) -> set[str]:
     """The keys of pages that read the same as the home page, or as the page of another entry."""
     texts = {key: tuple(page.outline.lines) for key, page in pages.items()}
     titled = {(texts[key], entry.title) for key, entry in entries.items() if key in texts}
@@ -72,8 +72,8 @@ def script_shells(pages: Mapping[str, Page], entries: Mapping[str, Entry], home_
 
 
 def pair_with_pages(
-    entries: Collection[Entry], drafts: Sequence[Draft], redirects: Mapping[str, str]
-) -> list[Entry]:
+    entries: Collection[FeedEntry], drafts: Sequence[Draft], redirects: Mapping[str, str]
+) -> list[FeedEntry]:
     """Gives each entry to the post that has it at another address, and returns those that are left."""
     by_key = {draft.key: draft for draft in drafts}
     unlisted = [draft for draft in drafts if draft.entry is None]
@@ -101,7 +101,7 @@ def pair_with_pages(
     return left
 
 
-def entry_drafts(entries: Collection[Entry], redirects: Mapping[str, str], language: str) -> list[Draft]:
+def entry_drafts(entries: Collection[FeedEntry], redirects: Mapping[str, str], language: str) -> list[Draft]:
     """A draft for each distinct entry. A feed that changed its addresses has some twice."""
     keys = {entry.key for entry in entries}
     drafts: dict[object, Draft] = {}
@@ -115,7 +115,7 @@ def entry_drafts(entries: Collection[Entry], redirects: Mapping[str, str], langu
     return list(dict.fromkeys(drafts.values()))
 
 
-def entry_draft(entry: Entry, language: str) -> Draft:
+def entry_draft(entry: FeedEntry, language: str) -> Draft:
     blank = [0] * len(entry.lines)
     outline = Outline(entry.lines, blank, entry.zones, anchors=entry.anchors)
     return Draft(
@@ -131,7 +131,7 @@ def entry_draft(entry: Entry, language: str) -> Draft:
     )
 
 
-def _completed(entry: Entry, earlier: Entry) -> Entry:
+def _completed(entry: FeedEntry, earlier: FeedEntry) -> FeedEntry:
     if earlier.is_whole and not entry.is_whole:
         entry = replace(
             entry, lines=earlier.lines, zones=earlier.zones, anchors=earlier.anchors, is_whole=True
@@ -141,7 +141,7 @@ def _completed(entry: Entry, earlier: Entry) -> Entry:
     )
 
 
-def _is_same_post(entry: Entry, draft: Draft) -> bool:
+def _is_same_post(entry: FeedEntry, draft: Draft) -> bool:
     """For two with the same title."""
     is_same_day = bool(entry.published and draft.published and is_near(entry.published, draft.published[:10]))
     if draft.entry:  # Which the feed lists apart.

@@ -9,7 +9,7 @@ from blogspider.extract.assembly.draft import NEAR, Draft, distinct, is_usual
 from blogspider.extract.assembly.label_lists import LabelLists
 from blogspider.extract.limits import MAX_LABELS, MAX_NAME_LENGTH
 from blogspider.extract.markup.marks import IN_CLASSES
-from blogspider.extract.page import Entry, Label, LabelKind
+from blogspider.extract.page import FeedEntry, Label, LabelKind
 
 SMALLEST_CLOUD = 4  # Fewer labels than this may well be the same on most posts.
 LONGEST_CAPTION = 120  # With more unlinked text, a line is a sentence that happens to link to a tag.
@@ -45,7 +45,7 @@ class Labels:
     def of(self, draft: Draft) -> tuple[list[str], list[str]]:
         """Tags and categories."""
         on_page = self._on_page(draft)
-        entry = draft.entry or Entry("", "")
+        entry = draft.entry or FeedEntry("", "")
         found: dict[LabelKind, list[str]] = {}
         for kind, field in _FIELDS:
             known = {text.casefold() for text in found.get("category", ())}

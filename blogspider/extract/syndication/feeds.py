@@ -16,7 +16,7 @@ from blogspider.extract.dates import Calendar
 from blogspider.extract.homes import home_of_feed, may_hold, posts_roam
 from blogspider.extract.language import language_of
 from blogspider.extract.markup.webpage import read_fragment
-from blogspider.extract.page import Anchor, Entry, Leads, Metadata, Page
+from blogspider.extract.page import Anchor, FeedEntry, Leads, Metadata, Page
 from blogspider.extract.paths import is_usual_feed
 from blogspider.extract.syndication.items import Channel, Item
 from blogspider.extract.syndication.paging import is_archive, older_batches
@@ -160,13 +160,13 @@ def _with_parts(located: list[Located], home_key: str) -> list[tuple[Located, st
 
 def _entry(
     place: Located, part: str, calendar: Calendar, feed_author: str, *, has_whole_summaries: bool
-) -> Entry:
+) -> FeedEntry:
     item, page = place.item, place.page
     outline = read_fragment(item.content or item.summary, Resolver(page.url))
     lines, is_cut = _without_footer(outline.lines)
     title = tidy(item.title)[: limits.MAX_TITLE_LENGTH]
     author = re.sub(r"^\S+@\S+(?: \((.*)\))?$", r"\1", plain(item.author or feed_author, 200))
-    return Entry(
+    return FeedEntry(
         key=f"{page.key}#{part}" if part else page.key,
         url=f"{page.url}#{place.fragment}" if place.fragment else page.url,
         guid=item.guid[: limits.MAX_URL_LENGTH],
