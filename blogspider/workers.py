@@ -1,58 +1,102 @@
-"""Worker processes for parsing and analysis, in which a crash or a hang costs one call."""
+"""The pool of worker processes, in which a crash or a hang costs one call."""
 
 import asyncio
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
 import traceback
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+from multiprocessing import resource_tracker
+from typing import Any, Literal, TypeVar
 
-from pebble import ProcessPool
+import pebble
 
 from blogspider.errors import BlogspiderError
 
 T = TypeVar("T")
+Cause = Literal["raised", "timed_out", "died"]
 PAGE_SECONDS = 30
 BLOG_SECONDS = 600
 FILE_SECONDS = 3600
+CRAWL_MODULES = ("blogspider.extract", "blogspider.repository.reader", "blogspider.text.analysis")
+LONGEST_TEMP_FOLDER = 70  # The fork server's socket lies there, and its path may have about 100 bytes.
 
 
 class WorkerFailed(Exception):
     """The call raised, ran out of time, or took its process down."""
 
+    def __init__(self, message: str, cause: Cause = "raised") -> None:
+        super().__init__(message)
+        self.cause = cause
 
-class Workers:
-    def __init__(self, count: int) -> None:
+
+class ProcessPool:
+    """Its workers are forked from one server process, which has imported `preload` for all of them."""
+
+    def __init__(self, count: int, preload: Sequence[str] = CRAWL_MODULES) -> None:
         self.count = count
         os.environ["PYTHONSAFEPATH"] = "1"  # Keeps the current folder's modules out of the workers.
-        context = multiprocessing.get_context("spawn")
-        self._pool = ProcessPool(count, initializer=_end_with_parent, context=context)
-        # Workers inherit the mask, so a Ctrl-C that comes while they are loading is ours alone.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        try:
-            self._pool.schedule(int)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        multiprocessing.set_forkserver_preload([__name__, *preload])
+        self._pool, self._closed = self._start(), False
 
-    async def call(self, seconds: int, function: Callable[..., T], *args: object) -> T:
+    async def call(self, seconds: float, function: Callable[..., T], *args: object) -> T:
         try:
-            return await asyncio.wrap_future(self._pool.schedule(function, args, timeout=seconds))
+            return await asyncio.wrap_future(self.submit(seconds, function, *args))
         except BlogspiderError:
             raise
         except Exception as error:
-            raise WorkerFailed("".join(traceback.format_exception(error))) from None
+            raise WorkerFailed("".join(traceback.format_exception(error)), cause_of(error)) from None
+
+    def submit(self, seconds: float | None, function: Callable[..., T], *args: object) -> Future[T]:
+        """For callers with no event loop. `cause_of` explains what the future raises."""
+        if not (self._closed or self._pool.active):  # Pebble gives up when a worker dies while all are idle.
+            self._pool.join()
+            self._pool = self._start()
+        return self._pool.schedule(function, args, timeout=seconds)
 
     def close(self) -> None:
+        self._closed = True
         self._pool.stop()  # type: ignore[no-untyped-call]
         self._pool.join()
 
+    def _start(self) -> pebble.ProcessPool:
+        can_fork = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_TEMP_FOLDER
+        context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
+        pool = pebble.ProcessPool(self.count, 0, _set_up_worker, [dict(os.environ)], context)
+        resource_tracker.ensure_running()  # Now, since starting it unblocks Ctrl-C.
+        with _ctrl_c_withheld():
+            pool.schedule(int)
+        return pool
+
+
+def cause_of(error: BaseException) -> Cause:
+    if isinstance(error, pebble.ProcessExpired | BrokenExecutor):
+        return "died"
+    # What a call raises comes with the worker's traceback as its cause.
+    return "timed_out" if isinstance(error, TimeoutError) and not error.__cause__ else "raised"
+
+
+@contextmanager
+def _ctrl_c_withheld() -> Iterator[None]:
+    """New processes inherit the mask, so a Ctrl-C that comes while they are loading is ours alone."""
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def _set_up_worker(environ: Mapping[str, str]) -> None:
+    os.environ.clear()  # It holds what the fork server was started with.
+    os.environ.update(environ)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
 
 def _end_with_parent() -> None:
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

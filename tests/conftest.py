@@ -1,10 +1,7 @@
 """Fixtures for the whole suite. docs/engine.md lists the BLOGSPIDER_TEST_* variables that they read."""
 
 import os
-import secrets
-import subprocess
-import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
 from unittest import mock
@@ -12,15 +9,16 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
-from blogspider.config import Cluster, Config, Indexing
+from blogspider.config import Cluster, Config
 from blogspider.engine.install import install
 from blogspider.index import schema
 from blogspider.index.clients import connect
-from blogspider.index.store import Store
 from blogspider.sample.crawl import crawl_sample
+from tests.support import commands
 from tests.support.homes import disposable_node
 from tests.support.relay import AsElasticsearch
 from tests.support.specification import Checker
+from tests.support.stores import Recycler, new_store
 from tests.support.web import Web
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -38,6 +36,11 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of thousands of proce
 @pytest.fixture(scope="session", autouse=True)
 def _no_default_home(tmp_path_factory):
     os.environ["BLOGSPIDER_HOME"] = str(tmp_path_factory.mktemp("default-home"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _fork_server(_no_default_home):
+    commands.start_fork_server()
 
 
 @pytest.fixture(scope="session")
@@ -88,7 +91,7 @@ def client(cluster):
 
 def _stores(client):
     def make(prepared=True):
-        store = Store(client, Indexing(prefix=f"blogspider-test-{secrets.token_hex(4)}"))
+        store = new_store(client)
         made.callback(schema.drop, store)
         if prepared:
             schema.prepare(store)
@@ -104,22 +107,39 @@ def make_store(client):
     yield from _stores(client)
 
 
+@pytest.fixture(scope="session")
+def _recycler(client):
+    with closing(Recycler(client)) as recycler:
+        yield recycler
+
+
 @pytest.fixture
-def bare_store(client):
+def _own_store(request, client, _recycler):
+    """Creating indices takes a second, so a test that is going to have some gets emptied ones."""
+    if {"store", "web"} & set(request.fixturenames) and "bare_store" not in request.fixturenames:
+        with _recycler.lend() as store:
+            yield store
+    else:
+        for make in _stores(client):
+            yield make(prepared=False)
+
+
+@pytest.fixture
+def bare_store(_own_store):
     """A store under a fresh prefix, with no indices yet."""
-    for make in _stores(client):
-        yield make(prepared=False)
+    return _own_store
 
 
 @pytest.fixture
-def store(bare_store):
-    schema.prepare(bare_store)
-    return bare_store
+def store(_own_store):
+    """A store with empty indices."""
+    schema.prepare(_own_store)
+    return _own_store
 
 
 @pytest.fixture(scope="session")
 def make_env(cluster, tmp_path_factory):
-    """make_env(store) gives the variables for a subprocess that uses that store and a fresh home."""
+    """make_env(store) gives the variables for a command that uses that store and a fresh home."""
     return lambda store: {
         **os.environ,
         "BLOGSPIDER_HOME": str(tmp_path_factory.mktemp("home")),
@@ -131,9 +151,9 @@ def make_env(cluster, tmp_path_factory):
 
 
 @pytest.fixture
-def env(make_env, bare_store):
-    """The prefix is that of `store`. Its indices exist only if the test asks for `store` too."""
-    return make_env(bare_store)
+def env(make_env, _own_store):
+    """The prefix is that of `store`. It has no indices unless the test asks for `store` or `web`."""
+    return make_env(_own_store)
 
 
 @pytest.fixture
@@ -143,18 +163,14 @@ def config(env):
 
 @pytest.fixture(scope="session")
 def run_cli():
-    """run_cli(env, *args) runs blogspider and returns the CompletedProcess. No run may show a traceback."""
+    """run_cli(env, *args, check=False) runs blogspider, in this process where it can."""
+    return commands.run
 
-    def run(env, *args, check=False, timeout=300, **options):
-        command = [sys.executable, "-m", "blogspider", *map(str, args)]
-        done = subprocess.run(
-            command, env=env, capture_output=True, encoding="utf-8", timeout=timeout, **options
-        )
-        assert "Traceback (most recent call last)" not in done.stderr, done.stderr
-        assert not (check and done.returncode), done.stdout + done.stderr
-        return done
 
-    return run
+@pytest.fixture(scope="session")
+def run_process():
+    """As run_cli, in a process of its own. Other options go to subprocess.run."""
+    return commands.run_process
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from blogspider.repository.reader import archives
 from blogspider.repository.rewriting import offsets_lock
 from blogspider.repository.wrong_clock import note_future_files
 from blogspider.terminal import counted
-from blogspider.workers import WorkerFailed, Workers
+from blogspider.workers import ProcessPool, WorkerFailed
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, config: Config) -> None:
     store, folder = open_store(config, write=False), repository.folder(config)
     before, processes = _megabytes(folder), read_settings(Limits, "BLOGSPIDER_CRAWL_").processes
-    with reindex_lease(store), offsets_lock(folder, wait=True), closing(Workers(processes)) as workers:
+    with reindex_lease(store), offsets_lock(folder, wait=True), closing(ProcessPool(processes)) as workers:
         note_future_files(folder)
         try:
             dropped = asyncio.run(compact(workers, folder))

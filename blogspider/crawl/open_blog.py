@@ -29,7 +29,7 @@ from blogspider.model.urls import url_key, within
 from blogspider.repository import NoteKind
 from blogspider.repository.writer import writer_for
 from blogspider.terminal import counted
-from blogspider.workers import BLOG_SECONDS, Workers
+from blogspider.workers import BLOG_SECONDS, ProcessPool
 
 PAUSE: list[Step] = []  # In place of steps: there is something worth showing, so let the turn end here.
 # Of a blog with no feed. One makes it searchable, and the scheduler then favours the blogs with the fewest.
@@ -46,7 +46,7 @@ class OpenBlog:
         pages: Pages,
         ledger: Ledger,
         storage: Storage,
-        workers: Workers,
+        workers: ProcessPool,
         limits: Limits,
         count: Tally,
     ) -> None:
@@ -79,7 +79,7 @@ class OpenBlog:
         visit: Visit,
         known: KnownBlog | None,
         storage: Storage,
-        workers: Workers,
+        workers: ProcessPool,
         options: Options,
         count: Tally,
     ) -> Self:

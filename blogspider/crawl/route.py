@@ -26,7 +26,7 @@ from blogspider.model.blog_state import Contents, KnownBlog, State
 from blogspider.model.problems import FetchFailed, Trouble
 from blogspider.model.records import Fetched
 from blogspider.model.urls import site_of, url_key
-from blogspider.workers import Workers
+from blogspider.workers import ProcessPool
 
 
 class Route:
@@ -35,7 +35,7 @@ class Route:
         visit: Visit,
         queue: VisitQueue,
         storage: Storage,
-        workers: Workers,
+        workers: ProcessPool,
         options: Options,
         count: Tally,
     ) -> None:

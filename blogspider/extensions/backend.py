@@ -19,7 +19,7 @@ from blogspider.index.bulk import Rejection
 from blogspider.index.ledger import Ledger, Ledgers
 from blogspider.index.store import Store
 from blogspider.terminal import printable
-from blogspider.workers import Workers
+from blogspider.workers import ProcessPool
 
 logger = logging.getLogger(__name__)
 THREADS = 160  # Name lookups share them with the engine's calls, and dead hosts must not fill them.
@@ -51,8 +51,8 @@ class Backend:
         return backend
 
     @cached_property
-    def workers(self) -> Workers:
-        return Workers(read_settings(Limits, "BLOGSPIDER_CRAWL_").processes)
+    def workers(self) -> ProcessPool:
+        return ProcessPool(read_settings(Limits, "BLOGSPIDER_CRAWL_").processes)
 
     @property
     def is_connected(self) -> bool:

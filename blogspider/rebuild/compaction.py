@@ -16,10 +16,10 @@ from blogspider.repository import NoteKind
 from blogspider.repository.catalogue import Entry, by_blog, catalogue, last_notes
 from blogspider.repository.reader import archives
 from blogspider.repository.rewriting import rewrite
-from blogspider.workers import FILE_SECONDS, Workers
+from blogspider.workers import FILE_SECONDS, ProcessPool
 
 
-async def compact(workers: Workers, folder: Path) -> int:
+async def compact(workers: ProcessPool, folder: Path) -> int:
     """Returns how many records were dropped. Each file is replaced whole, so a kill loses nothing."""
     entries = (await catalogue(workers, archives(folder))).entries
     blogs, in_doubt = by_blog(entries), {url_key(move.home or "") for move in unchecked(entries)}

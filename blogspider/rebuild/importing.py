@@ -15,13 +15,13 @@ from blogspider.model.urls import site_of, url_key
 from blogspider.repository import Note, NoteKind
 from blogspider.repository.catalogue import Entry
 from blogspider.repository.writer import writer_for
-from blogspider.workers import FILE_SECONDS, PAGE_SECONDS, WorkerFailed, Workers
+from blogspider.workers import FILE_SECONDS, PAGE_SECONDS, ProcessPool, WorkerFailed
 
 BATCH = 256
 
 
 async def import_entries(
-    workers: Workers, repository: Path, new: Sequence[Entry], held: Sequence[Entry]
+    workers: ProcessPool, repository: Path, new: Sequence[Entry], held: Sequence[Entry]
 ) -> int:
     """Returns how many records were copied. Those that the repository already has are not."""
     guesses = await _guess_homes(workers, [entry for entry in new if not entry.home and entry.status == 200])
@@ -57,7 +57,7 @@ def owner_of(key: str, known: Collection[str], votes: Mapping[str, int]) -> str 
     return max((outer for outer in reversed(around) if outer in votes), key=votes.__getitem__, default=None)
 
 
-async def _guess_homes(workers: Workers, entries: Sequence[Entry]) -> dict[Entry, str]:
+async def _guess_homes(workers: ProcessPool, entries: Sequence[Entry]) -> dict[Entry, str]:
     async def guess(entry: Entry) -> str | None:
         try:
             return await workers.call(PAGE_SECONDS, _home_named_by, entry)

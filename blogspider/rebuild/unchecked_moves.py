@@ -14,14 +14,14 @@ from blogspider.rebuild.replay import replay_blog
 from blogspider.repository import WITHDRAWN, Note, NoteKind
 from blogspider.repository.catalogue import Entry, last_notes
 from blogspider.repository.writer import RepositoryWriter
-from blogspider.workers import FILE_SECONDS, Workers
+from blogspider.workers import FILE_SECONDS, ProcessPool
 
 LONGEST_CRAWL = timedelta(hours=6)
 SAME_MOMENT = timedelta(seconds=10)
 
 
 async def check_moves(
-    workers: Workers,
+    workers: ProcessPool,
     store: Store,
     writer: RepositoryWriter,
     entries: Sequence[Entry],

@@ -13,7 +13,7 @@ from blogspider.model.urls import url_key
 from blogspider.repository import Note, NoteKind
 from blogspider.repository.reader import answer_at, records
 from blogspider.repository.wrong_clock import latest_dates
-from blogspider.workers import FILE_SECONDS, WorkerFailed, Workers
+from blogspider.workers import FILE_SECONDS, ProcessPool, WorkerFailed
 
 
 class Entry(NamedTuple):
@@ -42,7 +42,7 @@ class Catalogue(NamedTuple):
     damaged: int
 
 
-async def catalogue(workers: Workers, paths: Sequence[Path]) -> Catalogue:
+async def catalogue(workers: ProcessPool, paths: Sequence[Path]) -> Catalogue:
     latest = {name: date for up in {p.parent for p in paths} for name, date in latest_dates(up).items()}
 
     async def list_one(path: Path) -> Catalogue:

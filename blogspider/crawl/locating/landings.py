@@ -10,7 +10,7 @@ from blogspider.model.answers import MAX_REDIRECTS, PERMANENT_REDIRECTS, redirec
 from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Fetched
 from blogspider.model.urls import url_key
-from blogspider.workers import PAGE_SECONDS, WorkerFailed, Workers
+from blogspider.workers import PAGE_SECONDS, ProcessPool, WorkerFailed
 
 
 class Landing(NamedTuple):
@@ -19,7 +19,7 @@ class Landing(NamedTuple):
 
 
 class Landings:
-    def __init__(self, workers: Workers, *, discovered: bool) -> None:
+    def __init__(self, workers: ProcessPool, *, discovered: bool) -> None:
         self.replies: dict[str, tuple[Reply, StoredPage | None]] = {}  # By the address that was asked for.
         self._workers = workers
         self._follow: Literal["anywhere", "discoverable"] = "discoverable" if discovered else "anywhere"

@@ -22,7 +22,7 @@ from blogspider.model.urls import url_key, within
 from blogspider.repository import Note, NoteKind
 from blogspider.repository.writer import writer_for
 from blogspider.terminal import printable, printable_lines
-from blogspider.workers import PAGE_SECONDS, WorkerFailed, Workers
+from blogspider.workers import PAGE_SECONDS, ProcessPool, WorkerFailed
 
 logger = logging.getLogger(__name__)
 Tally = Callable[[str], None]  # Adds one to a named counter in the crawl's statistics.
@@ -38,7 +38,7 @@ class Recorder:
         self,
         pages: Pages,
         store: PageStore,
-        workers: Workers,
+        workers: ProcessPool,
         repository: Path,
         count: Tally,
         is_indexed: Callable[[str], bool],

@@ -16,7 +16,7 @@ from blogspider.model.blog_state import BlogState
 from blogspider.model.records import Fetched
 from blogspider.model.urls import host_of, origin_of, site_of, url_key
 from blogspider.seeds import Seeds, seeds_in_text
-from blogspider.workers import BLOG_SECONDS, Workers
+from blogspider.workers import BLOG_SECONDS, ProcessPool
 
 
 def visits_for(seeds: Seeds, template: Visit) -> list[Visit]:
@@ -39,7 +39,7 @@ def seeds_in_answer(answer: Fetched) -> Seeds:
     return seeds
 
 
-async def visits_for_list(workers: Workers, answer: Fetched, visit: Visit) -> list[Visit]:
+async def visits_for_list(workers: ProcessPool, answer: Fetched, visit: Visit) -> list[Visit]:
     if visit.is_from_a_list:  # A list of lists would have no end.
         return []
     try:
