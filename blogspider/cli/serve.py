@@ -22,7 +22,7 @@ from blogspider.index import schema
 from blogspider.index.store import Store
 from blogspider.terminal import printable
 from search_ui.api.app import create_app
-from search_ui.api.backend import Backend
+from search_ui.api.connection import EngineConnection
 from search_ui.api.owner import Owner
 from search_ui.api.server import is_loopback, listen, server_for, url_of
 from search_ui.errors import EngineStopped
@@ -71,7 +71,9 @@ def run(args: argparse.Namespace, config: Config) -> None:
         names = [args.host, *args.allow_host] if private or args.allow_host else None
         # The full form names folders of this machine, which are no stranger's business.
         program = invocation() if private and not args.allow_host else "blogspider"
-        server = server_for(create_app(Backend(lambda: reopen(config)), console, owner, names, program))
+        server = server_for(
+            create_app(EngineConnection(lambda: reopen(config)), console, owner, names, program)
+        )
         for normal_end in (signal.SIGINT, signal.SIGTERM):
             signal.signal(normal_end, server.handle_exit)
         secret = f"Add and manage blogs at this secret link: {url}?view=manage#key={owner.key}"

@@ -63,19 +63,15 @@ class Store:
         """Several searches in one round trip."""
         if not searches:
             return []
-        replies = self._replies_to(searches)
+        lines = [
+            line for index, body in searches for line in ({"index": self.name(index), _PARTIAL: False}, body)
+        ]
+        replies: list[Json] = self.request("POST", "/_msearch", _ENCODER.encode_lines(lines))["responses"]
         for reply in replies:
             if "error" in reply:
                 with _indices_needed():
                     raise engine_error(reply["status"], reply["error"])
             require_whole(reply)
-        return replies
-
-    def _replies_to(self, searches: Sequence[tuple[str, Json]]) -> list[Json]:
-        lines = [
-            line for index, body in searches for line in ({"index": self.name(index), _PARTIAL: False}, body)
-        ]
-        replies: list[Json] = self.request("POST", "/_msearch", _ENCODER.encode_lines(lines))["responses"]
         return replies
 
     def count(self, index: str, query: Json | None = None) -> int:

@@ -19,7 +19,7 @@ from rank_jobs.topics.phrases import Phrase, PhraseFinder, korean_splits
 from rank_jobs.topics.settings import Settings
 from rank_jobs.topics.statistics import Statistics
 from rank_jobs.topics.tokens import BREAK, Field, Vocabulary, tally
-from rank_jobs.workers import Held, Workers
+from rank_jobs.workers import Held, RankWorkers
 
 
 class _TermCounts(NamedTuple):
@@ -38,7 +38,7 @@ class _TermCounts(NamedTuple):
 class Frequencies:
     """The counts of all partitions, merged."""
 
-    def __init__(self, workers: Workers, partitions: Sequence[Held[Partition]]) -> None:
+    def __init__(self, workers: RankWorkers, partitions: Sequence[Held[Partition]]) -> None:
         self.labels = LabelCounts()
         self._vocabulary = Vocabulary()
         self._blogs = 0

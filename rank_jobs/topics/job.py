@@ -22,7 +22,7 @@ from rank_jobs.topics.sources import BlogFacts, read_blogs, read_digests
 from rank_jobs.topics.statistics import Statistics, load_statistics
 from rank_jobs.topics.term_documents import term_documents
 from rank_jobs.trust import Anchors, anchors_by_blog, citations
-from rank_jobs.workers import IN_PROCESS, Workers, partitioned
+from rank_jobs.workers import IN_PROCESS, RankWorkers, partitioned
 
 
 class Summary(NamedTuple):
@@ -39,7 +39,7 @@ def run(
     store: Store,
     settings: Settings,
     anchors: Mapping[str, Anchors],
-    workers: Workers = IN_PROCESS,
+    workers: RankWorkers = IN_PROCESS,
     *,
     full: bool = False,
     provisional: bool = False,
@@ -74,7 +74,7 @@ def rerank(store: Store, keys: Sequence[str]) -> None:
         _score(store, IN_PROCESS, blogs, statistics)
 
 
-def _score(store: Store, workers: Workers, blogs: Sequence[BlogFacts], statistics: Statistics) -> None:
+def _score(store: Store, workers: RankWorkers, blogs: Sequence[BlogFacts], statistics: Statistics) -> None:
     list(workers.map(partial(_read_and_score, store, statistics), partitioned(blogs)))
     store.refresh("topics", "terms")
 
@@ -83,7 +83,9 @@ def _read_and_score(store: Store, statistics: Statistics, blogs: Sequence[BlogFa
     write_scores(store, statistics, read_partition(store, blogs))
 
 
-def _learn_and_score(store: Store, workers: Workers, blogs: Sequence[BlogFacts], settings: Settings) -> None:
+def _learn_and_score(
+    store: Store, workers: RankWorkers, blogs: Sequence[BlogFacts], settings: Settings
+) -> None:
     """Hidden blogs are scored, so that `allow` needs no full run, but nothing is learned from them."""
     posts_by_blog = _posts_by_blog(blogs)
     shown = workers.hold(partial(read_partition, store), partitioned(b for b in blogs if not b.hidden))

@@ -18,7 +18,7 @@ from rank_jobs.topics.related_terms import Relation, relate
 from rank_jobs.topics.settings import Settings
 from rank_jobs.topics.statistics import Statistics
 from rank_jobs.topics.usage import Topics, find_topics
-from rank_jobs.workers import Held, Workers
+from rank_jobs.workers import Held, RankWorkers
 
 
 class TopicModel(NamedTuple):
@@ -30,7 +30,7 @@ class TopicModel(NamedTuple):
 
 
 def learn(
-    workers: Workers, partitions: Sequence[Held[Partition]], posts: int, settings: Settings
+    workers: RankWorkers, partitions: Sequence[Held[Partition]], posts: int, settings: Settings
 ) -> TopicModel:
     statistics, label_counts, labels = _count(workers, partitions, settings)
     sampled_share = min(1, SAMPLED_POSTS / max(posts, 1))
@@ -54,7 +54,7 @@ def learn(
 
 
 def _count(
-    workers: Workers, partitions: Sequence[Held[Partition]], settings: Settings
+    workers: RankWorkers, partitions: Sequence[Held[Partition]], settings: Settings
 ) -> tuple[Statistics, LabelCounts, dict[str, str]]:
     """The frequencies hold the whole vocabulary, so they are let go before the next pass."""
     frequencies = Frequencies(workers, partitions)

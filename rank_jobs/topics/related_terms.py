@@ -16,7 +16,7 @@ from rank_jobs.topics.aboutness import PostTopics
 from rank_jobs.topics.arrays import Floats, Ints, look_up, pair, unpair
 from rank_jobs.topics.parameters import RELATED_ABOUTNESS, RELATED_TERMS
 from rank_jobs.topics.partition import Partition
-from rank_jobs.workers import Workers
+from rank_jobs.workers import RankWorkers
 
 PAIRS_A_TASK = 3_000_000  # Bounds a worker's memory.
 
@@ -69,7 +69,7 @@ def sample_posts(partition: Partition, posts: PostTopics, share: float) -> PostS
     )
 
 
-def relate(workers: Workers, sample: PostSample, reach: Floats) -> Iterator[Relation]:
+def relate(workers: RankWorkers, sample: PostSample, reach: Floats) -> Iterator[Relation]:
     """One for each topic. `reach` is each topic's, within the sample."""
     terms_of_post, pairs = np.zeros(sample.sizes.sum(), np.float32), np.zeros(len(reach), np.float32)
     np.add.at(terms_of_post, sample.post, np.float32(1))  # bincount would copy the sample at twice its size.

@@ -14,7 +14,7 @@ from rank_jobs.topics.partition import Partition
 from rank_jobs.topics.related_terms import PostSample, sample_posts
 from rank_jobs.topics.statistics import Statistics
 from rank_jobs.topics.tokens import Vocabulary
-from rank_jobs.workers import Held, Workers
+from rank_jobs.workers import Held, RankWorkers
 
 
 class Usage(NamedTuple):
@@ -53,7 +53,7 @@ class _PartitionUsage(NamedTuple):
 
 
 def find_topics(
-    workers: Workers, partitions: Sequence[Held[Partition]], statistics: Statistics, sampled_share: float
+    workers: RankWorkers, partitions: Sequence[Held[Partition]], statistics: Statistics, sampled_share: float
 ) -> tuple[Topics, PostSample]:
     topics, numbers, samples = _add_up(workers.map(partial(_usage_in, statistics, sampled_share), partitions))
     return topics, PostSample.merged(samples, numbers)

@@ -22,7 +22,7 @@ from rank_jobs.spam.parameters import DUMP, FILLED_IN
 from rank_jobs.spam.templates import Template, template_of
 from rank_jobs.trust.records import Blog, Content, Outlinks
 from rank_jobs.trust.rules import rules_digest
-from rank_jobs.workers import Workers, partitioned
+from rank_jobs.workers import RankWorkers, partitioned
 
 PAGE = 5000
 _POST_COLUMNS = [
@@ -54,7 +54,7 @@ def read_blogs(store: Store) -> list[Blog]:
     return sorted(blogs, key=lambda blog: blog.key)
 
 
-def renew_evidence(store: Store, workers: Workers, blogs: Sequence[Blog], *, full: bool) -> None:
+def renew_evidence(store: Store, workers: RankWorkers, blogs: Sequence[Blog], *, full: bool) -> None:
     inputs = {} if full else _read_inputs(store)
     stale = [blog for blog in blogs if not blog.revision or inputs.get(blog.key) != _inputs(blog)]
     if stale:

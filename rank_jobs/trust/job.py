@@ -18,7 +18,7 @@ from rank_jobs.trust.anchor_text import Anchors, BlogFinder, Citation, anchors_b
 from rank_jobs.trust.evidence import blogs_linking_to, read_blogs, read_evidence, renew_evidence
 from rank_jobs.trust.judge import Collection, judge, may_cite
 from rank_jobs.trust.records import Blog
-from rank_jobs.workers import IN_PROCESS, Workers, in_own_process
+from rank_jobs.workers import IN_PROCESS, RankWorkers, in_own_process
 
 # Posts. From here on the merge gets a process of its own, since Python would keep its memory from later jobs.
 LARGE_COLLECTION = 100_000
@@ -43,7 +43,7 @@ class Summary:
         )
 
 
-def run(store: Store, config: Config, workers: Workers = IN_PROCESS, *, full: bool = False) -> Summary:
+def run(store: Store, config: Config, workers: RankWorkers = IN_PROCESS, *, full: bool = False) -> Summary:
     merge = partial(_judge_and_write, store, whitelist.for_collection(config.home))
     blogs = read_blogs(store)
     renew_evidence(store, workers, blogs, full=full)

@@ -15,7 +15,7 @@ class Held(Generic[A]):
     handle: Any
 
 
-class Workers:
+class RankWorkers:
     """Runs tasks in the calling process. Subclasses run them elsewhere, with the same results.
 
     A task may be run twice, so what it writes must be safe to repeat. It is sent to each worker once,
@@ -30,4 +30,4 @@ class Workers:
         return [Held(task(item)) for item in items]
 
 
-IN_PROCESS = Workers()
+IN_PROCESS = RankWorkers()

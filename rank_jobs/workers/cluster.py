@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from blogspider import __version__
 from blogspider.errors import BlogspiderError
-from rank_jobs.workers.base import A, B, Held, Workers
+from rank_jobs.workers.base import A, B, Held, RankWorkers
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 60  # A cluster that scales on demand may have none yet.
@@ -23,7 +23,7 @@ FIRST_WORKER_SECONDS = 60  # A cluster that scales on demand may have none yet.
 _Packed = NDArray[np.uint8]  # Dask sends an array without copying it, unlike bytes.
 
 
-class DaskWorkers(Workers):
+class DaskWorkers(RankWorkers):
     def __init__(self, address: str) -> None:
         try:
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]

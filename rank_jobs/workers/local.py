@@ -21,13 +21,13 @@ from pathlib import Path
 from typing import Any
 
 from blogspider.errors import BlogspiderError
-from rank_jobs.workers.base import A, B, Held, Workers
+from rank_jobs.workers.base import A, B, Held, RankWorkers
 
 FEW_TASKS = 4  # Starting processes takes a second, which so few would not win back.
 MOST_DEATHS = 3  # In a row, with no task finished. It is then the task that kills its worker.
 
 
-class LocalWorkers(Workers):
+class LocalWorkers(RankWorkers):
     """No process starts until there are enough tasks for it."""
 
     def __init__(self, processes: int, few_tasks: int = FEW_TASKS) -> None:

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 from blogspider import __version__
 from blogspider.errors import BlogspiderError, EngineError, NothingIndexed
 from search_ui import opensearch
-from search_ui.api.backend import Backend
+from search_ui.api.connection import EngineConnection
 from search_ui.api.console import Console
 from search_ui.api.guard import Guard
 from search_ui.api.managing import managing
@@ -27,7 +27,7 @@ STATIC = Path(__file__).parent.parent / "static"
 
 
 def create_app(
-    backend: Backend, console: Console, owner: Owner, names: Collection[str] | None, program: str
+    engine: EngineConnection, console: Console, owner: Owner, names: Collection[str] | None, program: str
 ) -> ASGIApp:
     """`names` are the host names to answer to, beside localhost and IP addresses. None means any.
 
@@ -41,8 +41,8 @@ def create_app(
         generate_unique_id_function=lambda route: route.name,
     )
     answers = Answers()
-    add_routes(app, backend, console, program, answers)
-    app.include_router(managing(backend, console, owner))
+    add_routes(app, engine, console, program, answers)
+    app.include_router(managing(engine, console, owner))
 
     @app.get("/openapi.json", include_in_schema=False)
     async def api_description() -> Response:
@@ -55,7 +55,7 @@ def create_app(
     @app.api_route("/health", methods=["GET", "HEAD"], include_in_schema=False)
     def health() -> Response:
         with suppress(NothingIndexed):  # A new service is healthy.
-            backend.store().count("blogs", {"match_none": {}})
+            engine.store().count("blogs", {"match_none": {}})
         return JSONResponse({"status": "ok"})
 
     @app.get("/opensearch.xml", include_in_schema=False)
@@ -67,10 +67,10 @@ def create_app(
 
     def answer_error(request: Request, error: Exception) -> Response:
         if isinstance(error, EngineError):
-            backend.forget()
+            engine.forget()
         status, problem = explain(error, "q" if request.method == "GET" else None)
         if isinstance(error, NothingIndexed):
-            problem.message, problem.remedy = backend.why_empty()
+            problem.message, problem.remedy = engine.why_empty()
         if problem.remedy not in (None, "wait"):
             problem.command = f"{program} {problem.remedy}"
             problem.message += f" Run: {problem.command}"

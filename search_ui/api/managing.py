@@ -5,14 +5,14 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response
 
 from search_ui.api import parameters as takes
-from search_ui.api.backend import Backend
+from search_ui.api.connection import EngineConnection
 from search_ui.api.console import Console, Upload
 from search_ui.api.owner import Owner
 from search_ui.api.replies import as_json
 from search_ui.sites import site_group
 
 
-def managing(backend: Backend, console: Console, owner: Owner) -> APIRouter:
+def managing(engine: EngineConnection, console: Console, owner: Owner) -> APIRouter:
     routes = APIRouter(prefix="/api/manage", dependencies=[Depends(owner.admit)], include_in_schema=False)
 
     @routes.post("/key")
@@ -21,7 +21,7 @@ def managing(backend: Backend, console: Console, owner: Owner) -> APIRouter:
 
     @routes.get("/sites")
     def sites(given: Annotated[takes.GroupChoice, Query()]) -> Response:
-        return as_json(site_group(backend.store(), given.group, given.page))
+        return as_json(site_group(engine.store(), given.group, given.page))
 
     @routes.get("/jobs")
     async def jobs() -> Response:

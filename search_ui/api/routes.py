@@ -11,7 +11,7 @@ from blogspider.index.progress import read_progress
 from blogspider.model.progress import Progress
 from blogspider.model.urls import url_key
 from search_ui.api import parameters as takes
-from search_ui.api.backend import Backend
+from search_ui.api.connection import EngineConnection
 from search_ui.api.console import Console, Upload
 from search_ui.api.openapi import Answers
 from search_ui.api.replies import ATOM, OPML, as_feed, as_json, as_subscriptions
@@ -49,11 +49,13 @@ class Status(msgspec.Struct):
     program: str
 
 
-def add_routes(app: FastAPI, backend: Backend, console: Console, program: str, answers: Answers) -> None:
+def add_routes(
+    app: FastAPI, engine: EngineConnection, console: Console, program: str, answers: Answers
+) -> None:
     @app.get("/api/search", responses=answers.of(BlogResults, ATOM, OPML))
     def search_blogs(request: Request, given: Annotated[takes.Paged, Query()]) -> Response:
         """The blogs that are about a topic, each with its reasons, history and best posts."""
-        searcher, search = backend.searcher(), given.paged_search()
+        searcher, search = engine.searcher(), given.paged_search()
         if given.format == "atom":
             return as_feed(request, given.q, searcher.feed(search))
         if given.format == "opml":
@@ -63,14 +65,14 @@ def add_routes(app: FastAPI, backend: Backend, console: Console, program: str, a
     @app.get("/api/posts", responses=answers.of(PostResults, ATOM, OPML))
     def search_posts(request: Request, given: Annotated[takes.PostSearch, Query()]) -> Response:
         """Matching posts, from all blogs or from one. As OPML, the blogs that these posts are from."""
-        blog = find_site(backend.store(), given.blog) if given.blog else {}
+        blog = find_site(engine.store(), given.blog) if given.blog else {}
         if blog is None:
             raise NotFound("blog", "No blog has this address.")
-        searcher, search, key = backend.searcher(), given.paged_search(), blog.get("key")
+        searcher, search, key = engine.searcher(), given.paged_search(), blog.get("key")
         subject = given.q or blog.get("title") or key or ""
         if given.format == "opml":
             keys = [key] if key else searcher.writers(search)
-            return as_subscriptions(subject, known_sites(backend.store(), keys).values())
+            return as_subscriptions(subject, known_sites(engine.store(), keys).values())
         found = searcher.posts(
             search, blog=key, newest_first=given.sort == "newest" or given.format == "atom"
         )
@@ -79,14 +81,14 @@ def add_routes(app: FastAPI, backend: Backend, console: Console, program: str, a
     @app.get("/api/news", responses=answers.of(News))
     def recent_posts(given: Annotated[takes.Recent, Query()]) -> Response:
         """New posts on a topic from the blogs that fit it, two a blog at most."""
-        return as_json(News(backend.searcher().news(given.search(size=given.size), given.days)))
+        return as_json(News(engine.searcher().news(given.search(size=given.size), given.days)))
 
     @app.post("/api/recommend", responses=answers.of(ListRecommendations), openapi_extra=_TAKES_A_LIST)
     def recommend_blogs(
         given: Annotated[takes.Recommending, Query()], upload: Annotated[Upload, Depends(takes.upload)]
     ) -> Response:
         """Active blogs like those of a subscription list, which is not kept."""
-        listed, searcher = console.read_list(upload), backend.searcher()
+        listed, searcher = console.read_list(upload), engine.searcher()
         found = searcher.recommend(listed.urls, sites=listed.sites, size=given.size, language=given.language)
         problems = listed.problems[:PROBLEMS_SHOWN]
         return as_json(ListRecommendations(**msgspec.structs.asdict(found), problems=problems))
@@ -94,51 +96,51 @@ def add_routes(app: FastAPI, backend: Backend, console: Console, program: str, a
     @app.get("/api/suggest", responses=answers.of(Topics))
     def suggest_topics(given: Annotated[takes.Prefix, Query()]) -> Response:
         """Topics that complete what has been typed."""
-        return as_json(Topics(backend.searcher().suggest(given.q) if given.q else []))
+        return as_json(Topics(engine.searcher().suggest(given.q) if given.q else []))
 
     @app.get("/api/related", responses=answers.of(Topics))
     def related_topics(given: Annotated[takes.Words, Query()]) -> Response:
         """Topics that go with a query."""
-        return as_json(Topics(backend.searcher().related(given.q)))
+        return as_json(Topics(engine.searcher().related(given.q)))
 
     @app.get("/api/topics", responses=answers.of(Topics))
     def main_topics(given: Annotated[takes.TopicChoice, Query()]) -> Response:
         """What the collection is about, the most prominent topic first."""
-        topics = backend.searcher().main_topics(given.language, given.size)
-        if not topics and not backend.store().count("topics"):
+        topics = engine.searcher().main_topics(given.language, given.size)
+        if not topics and not engine.store().count("topics"):
             raise NothingIndexed
         return as_json(Topics(topics))
 
     @app.get("/api/collection", responses=answers.of(Collection))
     def describe_collection() -> Response:
         """How many blogs and posts can be found, and in which languages."""
-        return as_json(collection(backend.store()))
+        return as_json(collection(engine.store()))
 
     @app.get("/api/status", responses=answers.of(Status))
     def describe_status() -> Response:
         """Whether a crawl is running, and how far it has come."""
         progress = None
         with suppress(NothingIndexed, EngineError):  # /health reports on the engine.
-            progress = read_progress(backend.store())
+            progress = read_progress(engine.store())
         return as_json(Status(progress, program))
 
     @app.post("/api/sites", responses=answers.of(Sites, OPML))
     def describe_sites(given: takes.SiteChoice) -> Response:
         """The standing of several sites, or a subscription list of them. Unknown ones are left out."""
-        sites = list(known_sites(backend.store(), map(url_key, given.urls)).values())
+        sites = list(known_sites(engine.store(), map(url_key, given.urls)).values())
         return as_subscriptions("blogs", sites) if given.format == "opml" else as_json(Sites(sites))
 
     @app.get("/api/blog", responses=answers.of(BlogProfile))
     def describe_blog(given: Annotated[takes.BlogChoice, Query()]) -> Response:
         """Any known site: its standing, topics, history, similar blogs, citations and mirrors."""
-        return as_json(blog_profile(backend.store(), given.url))
+        return as_json(blog_profile(engine.store(), given.url))
 
     @app.get("/api/graph/topics", responses=answers.of(TopicGraph))
     def graph_of_topics(given: Annotated[takes.Filtered, Query()]) -> Response:
         """The leading blogs of a search, and the topics that they share."""
-        return as_json(topic_graph(backend.searcher(), given.search()))
+        return as_json(topic_graph(engine.searcher(), given.search()))
 
     @app.get("/api/graph/hosts", responses=answers.of(HostGraph))
     def graph_of_hosts(given: Annotated[takes.HostChoice, Query()]) -> Response:
         """Links between hosts, with suspected link farms and the reasons."""
-        return as_json(host_graph(backend.store(), given.host))
+        return as_json(host_graph(engine.store(), given.host))

@@ -17,7 +17,7 @@ from blogspider.engine.node import LocalNode, Record
 from blogspider.errors import EngineUnavailable, OtherIndexVersion
 from blogspider.index import schema
 from rank_jobs.run import run_all
-from search_ui.api import backend
+from search_ui.api import connection
 from search_ui.api.server import listen
 from tests.support.relay import HANG_UP, Relay
 from tests.ui import corpus
@@ -63,9 +63,9 @@ def test_a_strangers_name_is_refused(api, host):
 
 
 def test_korean_may_be_typed_straight_into_curl(site):
-    with socket.create_connection(("127.0.0.1", urlsplit(site).port)) as connection:
-        connection.sendall("GET /api/search?q=영화+%EA%B0%90%EB%8F%85 HTTP/1.0\r\n\r\n".encode())
-        with connection.makefile(encoding="utf-8") as reply:
+    with socket.create_connection(("127.0.0.1", urlsplit(site).port)) as raw:
+        raw.sendall("GET /api/search?q=영화+%EA%B0%90%EB%8F%85 HTTP/1.0\r\n\r\n".encode())
+        with raw.makefile(encoding="utf-8") as reply:
             assert '"query":"영화 감독"' in reply.read()
 
 
@@ -182,9 +182,9 @@ def test_open_shows_the_query_in_the_users_browser(env, tmp_path):
 
 
 def test_a_running_server_notices_an_index_of_another_version(store, monkeypatch):
-    held = backend.Backend(lambda: store)
+    held = connection.EngineConnection(lambda: store)
     held.store()
     store.request("PUT", f"/{store.name('posts')}/_mapping", {"_meta": {"version": 99}})
-    monkeypatch.setattr(backend, "RECHECK_SECONDS", 0)
+    monkeypatch.setattr(connection, "RECHECK_SECONDS", 0)
     with pytest.raises(OtherIndexVersion):
         held.store()

@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from blogspider.errors import BlogspiderError
 from blogspider.index import schema
-from blogspider.index.batching import BatchingStore
 from blogspider.index.progress import read_progress
 from blogspider.index.store import Store
 from search_ui.api.problems import Remedy
@@ -16,7 +15,7 @@ from search_ui.search import Searcher
 RECHECK_SECONDS = 30
 
 
-class Backend:
+class EngineConnection:
     def __init__(self, open_store: Callable[[], Store]) -> None:
         self._open_store = open_store
         self._store: Store | None = None
@@ -26,7 +25,7 @@ class Backend:
         """Threads may open it twice, which is cheaper than making them queue for a silent engine."""
         store, now = self._store, time.monotonic()
         if store is None:
-            store = self._store = BatchingStore(self._open_store())
+            store = self._store = self._open_store()
         elif now - self._checked < RECHECK_SECONDS:
             return store
         else:
