@@ -13,9 +13,9 @@ from blogspider.errors import BadInput
 from blogspider.index.lookup import find_blog
 from blogspider.index.store import Store
 from blogspider.terminal import printable
+from search_ui.evaluation.judgments import Judgment, read_judgments
+from search_ui.evaluation.measures import Measures, measure
 from search_ui.search import MAX_SIZE, RANKERS, Ranker, Search, Searcher
-from search_ui.search.judgments import Judgment, read_judgments
-from search_ui.search.measures import Measures, measure
 
 Grades = dict[str, dict[str, int]]  # By query, then by blog key.
 

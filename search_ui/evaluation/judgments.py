@@ -1,15 +1,15 @@
 """A user's file of judgments: query, blog address and grade."""
 
 import re
-import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
 from blogspider.errors import BadInput
+from blogspider.model.unicode import normalized
 from blogspider.tables import read_rows
 
 _GRADE = re.compile(r"([012])(?:[.,]0+)?")
-_ADDRESS = re.compile(r"\S+[.:]\S+")
+_ADDRESS = re.compile(r"\S[^\s.:]*[.:]\S+")
 _COLUMNS = "a query, a blog's address and a grade, in that order"
 
 
@@ -25,7 +25,7 @@ def read_judgments(path: str | Path) -> list[Judgment]:
     judgments: list[Judgment] = []
     spellings: dict[str, str] = {}
     for line, row in read_rows(path):
-        cells = [unicodedata.normalize("NFKC", cell) for cell in row if cell]
+        cells = [normalized("NFKC", cell) for cell in row if cell]
         if not judgments and not any(map(_ADDRESS.fullmatch, cells[1:])):
             continue
         if len(cells) < 3 or not _ADDRESS.fullmatch(cells[1]):

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogspider.errors import BadInput
-from search_ui.search.judgments import read_judgments
-from search_ui.search.measures import measure
+from search_ui.evaluation.judgments import read_judgments
+from search_ui.evaluation.measures import measure
 from tests.ranking.collection import blog, load, others, post, rank
 
 
