@@ -4,7 +4,6 @@ import html
 import io
 import os
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +12,7 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 import yaml
 
 from blogspider.errors import BadInput
+from blogspider.model.unicode import normalized
 from blogspider.tables import open_text, split_rows
 from blogspider.terminal import printable
 
@@ -83,7 +83,7 @@ def seeds_in_text(text: str, name: str) -> Seeds:
 
 def web_address(text: str) -> str | None:
     """`text` as an http or https URL with no credentials or fragment, if it is an address at all."""
-    text = unicodedata.normalize("NFC", text.strip())
+    text = normalized("NFC", text.strip())
     if len(text) > ADDRESS_LIMIT or not text.isprintable() or re.search(r'[ <>"]', text):
         return None
     if re.match("https?%3A", text, re.I):
@@ -133,7 +133,7 @@ def _read_list(text: str, path: str, seeds: Seeds) -> None:
         _add_subscriptions(_outlines(text), path, seeds)
     elif _YAML_ENTRY.search(text):
         _add_subscriptions(_yaml_entries(text, path), path, seeds)
-    elif re.match(r"\s*(<(\?xml|!doctype|html|rss|feed)\b|\[?\s*\{|\[\s*\")", text, re.I):
+    elif re.match(r"\s*(<(\?xml|!doctype|html|rss|feed)\b|\{|\[\s*[{\"])", text, re.I):
         raise BadInput(f"{path} is not a seed list. Give one address a line, CSV or OPML.")
     else:
         for number, entry in _entries(list(split_rows(io.StringIO(text), path))):
@@ -199,7 +199,8 @@ def _entries(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, str]]:
     first = next((i for i, row in enumerate(found) if any(row)), len(rows))
     headers = [i for i in range(first) if any(map(_COLUMN_NAME.fullmatch, rows[i][1]))]
     start, names = (headers[-1] + 1, rows[headers[-1]][1]) if headers else (0, [])
-    column = _address_column(found[start:], names)
+    named = {column: name for column, name in enumerate(names) if _COLUMN_NAME.fullmatch(name)}
+    column = _address_column(found[start:], named)
     is_plain_list = all(all(row) and len({_has_scheme(cell[0]) for cell in row}) == 1 for row in found)
     for (number, cells), row in zip(rows[start:], found[start:], strict=True):
         if is_plain_list:
@@ -207,26 +208,23 @@ def _entries(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, str]]:
         elif column < len(cells) and cells[column]:
             entries = row[column] or [cells[column]]
         else:
-            named = [
-                cell for cell, name in zip(row, names, strict=False) if cell and _COLUMN_NAME.fullmatch(name)
-            ]
-            entries = named[0] if named else [", ".join(cells)]
+            entries = next((x for i, x in enumerate(row) if x and i in named), [", ".join(cells)])
         for entry in entries:
             yield number, entry
 
 
-def _address_column(rows: list[list[list[str]]], names: list[str]) -> int:
+def _address_column(rows: list[list[list[str]]], named: dict[int, str]) -> int:
     """By its name, and then by how many addresses it holds. A name such as Node.js only looks like one."""
     evidence: dict[int, int] = {}
     for row in rows:
         for column, addresses in enumerate(row):
             if addresses:
                 evidence[column] = evidence.get(column, 0) + 1 + _has_scheme(addresses[0])
+    most = max(evidence.values(), default=0)
 
     def merit(column: int) -> tuple[bool, bool, int, int]:
-        name = names[column] if column < len(names) else ""
-        is_named = bool(_COLUMN_NAME.fullmatch(name)) and 2 * evidence[column] > max(evidence.values())
-        return is_named, is_named and bool(_PREFERRED_COLUMN.search(name)), evidence[column], -column
+        is_named = column in named and 2 * evidence[column] > most
+        return is_named, is_named and bool(_PREFERRED_COLUMN.search(named[column])), evidence[column], -column
 
     return max(evidence, key=merit, default=0)
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +14,7 @@ from typing import TextIO
 import chardet
 
 from blogspider.errors import BadInput
+from blogspider.model.unicode import normalized
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp949", "cp1252"]
 SAMPLE_BYTES = 1 << 20
@@ -82,7 +82,7 @@ def _clean(lines: Iterable[str], path: str | Path) -> Iterator[str]:
         if len(line) >= LINE_LIMIT:
             raise BadInput(f"{path}, line {number}: a line may hold {LINE_LIMIT:,} characters at most.")
         if not line.isascii():
-            line = unicodedata.normalize("NFC", re.sub("[\ufeff\ufffe\u200b]", "", line.replace("\xa0", " ")))
+            line = normalized("NFC", re.sub("[\ufeff\ufffe\u200b]", "", line.replace("\xa0", " ")))
         yield line.replace("\0", "")
 
 

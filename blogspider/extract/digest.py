@@ -15,7 +15,7 @@ _CACHE_BUSTER = re.compile(
     r"[?&](?:v|ver|t|ts|cb|r|rand|time|timestamp|token)=(?:[\d.]{6,}|[\da-f]{8,})(?=&|$)"
 )
 _COUNTER = re.compile(
-    r"(?:\d[\d,.]*k?|\ban?|\bone|\bno) ?(?:\w+ ago|(?:초|분|시간|일|주|달|개월|년) ?전"
+    r"(?:\d[\d,.]{0,20}k?|\ban?|\bone|\bno) ?(?:\w{1,10} ago|(?:초|분|시간|일|주|달|개월|년) ?전"
     r"|comments?|responses?|repl(?:y|ies)|views?|likes?|(?:milli)?seconds|ms\b|queries)"
     r"|(?:댓글|조회수?|공감|좋아요|comments|views|likes|today|total)\W{0,3}\d[\d,]*"
     r"|just now|yesterday|방금|어제",

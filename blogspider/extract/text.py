@@ -2,7 +2,8 @@
 
 import html
 import re
-import unicodedata
+
+from blogspider.model.unicode import normalized
 
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 # Soft hyphens, zero-width spaces and direction marks. Joiners do show in emoji, Arabic and Indic scripts.
@@ -27,7 +28,7 @@ def tidy(text: str) -> str:
     text = " ".join(text.split())
     if not text.isprintable() or "\u034f" in text:
         text = " ".join(_INVISIBLE.sub("", storable(text)).split())
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
+    return text if text.isascii() else normalized("NFC", text)
 
 
 def plain(value: object, limit: int) -> str:

@@ -59,7 +59,7 @@ def _count(cell: str) -> float:
         raise ValueError(f'the count "{cell}" can be read in two ways. Write it without a point')
     grouped = re.fullmatch(r"[1-9]\d{0,2}([,.'’\s]\d{3})+([.,]0{1,2})?", cell)
     digits = re.sub(r"[.,]0{1,2}$|\D", "", cell) if grouped else cell.replace(",", ".")
-    if not re.fullmatch(r"\+?\d*\.?\d+([eE][+-]?\d+)?|", digits) or float(digits or 1) > LARGEST_COUNT:
+    if not re.fullmatch(r"\+?(\d*\.)?\d+([eE][+-]?\d+)?|", digits) or float(digits or 1) > LARGEST_COUNT:
         raise ValueError(f'"{cell[:80]}" is not a number of links')
     return float(digits or 1)
 
