@@ -67,6 +67,11 @@ class Config(msgspec.Struct, frozen=True):
     indexing: Indexing = Indexing()
     encoding: Encoding = Encoding()
 
+    @property
+    def unfinished_verdicts(self) -> Path:
+        """Names the blogs that a verdict is being given on. It outlasts only a command that was killed."""
+        return self.home / "unfinished-verdicts.txt"
+
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
         home = Path(environ.get("BLOGSPIDER_HOME") or platformdirs.user_data_dir("blogspider"))

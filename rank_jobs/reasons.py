@@ -1,4 +1,4 @@
-"""Every ground for a judgement, in English. The search page has the same table in Korean."""
+"""Every ground for a finding, in English. The search page has the same table in Korean."""
 
 from string import Formatter
 
@@ -22,8 +22,6 @@ SENTENCES = {
     "touting_titles": "{count} of its {posts:post title} use words like {phrases}.",
     "link_farm": "It is one of {hosts:host} that get {inner} of their {links:incoming link} from each other.",
     "suspects": "The suspicion falls on {count} of them.",
-    "unproven": "An honest blog can look the same, so it is only demoted.",
-    "blocked": "You blocked it.",
     "shared_posts": (
         "{count} of its {posts:post} are also on {original} "
         "({same_path} at the same path, {same_text} with the same fingerprint)."

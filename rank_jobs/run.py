@@ -6,7 +6,10 @@ from typing import NamedTuple
 from blogspider.config import Config
 from blogspider.index.lease import lease
 from blogspider.index.store import Store
+from blogspider.index.verdicts import read_verdicts
 from rank_jobs import labels, topics, trust
+from rank_jobs.trust.publishing import verdicts_lease
+from rank_jobs.verdicts import apply_verdicts
 from rank_jobs.workers import open_workers
 
 
@@ -33,10 +36,14 @@ def run_all(
         open_workers() as workers,
         lease(store, "rank", lambda holder: report(f"Waiting for another rank job ({holder})...")),
     ):
+        verdicts = read_verdicts(store)
         report("Looking for spam and mirrors...")
         judged = trust.run(store, config, workers, full=full)
         report("Ranking topics...")
         ranked = topics.run(store, settings, judged.anchors, workers, full=full, provisional=provisional)
+        if changed := verdicts.items() ^ read_verdicts(store).items():  # The scores may predate them.
+            with verdicts_lease(store):
+                apply_verdicts(store, read_verdicts(store), (key for key, _ in changed))
         if encode:
             labels.run(store, config.encoding.model, report)
         return Summary(judged, ranked)

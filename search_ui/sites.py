@@ -25,7 +25,7 @@ _MIRROR = {"exists": {"field": "mirror_of"}}
 _RULED = {"terms": {"verdict": ["block", "remove"]}}
 _GROUPS: dict[Group, Json] = {
     "failing": {"terms": {"state": ["failing", "closed"]}},
-    "hidden": {"bool": {"filter": _HIDDEN, "must_not": [_MIRROR, _RULED]}},
+    "hidden": {"bool": {"filter": _HIDDEN, "must_not": [_MIRROR, _RULED, {"term": {"state": "removed"}}]}},
     "demoted": {"bool": {"filter": [HAS_POSTS, {"range": {"weight": {"lt": 1}}}], "must_not": _HIDDEN}},
     "mirrors": _MIRROR,
     "empty": {"bool": {"filter": {"term": {"state": "done"}}, "must_not": HAS_POSTS}},

@@ -1,6 +1,7 @@
 """What the page asks for, as command lines. Typed text is only ever an address or a topic, after `--`."""
 
 import re
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -10,7 +11,7 @@ from threading import Lock
 
 from blogspider.cli.jobs import Command, run_job
 from blogspider.errors import BadInput
-from blogspider.model.verdicts import Ruling
+from blogspider.model.verdicts import RULINGS, Ruling
 from blogspider.seeds import Seeds, read_seeds, web_address
 from blogspider.terminal import printable
 from search_ui.api.console import Job, Repair, Upload
@@ -87,9 +88,17 @@ class Subprocesses:
         with self._lock:
             finished = [each for each in self._jobs if each[0].state in ("done", "failed", "stopped")]
             self._jobs = [each for each in self._jobs if each not in finished[:-FINISHED_KEPT]]
+            earlier = [each for each, _ in self._jobs if each.command in RULINGS and job.command in RULINGS]
             self._jobs.append((job, command))
-        lane.submit(run_job, job, command)
+            lane.submit(_run_after, earlier, job, command)
         return job
+
+
+def _run_after(earlier: Sequence[Job], job: Job, command: Command) -> None:
+    """Verdicts take effect in the order given. One is in force once its command has printed a line."""
+    while any(each.state in ("waiting", "running") and not each.output for each in earlier):
+        time.sleep(0.05)
+    run_job(job, command)
 
 
 def _read(upload: Upload, folder: str) -> tuple[str, Seeds]:

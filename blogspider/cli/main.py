@@ -54,7 +54,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = parse(sys.argv[1:] if argv is None else argv)
-        status: int = args.run(args, Config.from_env()) or 0
+        config = Config.from_env()
+        if config.unfinished_verdicts.exists() and args.command not in ("engine", "hostrank"):
+            importlib.import_module("blogspider.cli.verdict").finish_interrupted(config)
+        status: int = args.run(args, config) or 0
         sys.stdout.flush()
         return status
     except BrokenPipeError:  # As after `| head`. Python would complain again when it flushes at exit.

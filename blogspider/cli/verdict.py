@@ -4,16 +4,16 @@ import argparse
 import shlex
 import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from blogspider import repository
 from blogspider.config import Config
 from blogspider.crawl import removal
 from blogspider.crawl.locks import switch_lease
-from blogspider.engine import open_store
-from blogspider.errors import BadInput
-from blogspider.index import verdicts
+from blogspider.engine import attach, open_store
+from blogspider.errors import BadInput, BlogspiderError
+from blogspider.index import schema, verdicts
 from blogspider.index.blogs import scan_blogs
 from blogspider.index.lookup import find_blog, find_post, names_blog
 from blogspider.index.store import Store
@@ -26,6 +26,7 @@ from blogspider.repository.wrong_clock import note_future_files
 from blogspider.seeds import web_address
 from blogspider.terminal import counted, printable, say
 from rank_jobs.run import run_all
+from rank_jobs.trust.publishing import verdicts_lease
 from rank_jobs.verdicts import apply_verdicts
 
 PAST = {"allow": "allowed", "block": "blocked", "remove": "removed"}
@@ -33,7 +34,6 @@ EFFECTS = {"allow": "it is shown, whatever the rank jobs conclude", "block": "it
 
 
 class Decision(NamedTuple):
-    blog_key: str | None
     verdicts: list[Verdict]  # To give or to withdraw.
     message: str
 
@@ -52,11 +52,11 @@ def run(args: argparse.Namespace, config: Config) -> None:
         if not web_address(typed):
             raise BadInput(f'"{typed}" is not the address of a blog, such as https://blog.example/.')
     store, folder = open_store(config, write=True), repository.folder(config)
-    with switch_lease(store):
+    with switch_lease(store), verdicts_lease(store):
         store.refresh("blogs", "posts", "verdicts")
         decisions = [_decide(store, typed, args) for typed in args.addresses]  # All are checked first.
         with _uninterrupted():
-            _put_into_effect(store, config, decisions, undo=args.undo)
+            _put_into_effect(store, config, [v for each in decisions for v in each.verdicts], undo=args.undo)
     if args.command == "remove" and not args.undo:
         say("Erasing from the repository...")
     if not removal.carry_out(store, folder):
@@ -64,6 +64,15 @@ def run(args: argparse.Namespace, config: Config) -> None:
     print(*(printable(decision.message) for decision in decisions), sep="\n", flush=True)
     # A verdict also decides whose anchor text counts, and which of two copies is the original.
     run_all(store, config, encode=False, report=say)
+
+
+def finish_interrupted(config: Config) -> None:
+    """Bring the results into line with what a killed command had recorded."""
+    with suppress(BlogspiderError):  # The command that is to follow meets the same fault, and reports it.
+        store = attach(config)
+        schema.require(store)
+        with switch_lease(store), verdicts_lease(store):
+            _finish(store, config)
 
 
 def _decide(store: Store, typed: str, args: argparse.Namespace) -> Decision:
@@ -99,14 +108,19 @@ def _make_sure_of_a_blog(store: Store, address: str) -> None:
 def _rule(store: Store, address: str, ruling: Ruling) -> Decision:
     blog = find_blog(store, address)
     url, posts = (blog["url"], blog.get("post_count", 0)) if blog else (address, 0)
-    if ruling != "remove":
+    is_removed = verdicts.read_removals(store).covers(url_key(url))
+    if is_removed and ruling == "block":
+        return Decision([], f"{url} stays removed, which already keeps it out of the results.")
+    if is_removed and ruling == "allow":
+        message = f"{url} is allowed. That lifts its removal, so it may be crawled again."
+    elif ruling != "remove":
         later = "" if posts else " It has no posts in the index, so this shows once it is crawled."
         message = f"{url} is {PAST[ruling]}: {EFFECTS[ruling]}.{later}"
     elif posts:
         message = f"{url} is removed: {counted(posts, 'post')} erased, and it will not be crawled."
     else:
         message = f"{url} has no posts in the index: is the address right? It will not be crawled."
-    return Decision(url_key(url), [Verdict(url_key(url), url, ruling, now_iso())], message)
+    return Decision([Verdict(url_key(url), url, ruling, now_iso())], message)
 
 
 def _withdraw(store: Store, address: str, ruling: Ruling) -> Decision:
@@ -127,7 +141,8 @@ def _withdraw(store: Store, address: str, ruling: Ruling) -> Decision:
             f"{url} is {PAST[standing]}, not {PAST[ruling]}. "
             f"To undo that: blogspider {standing} --undo {shlex.quote(url)}"
         )
-    return Decision(url_key(url), given, f"{url} is judged by the rank jobs again.")
+    given = [each for each in given if each.verdict != "remove" or ruling == "remove"]
+    return Decision(given, f"{url} is judged by the rank jobs again.")
 
 
 def _take_down(store: Store, address: str) -> Decision:
@@ -137,9 +152,9 @@ def _take_down(store: Store, address: str) -> Decision:
     if post is None:
         key = "".join((url_key(address), *address.partition("#")[1:]))
         message = f"{address} is no indexed post: is the address right? It will not be crawled."
-        return Decision(None, [Verdict(key, address, "remove_post", now_iso())], message)
+        return Decision([Verdict(key, address, "remove_post", now_iso())], message)
     given = [Verdict(key, post["url"], "remove_post", now_iso()) for key in (post["key"], *post["aliases"])]
-    return Decision(None, given, f"{post['url']} is taken down: it is erased, and will not be crawled.")
+    return Decision(given, f"{post['url']} is taken down: it is erased, and will not be crawled.")
 
 
 def _put_back(store: Store, address: str) -> Decision:
@@ -148,12 +163,24 @@ def _put_back(store: Store, address: str) -> Decision:
     if not urls:
         raise BadInput(f"You have not taken down {address}.")
     message = f"{address} may be crawled again, which `blogspider run` with that address does now."
-    return Decision(None, [each for each in on_posts if each.url in urls], message)
+    return Decision([each for each in on_posts if each.url in urls], message)
 
 
-def _put_into_effect(store: Store, config: Config, decisions: list[Decision], *, undo: bool) -> None:
+def _put_into_effect(store: Store, config: Config, given: list[Verdict], *, undo: bool) -> None:
+    """What hides a blog acts before it is recorded, and what shows one after. So a kill exposes nothing."""
+    rulings = {each.key: each.verdict for each in given if each.verdict != "remove_post"}
+    with config.unfinished_verdicts.open("a", encoding="utf-8") as keys:
+        keys.writelines(f"{key}\n" for key in rulings)
+    if hiding := {key: ruling for key, ruling in rulings.items() if (ruling == "allow") == undo}:
+        standing = verdicts.read_verdicts(store)
+        intended = {key: standing[key] for key in standing.keys() - hiding} if undo else standing | hiding
+        apply_verdicts(store, intended, hiding)
+    _record(store, config, given, undo=undo)
+    _finish(store, config)
+
+
+def _record(store: Store, config: Config, given: list[Verdict], *, undo: bool) -> None:
     folder = repository.folder(config)
-    given = [verdict for decision in decisions for verdict in decision.verdicts]
     is_erasure = not undo and any(each.verdict in ("remove", "remove_post") for each in given)
     note_future_files(folder)
     if is_erasure:
@@ -165,13 +192,18 @@ def _put_into_effect(store: Store, config: Config, decisions: list[Decision], *,
         else:
             writer.add_note(each.url, Note(NoteKind.VERDICT, repository.WITHDRAWN if undo else each.verdict))
     (verdicts.withdraw if undo else verdicts.record)(store, given)
-    removal.align_indices(store)
-    apply_verdicts(store, [decision.blog_key for decision in decisions if decision.blog_key])
+
+
+def _finish(store: Store, config: Config) -> None:
+    if (path := config.unfinished_verdicts).exists():
+        removal.align_indices(store)
+        apply_verdicts(store, verdicts.read_verdicts(store), path.read_text("utf-8").splitlines())
+        path.unlink()
 
 
 @contextmanager
 def _uninterrupted() -> Iterator[None]:
-    """A Ctrl-C between a verdict and its effect would leave a blog hidden with no verdict, or the reverse."""
+    """Ctrl-C waits for the moment that a verdict takes, so that no later command has to finish it."""
     heard: list[int] = []
     handlers = {
         n: signal.signal(n, lambda number, _: heard.append(number)) for n in (signal.SIGINT, signal.SIGTERM)

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
 from blogspider.model.urls import site_of, within
 
 Ruling = Literal["allow", "block", "remove"]
+RULINGS = get_args(Ruling)
 
 
 class Verdict(msgspec.Struct, frozen=True):

@@ -18,16 +18,12 @@ class Farm:
     signal: Signal
 
 
-def find_farms(
-    hostmap: HostMap, ranking: Ranking, suspect: Mask | None = None, allowed: Mask | None = None
-) -> list[Farm]:
-    """`suspect` hosts show other signs of spam, and `allowed` ones are never accused."""
-    nobody = np.zeros(len(hostmap.hosts), bool)
-    suspect, allowed = (nobody if hosts is None else hosts for hosts in (suspect, allowed))
+def find_farms(hostmap: HostMap, ranking: Ranking, suspect: Mask | None = None) -> list[Farm]:
+    """`suspect` hosts show other signs of spam."""
+    suspect = np.zeros(len(hostmap.hosts), bool) if suspect is None else suspect
     farms = []
     for group in ranking.groups:
-        members = _accused(group, hostmap, suspect)
-        if len(members := members[~allowed[members]]):
+        if len(members := _accused(group, hostmap, suspect)):
             unsure = ranking.stand_ins or _has_own_interests(members, hostmap, ranking.spam_mass)
             signal = _signal(group, len(members))
             farms.append(Farm(members, signal.at_most(FARMS.unsure) if unsure else signal))

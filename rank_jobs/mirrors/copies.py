@@ -8,6 +8,7 @@ from enum import Enum, auto
 import numpy as np
 
 from blogspider.model.grounds import Ground
+from blogspider.model.visibility import HIDDEN_LOSS
 from rank_jobs.link_farms.hostmap import Mask
 from rank_jobs.mirrors.originals import Candidate, Choice, choose_original
 from rank_jobs.mirrors.overlaps import Overlap
@@ -26,7 +27,7 @@ class Copy:
 
     @property
     def hidden(self) -> bool:
-        return self.loss >= COPIES.nearly_all
+        return self.loss >= HIDDEN_LOSS
 
 
 class _Likeness(Enum):
@@ -75,9 +76,11 @@ def _choices(overlaps: Sequence[Overlap], candidates: Mapping[int, Candidate]) -
     for overlap, likeness in likenesses:
         if choice := choose_original(overlap, candidates, overlap.large.blog in gatherers):
             choice = replace(choice, sure=choice.sure and likeness is _Likeness.COPY)
-            original = candidates[choice.original.blog]
+            original, copy = candidates[choice.original.blog], candidates[choice.copy.blog]
+            # Spam is no original. Allowing one site of a farm does not make mirrors of the rest.
+            is_eligible = not original.spam or (original.allowed and not copy.spam)
             # A block ends a dispute. It does not make an original of what is surely a copy.
-            if not original.spam and (choice.sure or not original.blocked):
+            if is_eligible and (choice.sure or not original.blocked):
                 choices[choice.copy.blog].append(choice)
     return choices
 

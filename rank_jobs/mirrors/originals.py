@@ -25,7 +25,8 @@ class Candidate:
 
     url: str
     site: str
-    spam: bool
+    spam: bool  # By the evidence, whatever the user's verdict.
+    allowed: bool
     blocked: bool
     partly_read: bool
     canonical_site: str | None  # Where its home page says that it lives.
@@ -146,7 +147,7 @@ def _clues(overlap: Overlap, candidates: Mapping[int, Candidate], gatherer: bool
 
 def _concessions(ways: Sequence[_Way]) -> Iterator[_Clue]:
     for side, it, other in ways:
-        if other.spam and not it.spam:
+        if other.spam and not (it.spam or other.allowed):
             yield _Clue(side, _Basis.SETTLED, ground("spam_copy"))
     for side, it, other in ways:
         if other.concedes(it) and not it.concedes(other):

@@ -32,7 +32,7 @@ class Copies(NamedTuple):
 
     fewest_posts: int = 3  # New blogs share the one or two sample posts of their software.
     identical: float = 0.95
-    nearly_all: float = 0.8  # Two crawls of one site differ by this much. A copy is hidden from here on.
+    nearly_all: float = 0.8  # Two crawls of one site differ by this much.
     partial: float = 0.5  # Below this, a blog is mostly something else, and no mirror.
     own_words: float = 0.15  # Of the text of matching posts. Themes alone make them differ by less.
     own_work: float = 0.3  # Two people who work through one course add more than this to its exercises.

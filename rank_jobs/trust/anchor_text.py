@@ -12,7 +12,7 @@ from blogspider.index.lookup import enclosing_keys
 from blogspider.model.urls import site_of, url_key
 from blogspider.text.analysis import terms
 from rank_jobs.trust.parameters import ANCHOR_TEXT
-from rank_jobs.trust.records import Blog, Outlinks, decode_targets
+from rank_jobs.trust.records import BlogRecord, Outlinks, decode_targets
 
 _SOURCE_SITE = attrgetter("source_site")
 
@@ -30,7 +30,7 @@ class Citation(msgspec.Struct, frozen=True, gc=False):
 class BlogFinder:
     """Finds the blog that an address belongs to. Old addresses that redirect to a blog are its own."""
 
-    def __init__(self, blogs: Sequence[Blog]) -> None:
+    def __init__(self, blogs: Sequence[BlogRecord]) -> None:
         self._blogs = {blog.key: blog for blog in blogs if blog.post_count}
         self._keys_on_site: dict[str, list[str]] = {}
         self.moved_sites: dict[str, str] = {}
@@ -45,7 +45,7 @@ class BlogFinder:
                 self._keys_on_site.setdefault(site_of(old), []).append(old)
                 self.moved_sites[old] = self._blogs[new].site
 
-    def citations(self, source: Blog, outlinks: Outlinks) -> Iterator[Citation]:
+    def citations(self, source: BlogRecord, outlinks: Outlinks) -> Iterator[Citation]:
         for site, targets in zip(outlinks.sites, outlinks.targets, strict=True):
             if keys := self._keys_on_site.get(site):
                 for key, anchors in decode_targets(targets):
@@ -57,7 +57,7 @@ class BlogFinder:
         """The sites that these blogs are on, or were."""
         return sorted({site_of(key) for key, blog in self._blogs.items() if blog.key in blog_keys})
 
-    def _holder(self, key: str) -> Blog | None:
+    def _holder(self, key: str) -> BlogRecord | None:
         return next((self._blogs[k] for k in enclosing_keys(key) if k in self._blogs), None)
 
 

@@ -20,11 +20,13 @@ from rank_jobs.mirrors.provenance import provenance_of
 from rank_jobs.spam.detection import Sample, spam_signals
 from rank_jobs.spam.parameters import DUMP, FILLED_IN
 from rank_jobs.spam.templates import Template, template_of
-from rank_jobs.trust.records import Blog, Content, Outlinks
+from rank_jobs.trust.records import BLOG_FIELDS, BlogRecord, Content, Outlinks
 from rank_jobs.trust.rules import rules_digest
 from rank_jobs.workers import RankWorkers, partitioned
 
 PAGE = 5000
+# Every blog that has been read, has moved or has been judged.
+_KNOWN = {"bool": {"should": [{"exists": {"field": name}} for name in ("post_count", "moved_to", "weight")]}}
 _POST_COLUMNS = [
     "blog",
     "key",
@@ -43,18 +45,14 @@ class _Kept(msgspec.Struct):
     links: bytes
 
 
-def read_blogs(store: Store) -> list[Blog]:
-    """Every blog that has been read, has moved or has been judged, in order of key."""
+def read_blogs(store: Store, query: Json = _KNOWN) -> list[BlogRecord]:
+    """In order of key."""
     store.refresh("blogs")
-    known = [{"exists": {"field": field}} for field in ("post_count", "moved_to", "weight")]
-    hits = store.scan("blogs", {"bool": {"should": known}}, Blog.__struct_fields__, page=PAGE)
-    blogs = (
-        msgspec.convert({k: v for k, v in hit["_source"].items() if v is not None}, Blog) for hit in hits
-    )
-    return sorted(blogs, key=lambda blog: blog.key)
+    hits = store.scan("blogs", query, BLOG_FIELDS, page=PAGE)
+    return sorted((BlogRecord.of(hit["_source"]) for hit in hits), key=lambda blog: blog.key)
 
 
-def renew_evidence(store: Store, workers: RankWorkers, blogs: Sequence[Blog], *, full: bool) -> None:
+def renew_evidence(store: Store, workers: RankWorkers, blogs: Sequence[BlogRecord], *, full: bool) -> None:
     inputs = {} if full else _read_inputs(store)
     stale = [blog for blog in blogs if not blog.revision or inputs.get(blog.key) != _inputs(blog)]
     if stale:
@@ -63,7 +61,9 @@ def renew_evidence(store: Store, workers: RankWorkers, blogs: Sequence[Blog], *,
         list(workers.map(partial(_renew, store), partitioned(stale)))
 
 
-def read_evidence(store: Store, blogs: Sequence[Blog]) -> Iterator[tuple[Blog, Content, Outlinks]]:
+def read_evidence(
+    store: Store, blogs: Sequence[BlogRecord]
+) -> Iterator[tuple[BlogRecord, Content, Outlinks]]:
     """Of blogs whose evidence has been renewed, in the order given."""
     for some in partitioned(blogs):
         found = store.get_many("evidence", (doc_id(blog.key) for blog in some))
@@ -87,17 +87,17 @@ def _read_inputs(store: Store) -> dict[str, str]:
     return {hit["fields"]["blog"][0]: hit["fields"].get("inputs", [""])[0] for hit in hits}
 
 
-def _renew(store: Store, blogs: Sequence[Blog]) -> None:
+def _renew(store: Store, blogs: Sequence[BlogRecord]) -> None:
     examined = store.patiently(lambda: list(_examine(store, blogs)))
     store.write(put("evidence", doc_id(kept.blog), msgspec.structs.asdict(kept)) for kept in examined)
 
 
-def _inputs(blog: Blog) -> str:
+def _inputs(blog: BlogRecord) -> str:
     """A digest of all that the evidence on a blog is made from."""
     return doc_id(rules_digest(), f"{blog.revision} {blog.partly_read} {_is_silent(blog)}")
 
 
-def _is_silent(blog: Blog) -> bool:
+def _is_silent(blog: BlogRecord) -> bool:
     """As far as the crawler has seen: time that passes with no check proves nothing."""
     if not blog.last_post:
         return False
@@ -107,7 +107,7 @@ def _is_silent(blog: Blog) -> bool:
     return (seen - last_post).days >= DUMP.silent_days
 
 
-def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
+def _examine(store: Store, blogs: Sequence[BlogRecord]) -> Iterator[_Kept]:
     theirs = {"terms": {"blog": [blog.key for blog in blogs if blog.post_count]}}
     posts: dict[str, list[PostFacts]] = defaultdict(list)
     for hit in store.scan(
@@ -133,7 +133,7 @@ def _examine(store: Store, blogs: Sequence[Blog]) -> Iterator[_Kept]:
         yield _Kept(blog.key, _inputs(blog), *map(msgspec.msgpack.encode, (content, Outlinks.of(own_links))))
 
 
-def _template(store: Store, blog: Blog, posts: Sequence[PostFacts]) -> Template:
+def _template(store: Store, blog: BlogRecord, posts: Sequence[PostFacts]) -> Template:
     """Few blogs need this, so theirs are the only texts that are read."""
     sample = posts[:: ceil(len(posts) / FILLED_IN.sampled_posts)]
     ids = (post_id({"blog": blog.key, "key": post.key}) for post in sample)

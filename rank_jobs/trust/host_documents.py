@@ -9,27 +9,28 @@ from blogspider.index.bulk import Action, delete, doc_id, put
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 from rank_jobs.link_farms.hostmap import Ints
-from rank_jobs.trust.judge import Collection, Findings, rounded
+from rank_jobs.trust.judge import Collection, Outcome, rounded
 from rank_jobs.trust.parameters import DRAWN_HOSTS
 
 
-def changes(store: Store, collection: Collection, findings: Findings) -> Iterator[Action]:
+def changes(store: Store, collection: Collection, outcome: Outcome) -> Iterator[Action]:
     store.refresh("hosts")
     old = {hit["_id"]: hit["_source"] for hit in store.scan("hosts", page=5000)}
-    for document in host_documents(collection, findings):
+    for document in host_documents(collection, outcome):
         if old.pop(id := doc_id(document["host"]), None) != document:
             yield put("hosts", id, document)
     yield from (delete("hosts", id) for id in old)
 
 
-def host_documents(collection: Collection, findings: Findings) -> Iterator[Json]:
+def host_documents(collection: Collection, outcome: Outcome) -> Iterator[Json]:
     """The highest blogs and farm hosts, and the hosts that most of those link to."""
     hostmap = collection.hostmap
     blogs = {collection.host_of(b): b for b in reversed(collection.blogs) if b.post_count}
-    farms = {int(member): farm for farm in findings.farms for member in farm.members}
+    allowed = collection.hosts_where(blog.visibility.verdict == "allow" for blog in collection.blogs)
+    farms = {int(member): farm for farm in outcome.farms for member in farm.members if not allowed[member]}
 
     def highest(hosts: list[int], limit: int) -> Ints:
-        return np.array(sorted(hosts, key=lambda host: (-findings.rank[host], host))[:limit], int)
+        return np.array(sorted(hosts, key=lambda host: (-outcome.rank[host], host))[:limit], int)
 
     shown, central = np.zeros((2, len(hostmap.hosts)), bool)
     central[highest(list(blogs), DRAWN_HOSTS.blogs)] = True
@@ -50,8 +51,8 @@ def host_documents(collection: Collection, findings: Findings) -> Iterator[Json]
             "url": blog and blog.url,
             "title": blog and blog.title,
             "in_collection": blog is not None,
-            "trusted": bool(findings.trusted[host]),
-            "host_rank": rounded(findings.rank[host]),
+            "trusted": bool(outcome.trusted[host]),
+            "host_rank": rounded(outcome.rank[host]),
             "spam_score": round(farm.signal.strength, 2) if farm else 0.0,
             "is_spam": farm is not None,
             "farm": farm and hostmap.hosts[farm.members[0]],

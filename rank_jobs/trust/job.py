@@ -4,10 +4,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from functools import partial
 
-import msgspec
-
 from blogspider.config import Config
-from blogspider.index.bulk import doc_id, patch
 from blogspider.index.store import Store
 from blogspider.index.verdicts import read_verdicts
 from blogspider.model.verdicts import by_blog
@@ -17,7 +14,8 @@ from rank_jobs.trust import host_documents
 from rank_jobs.trust.anchor_text import Anchors, BlogFinder, Citation, anchors_by_blog, capped
 from rank_jobs.trust.evidence import blogs_linking_to, read_blogs, read_evidence, renew_evidence
 from rank_jobs.trust.judge import Collection, judge, may_cite
-from rank_jobs.trust.records import Blog
+from rank_jobs.trust.publishing import publish, verdicts_lease
+from rank_jobs.trust.records import BlogRecord
 from rank_jobs.workers import IN_PROCESS, RankWorkers, in_own_process
 
 # Posts. From here on the merge gets a process of its own, since Python would keep its memory from later jobs.
@@ -51,24 +49,23 @@ def run(store: Store, config: Config, workers: RankWorkers = IN_PROCESS, *, full
     return in_own_process(merge, blogs) if is_large else merge(blogs)
 
 
-def _judge_and_write(store: Store, trusted: Set[str], blogs: list[Blog]) -> Summary:
+def _judge_and_write(store: Store, trusted: Set[str], blogs: list[BlogRecord]) -> Summary:
     collection = Collection.of(read_evidence(store, blogs), BlogFinder(blogs))
-    findings = judge(collection, trusted, by_blog(read_verdicts(store), [blog.key for blog in blogs]))
-    # One update holds a blog's whole judgement, so a killed job leaves none half written.
-    changed = [blog.key for blog in blogs if blog.judgement != findings.judgements[blog.key]]
-    store.write(patch("blogs", doc_id(k), msgspec.to_builtins(findings.judgements[k])) for k in changed)
-    store.write(host_documents.changes(store, collection, findings))
-    store.refresh("blogs", "hosts")
-    judgements = [findings.judgements[blog.key] for blog in blogs if blog.post_count]
+    outcome = judge(collection, trusted, by_blog(read_verdicts(store), [blog.key for blog in blogs]))
+    with verdicts_lease(store):
+        changed = publish(store, blogs, read_verdicts(store), outcome.assessments)
+    store.write(host_documents.changes(store, collection, outcome))
+    store.refresh("hosts")
+    judgements = [blog.visibility for blog in blogs if blog.post_count]
     return Summary(
         blogs=len(judgements),
         hosts=len(collection.hostmap.hosts),
-        farms=len(findings.farms),
+        farms=len(outcome.farms),
         spam=sum(judgement.is_spam for judgement in judgements),
         demoted=sum(not judgement.hidden and judgement.weight != 1 for judgement in judgements),
         mirrors=sum(judgement.mirror_of is not None for judgement in judgements),
-        changed=len(changed),
-        anchors=anchors_by_blog(findings.citations),
+        changed=changed,
+        anchors=anchors_by_blog(outcome.citations),
     )
 
 
@@ -76,7 +73,7 @@ def citations(store: Store, targets: Set[str] | None = None) -> list[Citation]:
     """The links that may pass anchor text, by the judgements that stand: to these blog keys, or to any."""
     blogs = read_blogs(store)
     finder = BlogFinder(blogs)
-    sources = [blog for blog in blogs if blog.post_count and may_cite(blog)]
+    sources = [blog for blog in blogs if blog.post_count and may_cite(blog.visibility)]
     if targets is not None:
         linking = blogs_linking_to(store, finder.sites_of(targets))
         sources = [blog for blog in sources if blog.key in linking]

@@ -1,11 +1,6 @@
-"""Every threshold of the judgement itself. Those of the signals are in their own packages."""
+"""The trust job's own limits. The thresholds of the signals are in their packages."""
 
 from typing import NamedTuple
-
-
-class SpamScores(NamedTuple):
-    demoted: float = 0.3  # One mild habit in full. Less is noise, and costs nothing.
-    hidden: float = 0.8  # More than any evidence gives that an honest blog could show too.
 
 
 class AnchorText(NamedTuple):
@@ -24,6 +19,5 @@ class DrawnHosts(NamedTuple):
     links_a_host: int = 12
 
 
-SPAM_SCORES = SpamScores()
 ANCHOR_TEXT = AnchorText()
 DRAWN_HOSTS = DrawnHosts()

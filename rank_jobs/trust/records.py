@@ -5,7 +5,8 @@ from typing import Self
 
 import msgspec
 
-from blogspider.model.grounds import Ground
+from blogspider.model.records import Json
+from blogspider.model.visibility import CrawlFacts, Finding, Visibility
 from rank_jobs.facts import LinkFacts
 from rank_jobs.mirrors.fingerprints import Fingerprints
 from rank_jobs.mirrors.provenance import Provenance
@@ -46,26 +47,16 @@ def decode_targets(targets: msgspec.Raw) -> list[tuple[str, tuple[str, ...]]]:
 _TARGETS = msgspec.msgpack.Decoder(list[tuple[str, tuple[str, ...]]])
 
 
-class Judgement(msgspec.Struct, kw_only=True, gc=False):
-    """The fields of a blog document that this job owns. They are always written together."""
+class Assessment(msgspec.Struct, kw_only=True, gc=False):
+    """The fields of a blog's document that only a whole run of the job can work out."""
 
+    finding: Finding = Finding()
     host_rank: float | None = None
     cited_by: int = 0
-    spam_score: float = 0.0
-    is_spam: bool = False
-    spam_signals: list[str] = []
-    spam_reasons: list[str] = []
-    mirror_of: str | None = None
-    mirror_grade: str | None = None
-    mirror_reasons: list[str] = []
-    grounds: list[Ground] = []  # The spam and mirror reasons again, for the search page to translate.
-    verdict: str | None = None
-    weight: float | None = None  # None until the blog is first judged.
-    hidden: bool = False
 
 
-class Blog(Judgement, kw_only=True):
-    """A blog document, with the judgement that it has now."""
+class BlogRecord(msgspec.Struct, kw_only=True, gc=False):
+    """As much of a blog's document as this job reads."""
 
     key: str
     url: str = ""
@@ -79,7 +70,16 @@ class Blog(Judgement, kw_only=True):
     checked_at: str | None = None
     revision: str | None = None
     moved_to: str | None = None
+    crawl: CrawlFacts
+    assessment: Assessment
+    visibility: Visibility
 
-    @property
-    def judgement(self) -> Judgement:
-        return Judgement(**{name: getattr(self, name) for name in Judgement.__struct_fields__})
+    @classmethod
+    def of(cls, document: Json) -> Self:
+        """The document is flat, and each part takes its own fields from it."""
+        fields = {name: value for name, value in document.items() if value is not None}
+        return msgspec.convert(fields | dict.fromkeys(_PARTS, fields), cls)
+
+
+_PARTS = {"crawl": CrawlFacts, "assessment": Assessment, "visibility": Visibility}
+BLOG_FIELDS = [name for part in (BlogRecord, *_PARTS.values()) for name in part.__struct_fields__]

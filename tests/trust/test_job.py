@@ -1,16 +1,29 @@
 """What changes from one run to the next, and what the user decides."""
 
 import json
+import os
 import shutil
+import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
+from unittest import mock
 from urllib.parse import urlsplit
 
+import pytest
+
 import rank_jobs
+from blogspider.cli.main import main
 from blogspider.index.bulk import doc_id, patch
+from blogspider.index.lookup import SHOWN
+from blogspider.index.verdicts import record
+from blogspider.model.clock import now_iso
+from blogspider.model.verdicts import Verdict
 from blogspider.sample.content import all_sites
 from blogspider.sample.render import render
 from rank_jobs import trust
+from rank_jobs.run import run_all
+from search_ui.search import Search, Searcher
 from tests.trust.made import blog, document, excerpt_blog, index, post, stamped_blog
 from tests.trust.test_farms import clique, community
 
@@ -94,6 +107,60 @@ def test_verdicts_act_at_once_and_can_be_undone(store, cli):
     index(store, baking("b.example"))
     cli("remove", "a.example", check=True)
     assert found(cli) == {"https://b.example/"}
+
+
+KILLED = """
+import os, sys
+from blogspider.cli import main, verdict
+record = verdict._record
+verdict._record = lambda *args, **options: (record(*args, **options), os._exit(9))
+main.main(sys.argv[1:])
+"""
+
+
+def test_a_verdict_holds_with_no_rank_run_and_after_a_kill(store, config, env):
+    def give(*words):
+        with mock.patch.dict(os.environ, env), mock.patch("blogspider.cli.verdict.run_all"):
+            assert main(words) == 0
+
+    def kill_after_recording(*words):
+        assert subprocess.run([sys.executable, "-c", KILLED, *words], env=env).returncode == 9
+
+    def shown():
+        in_results = {one.key for one in Searcher(store).blogs(Search("sourdough")).blogs}
+        assert in_results == {hit["_source"]["key"] for hit in store.scan("blogs", SHOWN)}
+        return {key.removesuffix(".example") for key in in_results}
+
+    parked = baking("parked.example")
+    parked.home_text = "This domain is for sale!"
+    index(
+        store, baking("a.example", 7), baking("copy.example", author="a.example"), baking("b.example"), parked
+    )
+    run_all(store, config)
+    give("block", "parked.example", "copy.example")
+    give("block", "--undo", "parked.example", "copy.example")
+    assert shown() == {"a", "b"}
+    kill_after_recording("block", "b.example")
+    assert shown() == {"a"}
+    kill_after_recording("allow", "b.example")
+    give("status")
+    assert shown() == {"a", "b"}
+
+    for words in (["remove"], ["block"], ["remove", "--undo"]):
+        give(*words, "a.example")
+        run_all(store, config)
+        assert shown() == {"b"}
+        assert document(store, "a.example")["verdict"] == (None if "--undo" in words else "remove")
+
+
+@pytest.mark.parametrize("ruling", ["allow", "block"])
+def test_a_verdict_on_one_site_of_a_farm_makes_no_mirrors_of_the_rest(store, config, ruling):
+    hosts = [f"farm{n}.example" for n in range(3)]
+    index(store, *(blog(host, author="one", home_text="This domain is for sale!") for host in hosts))
+    record(store, [Verdict(hosts[0], f"https://{hosts[0]}/", ruling, now_iso())])
+    trust.run(store, config)
+    assert [document(store, host)["hidden"] for host in hosts] == [ruling == "block", True, True]
+    assert [document(store, host)["mirror_of"] for host in hosts] == [None] * 3
 
 
 def test_a_block_ends_a_dispute_and_passes_no_host_rank(store, config, cli):

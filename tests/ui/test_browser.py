@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from blogspider.index.progress import ending, reporting
 from blogspider.model.progress import Progress
+from blogspider.model.visibility import OWN_GROUNDS
 from rank_jobs.reasons import SENTENCES
 from tests.support.relay import HANG_UP, Relay
 from tests.ui import corpus
@@ -380,7 +381,7 @@ def test_every_ground_has_a_korean_sentence_with_the_same_values(visit):
         return {kind: set(re.findall(r"\{(\w+)", sentence)) for kind, sentence in sentences.items()}
 
     korean = visit().evaluate("import('./static/js/text/ko-grounds.js').then((text) => text.default)")
-    assert values(korean) == values(SENTENCES)
+    assert values(korean) == values(SENTENCES | {why.kind: why.text for why in OWN_GROUNDS})
 
 
 @pytest.mark.parametrize(

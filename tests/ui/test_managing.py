@@ -111,6 +111,7 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         page.get_by_role("link", name="Manage").click()
         group("Your verdicts")
         expect(page.locator(".site strong")).to_have_text(["Taken down.", "Removed."])
+        expect(page.locator(".site h3 a")).to_have_count(1)  # The post must not lead to its blog's Remove.
         page.get_by_label("Addresses").fill("http://sutja.example/")
         page.get_by_role("button", name="Add").click()
         page.get_by_role("button", name="Stop").click()
@@ -136,6 +137,53 @@ def test_a_collection_of_hidden_blogs_is_not_called_empty(visit, env, config, ba
         expect(page.get_by_role("button", name="Run it now")).to_have_count(0)
         page.get_by_role("link", name="See why").click()
         expect(page.locator(".site strong")).to_have_text(["Blocked."])
+
+
+@pytest.fixture
+def commands(visit):
+    """Manage, where a verdict starts no command: the test moves its job along."""
+    page, jobs = visit(f"?view=manage&group=all#key={KEY}"), []
+
+    def start(route):
+        asked = route.request.post_data_json
+        job = {"id": len(jobs) + 1, "command": asked["verdict"], "subjects": asked["urls"], "output": []}
+        jobs.insert(0, job | {"count": len(asked["urls"]), "state": "running"})
+        route.fulfill(json=jobs[0])
+
+    page.route("**/api/manage/verdict", start)
+    page.route("**/api/manage/jobs", lambda route: route.fulfill(json={"jobs": jobs}))
+    return page, jobs
+
+
+def test_ticks_end_with_their_verdict_and_the_last_toast_names_the_last_one(commands):
+    page, jobs = commands
+    boxes = page.locator(".site input")
+    for box, verdict in ((0, "Block"), (1, "Allow")):
+        boxes.nth(box).check()
+        expect(page.locator("#chosen")).to_have_text("1 selected")
+        page.get_by_role("button", name=verdict).dblclick()
+        expect(page.locator(".site input:checked")).to_have_count(0)
+    assert [(job["command"], job["count"]) for job in jobs] == [("allow", 1), ("block", 1)]
+    assert jobs[0]["subjects"] != jobs[1]["subjects"]
+    for job in jobs:
+        job["state"] = "done"
+    expect(page.locator("#toast")).to_contain_text("Done")
+    assert "Allow" in page.locator("#toast").inner_text()
+
+
+@pytest.mark.parametrize(("tab", "request_path"), [("", "search"), ("map", "graph/topics")])
+def test_results_are_fetched_again_once_a_verdict_is_in_force(commands, site, tab, request_path):
+    page, jobs = commands
+    page.goto(f"{site}?q=sourdough&tab={tab}")
+    page.locator("main a[href*='blog=']").first.click()
+    page.get_by_role("button", name="Block").dblclick()
+    expect(page.locator("#toast")).to_contain_text("Block")
+    with page.expect_response(f"**/api/{request_path}?*"):
+        page.go_back()
+    page.wait_for_selector("main[aria-busy=false]")
+    with page.expect_request(f"**/api/{request_path}?*"):
+        jobs[0]["output"] = ["It is blocked."]
+    assert len(jobs) == 1
 
 
 def test_a_discovery_leads_to_its_blogs(visit):

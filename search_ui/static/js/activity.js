@@ -10,14 +10,22 @@ export const activity = { progress: null, jobs: [], program: "blogspider" };
 
 export const isOver = (job) => ["done", "failed", "stopped"].includes(job.state);
 
+const VERDICTS = ["allow", "block", "remove"];
+
+/** A verdict is in force once its command has printed a line. */
+export const hasBegun = (job) => isOver(job) || job.output.length > 0;
+
+const stages = (jobs) => JSON.stringify(jobs.map((job) => [job.id, isOver(job), hasBegun(job)]));
+
 const listeners = [];
 let timer;
 let asked = 0;
 
-// The index changes when one of these does. A verdict is in force once its command has printed a line.
+// The index changes when one of these does.
 const marks = ({ progress, jobs }) => ({
   crawl: JSON.stringify(progress && [progress.posts, progress.blogs_finished, progress.requests]),
-  jobs: JSON.stringify(jobs.map((job) => [job.id, isOver(job), job.output.length > 0])),
+  jobs: stages(jobs),
+  verdicts: stages(jobs.filter((job) => VERDICTS.includes(job.command) && hasBegun(job))),
 });
 
 export async function checkActivity() {
@@ -33,7 +41,7 @@ export async function checkActivity() {
   if (!document.hidden) timer = setTimeout(checkActivity, busy ? BUSY_MS : IDLE_MS);
 }
 
-/** `listener(changes)` hears of each check. `changes` may hold "crawl" and "jobs". */
+/** `listener(changes)` hears of each check. `changes` may hold "crawl", "jobs" and "verdicts". */
 export function watchActivity(listener) {
   listeners.push(listener);
 }

@@ -1,6 +1,6 @@
 // The owner's changes: starting one, and telling how it went.
 
-import { activity, checkActivity, isOver, watchActivity } from "./activity.js";
+import { activity, checkActivity, hasBegun, isOver, watchActivity } from "./activity.js";
 import { h } from "./dom.js";
 import { address } from "./format.js";
 import { t } from "./i18n.js";
@@ -8,6 +8,8 @@ import { askAsOwner, isOwner } from "./owner.js";
 import { orSayWhy, toast } from "./toast.js";
 
 const awaited = new Set();
+const starting = new Map(); // The id of each request's job until that has begun, so that a double click counts once.
+let latest;
 
 export function jobTitle({ command, undo, subjects, count }) {
   const names = (command === "discover" ? subjects : subjects.map(address)).join(", ");
@@ -20,17 +22,30 @@ export function jobTitle({ command, undo, subjects, count }) {
 const report = (job) => `${jobTitle(job)} · ${t.jobStates[job.state]}`;
 
 /** Resolves to whether the command was taken on. */
-export const change = (path, body, parameters) =>
-  orSayWhy(async () => {
+export async function change(path, body, parameters) {
+  const request = JSON.stringify([path, body instanceof Blob ? await body.text() : body, parameters]);
+  if (starting.has(request)) return false;
+  starting.set(request, null);
+  const isTaken = await orSayWhy(async () => {
     const job = await askAsOwner(path, { body, parameters });
-    awaited.add(job.id);
+    starting.clear();
+    starting.set(request, job.id);
+    awaited.add((latest = job.id));
     toast(report(job));
     checkActivity();
   });
+  if (!isTaken) starting.delete(request);
+  return isTaken;
+}
 
 watchActivity(() => {
-  for (const job of activity.jobs.filter((job) => isOver(job) && awaited.delete(job.id)))
-    toast(report(job), job.state === "failed" && job.output.join("\n").split("blogspider: ").at(-1));
+  for (const [request, id] of starting)
+    if (id !== null && !activity.jobs.some((job) => job.id === id && !hasBegun(job))) starting.delete(request);
+  // The end of an earlier command is news only if it failed: a later one may have reversed it.
+  for (const job of activity.jobs.filter((job) => isOver(job) && awaited.delete(job.id))) {
+    if (job.state === "failed") toast(report(job), job.output.join("\n").split("blogspider: ").at(-1));
+    else if (job.id === latest) toast(report(job));
+  }
 });
 
 /** Resolves to whether the owner means it. */
@@ -62,21 +77,23 @@ const urlsOf = (sites) => sites.map((site) => site.url);
 
 async function rule(verdict, sites) {
   const urls = urlsOf(sites);
-  if (verdict !== "remove" || (await confirmed(t.removeSites(urls.length), urls)))
-    await change("verdict", { verdict, urls });
+  const isMeant = verdict !== "remove" || (await confirmed(t.removeSites(urls.length), urls));
+  return isMeant && change("verdict", { verdict, urls });
 }
 
 /** An undo names the verdict that it withdraws, so it cannot take back one that was given meanwhile. */
 async function undo(sites) {
+  const taken = [];
   for (const verdict of new Set(sites.map((site) => site.verdict))) {
     const urls = urlsOf(sites.filter((site) => site.verdict === verdict));
-    if (verdict !== "remove_post") await change("verdict", { verdict, urls, undo: true });
-    else for (const url of urls) await change("takedown", { url, undo: true });
+    if (verdict !== "remove_post") taken.push(await change("verdict", { verdict, urls, undo: true }));
+    else for (const url of urls) taken.push(await change("takedown", { url, undo: true }));
   }
+  return taken.every(Boolean);
 }
 
 /** Each button acts on those of `sites` that it would change, and is disabled if there are none. */
-export function verdictButtons(sites) {
+export function verdictButtons(sites, onTaken) {
   const button = (name, some, act) =>
     h(
       "button",
@@ -85,11 +102,13 @@ export function verdictButtons(sites) {
         class: name === "remove" ? "button danger" : "button",
         type: "button",
         disabled: !some.length,
-        onclick: () => act(some),
+        onclick: async () => (await act(some)) && onTaken?.(),
       },
       name === "undo" ? t.undo : t.commands[name],
     );
-  const without = (verdict) => sites.filter((site) => ![verdict, "remove_post"].includes(site.verdict));
+  // Only Undo lifts a removal.
+  const without = (verdict) =>
+    sites.filter((site) => ![verdict, "remove", "remove_post"].includes(site.verdict));
   return (
     isOwner() && [
       ["allow", "block", "remove"].map((name) => button(name, without(name), (some) => rule(name, some))),

@@ -76,6 +76,9 @@ function crawl(site) {
   return parts.length > 0 && parts;
 }
 
+/** No link: this post is gone, and the page of its address is that of the whole blog. */
+const postName = ({ url }) => h("bdi", {}, address(url));
+
 /** A site in a list. `control` goes before its name. */
 export function siteRow(site, control, ...more) {
   return h(
@@ -85,7 +88,7 @@ export function siteRow(site, control, ...more) {
     h(
       "div",
       {},
-      h("h3", { class: "clamp" }, blogLink(site)),
+      h("h3", { class: "clamp" }, site.verdict === "remove_post" ? postName(site) : blogLink(site)),
       h(
         "div",
         { class: "facts" },

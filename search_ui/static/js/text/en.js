@@ -246,6 +246,7 @@ export default {
   },
   emptyGroup: "There are none.",
   choose: (name) => `Select ${name}`,
+  chosen: (n) => `${n.toLocaleString("en")} selected`,
   chooseAll: "Select all",
   takeDown: "Take down",
   removeSites: (n) => `Remove ${n === 1 ? "this site" : count(n, "site")} for good?`,

@@ -242,6 +242,7 @@ export default {
   },
   emptyGroup: "해당하는 사이트가 없습니다.",
   choose: (name) => `${name} 선택`,
+  chosen: (n) => `${n.toLocaleString("ko")}개 선택됨`,
   chooseAll: "모두 선택",
   takeDown: "글 내리기",
   removeSites: (n) => `사이트 ${count(n, "곳")}을 영구히 삭제할까요?`,

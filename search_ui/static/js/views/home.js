@@ -31,6 +31,7 @@ async function overview(signal) {
       section(codes[i] ? t.topicsIn(languageName(codes[i])) : t.collectionTopics, cloud(topics, codes[i])),
   );
   return {
+    staleAfter: ["verdicts"],
     content: h(
       "div",
       { class: "home" },

@@ -35,7 +35,7 @@ export async function search(state, signal) {
   return {
     title: state.q,
     feed: feedUrl(asked),
-    staleAfter: (found?.blogs ?? found?.posts)?.length ? [] : ["crawl", "jobs"],
+    staleAfter: (found?.blogs ?? found?.posts)?.length ? ["verdicts"] : ["crawl", "jobs"],
     content: [controls, named ? withSite(named, found, body) : body],
   };
 }

@@ -16,6 +16,7 @@ export async function siteGroups(state, signal) {
   const group = Object.hasOwn(t.groups, state.group) ? state.group : "failing";
   const element = h("div");
   const chosen = new Set();
+  let showChosen;
 
   async function update() {
     const parameters = { group, page: state.page };
@@ -27,7 +28,15 @@ export async function siteGroups(state, signal) {
     return isEmpty;
   }
 
+  /** The list may have been drawn again since the click. */
+  function clear() {
+    chosen.clear();
+    showChosen();
+  }
+
   function draw(found) {
+    const { parts, show } = choosable(found.sites, chosen, clear);
+    showChosen = show;
     const tab = ([name, label]) => [
       name,
       [label, " ", h("small", {}, number(found.counts[name]))],
@@ -36,7 +45,7 @@ export async function siteGroups(state, signal) {
     return section(
       t.sites,
       h("div", { class: "controls" }, tabs(t.sites, group, Object.entries(t.groups).map(tab))),
-      found.sites.length ? choosable(found.sites, chosen) : h("p", { class: "quiet" }, t.emptyGroup),
+      found.sites.length ? parts : h("p", { class: "quiet" }, t.emptyGroup),
       pager(found, { view: "manage", group }, DEEPEST_SITE),
     );
   }
@@ -46,8 +55,10 @@ export async function siteGroups(state, signal) {
 
 const hasAny = (counts) => Object.values(counts).some(Boolean);
 
-/** `chosen` holds the keys of the selected sites. */
-function choosable(sites, chosen) {
+/** `chosen` holds the keys of the selected sites. `onTaken` hears of each verdict on them. */
+function choosable(sites, chosen, onTaken) {
+  for (const key of chosen) if (!sites.some((site) => site.key === key)) chosen.delete(key);
+  const count = h("span", { id: "chosen", class: "quiet", role: "status" });
   const buttons = h("div", { class: "actions" });
   const boxFor = (some, attributes) => {
     const choose = ({ target }) => {
@@ -66,11 +77,12 @@ function choosable(sites, chosen) {
     boxes.forEach((box, i) => (box.checked = some.includes(sites[i])));
     all.checked = some.length === sites.length;
     all.indeterminate = some.length > 0 && !all.checked;
-    buttons.replaceChildren(...verdictButtons(some).flat());
+    count.textContent = some.length ? t.chosen(some.length) : "";
+    buttons.replaceChildren(count, ...verdictButtons(some, onTaken).flat());
   }
 
   show();
-  return [
+  const parts = [
     h("div", { class: "toolbar" }, h("label", {}, all, t.chooseAll), buttons),
     h(
       "ul",
@@ -78,4 +90,5 @@ function choosable(sites, chosen) {
       sites.map((site, i) => h("li", {}, siteRow(site, boxes[i], standing(site)))),
     ),
   ];
+  return { parts, show };
 }
