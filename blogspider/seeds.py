@@ -136,7 +136,7 @@ def _read_list(text: str, path: str, seeds: Seeds) -> None:
     elif re.match(r"\s*(<(\?xml|!doctype|html|rss|feed)\b|\{|\[\s*[{\"])", text, re.I):
         raise BadInput(f"{path} is not a seed list. Give one address a line, CSV or OPML.")
     else:
-        for number, entry in _entries(list(split_rows(io.StringIO(text), path))):
+        for number, entry in _entries(list(split_rows(io.StringIO(text, newline=None), path))):
             seeds.add(entry, f"{printable(path)}, line {number}")
 
 

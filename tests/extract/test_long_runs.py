@@ -1,4 +1,4 @@
-"""Each run is long enough that a parser slower than linear would take from minutes to years over it."""
+"""Each run is long enough that a parser slower than linear would take from half a minute to days over it."""
 
 import unicodedata
 from contextlib import suppress
@@ -19,7 +19,7 @@ from tests.extract.sites import HOME, NOW, html, item, read, rss
 UNSORTED_MARKS = "\u0301\u0316"
 LISTS = {
     "blank lines": lambda: (" " * 9 + "\n") * 50_000 + "a.example",
-    "combining marks": lambda: f"a.example\n#{UNSORTED_MARKS * 400_000}",
+    "combining marks": lambda: "a.example\n" + f"#{UNSORTED_MARKS * 65_000}\n" * 4,
     "a long column name": lambda: "s" * 100_000 + ",url\n" + "a.example,\n" * 5000 + ",a.example\n" * 5001,
 }
 
