@@ -3,6 +3,7 @@
 import asyncio
 import multiprocessing
 import os
+import shutil
 import signal
 import tempfile
 import threading
@@ -10,7 +11,8 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
-from multiprocessing import resource_tracker
+from multiprocessing import resource_tracker, util
+from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import pebble
@@ -37,8 +39,14 @@ class WorkerFailed(Exception):
 class ProcessPool:
     """Its workers are forked from one server process, which has imported `preload` for all of them."""
 
-    def __init__(self, count: int, preload: Sequence[str] = CRAWL_MODULES) -> None:
+    def __init__(
+        self, count: int, preload: Sequence[str] = CRAWL_MODULES, scratch: Path | None = None
+    ) -> None:
+        """If this process is killed, the workers end too, and delete the folder `scratch`."""
         self.count = count
+        self._leftovers = [scratch] if scratch else []
+        if not multiprocessing.parent_process():  # Else it is the parent's.
+            self._leftovers.append(Path(util.get_temp_dir()))
         os.environ["PYTHONSAFEPATH"] = "1"  # Keeps the current folder's modules out of the workers.
         multiprocessing.set_forkserver_preload([__name__, *preload])
         self._pool, self._closed = self._start(), False
@@ -66,7 +74,7 @@ class ProcessPool:
     def _start(self) -> pebble.ProcessPool:
         can_fork = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_TEMP_FOLDER
         context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
-        pool = pebble.ProcessPool(self.count, 0, _set_up_worker, [dict(os.environ)], context)
+        pool = pebble.ProcessPool(self.count, 0, _set_up_worker, [dict(os.environ), self._leftovers], context)
         resource_tracker.ensure_running()  # Now, since starting it unblocks Ctrl-C.
         with _ctrl_c_withheld():
             pool.schedule(int)
@@ -90,13 +98,15 @@ def _ctrl_c_withheld() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
 
-def _set_up_worker(environ: Mapping[str, str]) -> None:
+def _set_up_worker(environ: Mapping[str, str], leftovers: Sequence[Path]) -> None:
     os.environ.clear()  # It holds what the fork server was started with.
     os.environ.update(environ)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[leftovers], daemon=True).start()
 
 
-def _end_with_parent() -> None:
+def _end_with_parent(leftovers: Sequence[Path]) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
+        for folder in leftovers:
+            shutil.rmtree(folder, ignore_errors=True)
         os._exit(1)

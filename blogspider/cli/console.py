@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -9,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
 
-from blogspider.cli.jobs import Command, run_job
+from blogspider.child_command import ChildCommand
 from blogspider.errors import BadInput
 from blogspider.model.verdicts import RULINGS, Ruling
 from blogspider.seeds import Seeds, read_seeds, web_address
@@ -17,6 +18,7 @@ from blogspider.terminal import printable
 from search_ui.api.console import Job, Repair, Upload
 
 FINISHED_KEPT = 10
+LINES_KEPT = 60
 SUBJECTS_SHOWN = 3
 VERDICTS_AT_ONCE = 4
 EXIT_SECONDS = 8  # Docker kills a container 10 s after asking it to stop.
@@ -28,7 +30,7 @@ class Subprocesses:
     def __init__(self) -> None:
         self._crawls, self._others = ThreadPoolExecutor(1), ThreadPoolExecutor(VERDICTS_AT_ONCE)
         self._ids = count(1)
-        self._jobs: list[tuple[Job, Command]] = []
+        self._jobs: list[tuple[Job, ChildCommand]] = []
         self._lock = Lock()
 
     def read_list(self, upload: Upload) -> Seeds:
@@ -84,7 +86,7 @@ class Subprocesses:
     ) -> Job:
         shown = list(subjects[:SUBJECTS_SHOWN])
         job = Job(id=next(self._ids), command=arguments[0], undo=undo, subjects=shown, count=len(subjects))
-        command = Command(arguments)
+        command = ChildCommand(arguments, detached=True)
         with self._lock:
             finished = [each for each in self._jobs if each[0].state in ("done", "failed", "stopped")]
             self._jobs = [each for each in self._jobs if each not in finished[:-FINISHED_KEPT]]
@@ -94,11 +96,29 @@ class Subprocesses:
         return job
 
 
-def _run_after(earlier: Sequence[Job], job: Job, command: Command) -> None:
+def _run_after(earlier: Sequence[Job], job: Job, command: ChildCommand) -> None:
     """Verdicts take effect in the order given. One is in force once its command has printed a line."""
     while any(each.state in ("waiting", "running") and not each.output for each in earlier):
         time.sleep(0.05)
-    run_job(job, command)
+    _run_job(job, command)
+
+
+def _run_job(job: Job, command: ChildCommand) -> None:
+    """Run `command`, keeping `job` up to date."""
+    lines: deque[str] = deque(maxlen=LINES_KEPT)
+
+    def hear(line: str) -> None:
+        lines.append(printable(line))
+        job.output = list(lines)
+
+    if not command.stopped:
+        job.state = "running"
+    try:
+        status = command.run(hear)
+    except OSError as error:
+        hear(str(error))
+        status = 1
+    job.state = "stopped" if command.stopped else "failed" if status else "done"
 
 
 def _read(upload: Upload, folder: str) -> tuple[str, Seeds]:

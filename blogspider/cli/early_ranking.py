@@ -1,21 +1,19 @@
 """Ranking while a crawl goes on, so that what has come in can be searched."""
 
 import os
-import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 from blogspider.config import Config
-from blogspider.engine import open_store
 from blogspider.errors import BlogspiderError
 from blogspider.index import progress
 from blogspider.index.lookup import HAS_POSTS
 from blogspider.index.store import Store
 from blogspider.model.progress import Progress
 from blogspider.terminal import say
+from blogspider.workers import ProcessPool
 from rank_jobs.run import Summary, run_all
 
 # The first wait in seconds, and each later one as a multiple of the time that ranking took.
@@ -34,8 +32,7 @@ class CrawlRanking:
         self._config = config
         self._first_wait, self._wait_factor = PACED if is_paced else UNPACED
         self._on_ranked = on_ranked
-        self._process: subprocess.Popen[str] | None = None
-        self._starting = threading.Lock()
+        self._early_ranking = threading.Lock()
         store.refresh("posts")
         # Statistics from an early ranking would make the scores depend on its timing.
         self._ends_in_full = store.count("posts") <= SMALL_COLLECTION
@@ -48,11 +45,9 @@ class CrawlRanking:
             try:
                 yield
             finally:
-                with self._starting:
-                    crawled.set()
-                    if self._process:  # A rank job may be cut off at any point.
-                        self._process.kill()
-                        self._process.wait()
+                crawled.set()
+                with self._early_ranking:  # Wait until its process is gone, and with it the rank lease.
+                    pass
         except KeyboardInterrupt:
             say("Ranking what has come in. Ctrl-C again stops at once.")
             with suppress(BlogspiderError):
@@ -106,32 +101,16 @@ class CrawlRanking:
                     wait = max(SHORTEST_WAIT_SECONDS, self._wait_factor * (time.monotonic() - began))
 
     def _rank_apart(self, crawled: threading.Event) -> str:
-        """In a process that neither holds up the crawl's event loop nor outlives it."""
-        with self._starting:
+        """In a worker, so as not to hold up the crawl. It is cut off when that ends, which loses nothing."""
+        with self._early_ranking:
             if crawled.is_set():
                 return ""
-            self._process = process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                text=True,
-                start_new_session=True,
-            )
-        with process:
-            assert process.stdout
-            return process.stdout.readline().strip()
+            with closing(ProcessPool(1)) as pool:
+                ranking = pool.submit(None, _rank_early, self._store, self._config)
+                while not (ranking.done() or crawled.wait(0.1)):
+                    pass
+                return ranking.result() if ranking.done() and not ranking.exception() else ""
 
 
-def _rank_until_abandoned() -> None:
-    def end_with_parent() -> None:
-        os.read(sys.stdin.fileno(), 1)
-        os._exit(0)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    config = Config.from_env()
-    print(run_all(open_store(config, write=False), config, provisional=True, encode=False).topics, flush=True)
-
-
-if __name__ == "__main__":
-    _rank_until_abandoned()
+def _rank_early(store: Store, config: Config) -> str:
+    return str(run_all(store, config, provisional=True, encode=False).topics)

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 
+from blogspider.child_command import ChildCommand
 from blogspider.cli.console import EXIT_SECONDS
-from blogspider.cli.jobs import Command
 from blogspider.config import Config
 from blogspider.engine.node import LocalNode
 from blogspider.errors import BlogspiderError
@@ -45,7 +45,7 @@ def supervised(config: Config) -> Iterator[None]:
 
 class _Refresher:
     def __init__(self, closing: Event) -> None:
-        self.command = Command(["refresh", "--watch"])
+        self.command = ChildCommand(["refresh", "--watch"], detached=True)
         self._closing = closing
 
     def _hear(self, line: str) -> None:

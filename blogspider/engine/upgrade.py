@@ -1,9 +1,8 @@
 """Indices in an older format are rebuilt from the repository by the first command that meets them."""
 
 import os
-import subprocess
-import sys
 
+from blogspider.child_command import ChildCommand
 from blogspider.config import Config
 from blogspider.errors import OtherIndexVersion
 from blogspider.index import schema
@@ -21,9 +20,8 @@ def upgrade(store: Store, config: Config) -> None:
             return
         say("These indices are from an earlier blogspider. Rebuilding them from the repository, once...")
         # Apart, since the caller may be a spider or a web server.
-        command = [sys.executable, "-P", "-m", "blogspider", "reindex"]
-        environ = os.environ | {"BLOGSPIDER_HOME": str(config.home)}
-        if subprocess.run(command, env=environ, stdin=subprocess.DEVNULL, stdout=sys.__stderr__).returncode:
+        reindex = ChildCommand(["reindex"], os.environ | {"BLOGSPIDER_HOME": str(config.home)})
+        if reindex.run(say, stderr=None):
             raise OtherIndexVersion(
                 "The indices are unchanged. Mend the cause above, then run: blogspider reindex"
             )

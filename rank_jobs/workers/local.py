@@ -4,16 +4,11 @@ Tasks, inputs and results travel as temporary files. So results can wait without
 killed worker leaves no half message in a pipe.
 """
 
-import multiprocessing
-import os
 import pickle
 import shutil
-import signal
 import tempfile
-import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing
 from functools import lru_cache
 from itertools import count
@@ -21,10 +16,12 @@ from pathlib import Path
 from typing import Any
 
 from blogspider.errors import BlogspiderError
+from blogspider.workers import ProcessPool, cause_of
 from rank_jobs.workers.base import A, B, Held, RankWorkers
 
+RANK_MODULES = ("rank_jobs.run",)
 FEW_TASKS = 4  # Starting processes takes a second, which so few would not win back.
-MOST_DEATHS = 3  # In a row, with no task finished. It is then the task that kills its worker.
+MOST_DEATHS = 3  # Of one task's workers. It is then the task that kills them.
 
 
 class LocalWorkers(RankWorkers):
@@ -32,7 +29,7 @@ class LocalWorkers(RankWorkers):
 
     def __init__(self, processes: int, few_tasks: int = FEW_TASKS) -> None:
         self._processes, self._few_tasks = processes, few_tasks
-        self._pool: ProcessPoolExecutor | None = None
+        self._pool: ProcessPool | None = None
         self._folder: Path | None = None
         self._numbers = count()
 
@@ -51,7 +48,7 @@ class LocalWorkers(RankWorkers):
 
     def close(self) -> None:
         if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+            self._pool.close()
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -60,27 +57,19 @@ class LocalWorkers(RankWorkers):
 
     def _result_files(self, task: Callable[[A], B], items: Sequence[A | Held[A]]) -> Iterator[Path]:
         task_file = self._file_of(task)
-        left = [(self._file_of(item), self._new_file()) for item in items]
-        deaths = 0
-        while left:
-            pool = self._pool = self._pool or self._start()
-            try:
-                for future in [pool.submit(_run, task_file, *files) for files in left]:
-                    future.result()
-                    deaths = 0
-                    yield left.pop(0)[1]
-            except BrokenProcessPool:
-                pool.shutdown()
-                self._pool, deaths = None, deaths + 1
-                if deaths == MOST_DEATHS:
+        calls = [(task_file, self._file_of(item), self._new_file()) for item in items]
+        pool = self._pool = self._pool or ProcessPool(self._processes, RANK_MODULES, self._folder)
+        futures = deque(pool.submit(None, _run, *call) for call in calls)
+        for call in calls:
+            future, deaths = futures.popleft(), 0
+            while (error := future.exception()) and cause_of(error) == "died":
+                if (deaths := deaths + 1) == MOST_DEATHS:
                     raise BlogspiderError(
                         "The rank workers keep being killed, perhaps for lack of memory. "
                         "Set BLOGSPIDER_RANK_PROCESSES=1 and try again."
-                    ) from None
-
-    def _start(self) -> ProcessPoolExecutor:
-        context = multiprocessing.get_context("spawn")  # The caller has threads, which a fork would break.
-        return ProcessPoolExecutor(self._processes, context, _follow_parent, (self._folder,))
+                    )
+                future = pool.submit(None, _run, *call)
+            yield future.result()
 
     def _file_of(self, value: object) -> Path:
         if isinstance(value, Held):
@@ -99,22 +88,9 @@ def in_own_process(task: Callable[[A], B], item: A) -> B:
     return result
 
 
-def _follow_parent(folder: Path | None) -> None:
-    """A worker ends silently on Ctrl-C, and must not go on writing after its parent is killed."""
-
-    def exit_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-        if folder:
-            shutil.rmtree(folder, ignore_errors=True)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=exit_with_parent, daemon=True).start()
-
-
-def _run(task: Path, item: Path, result: Path) -> None:
+def _run(task: Path, item: Path, result: Path) -> Path:
     _save(_load_task(task)(_load(item)), result)
+    return result
 
 
 def _save(value: object, file: Path) -> None:

@@ -1,46 +1,52 @@
-"""Commands that `serve` runs in processes of their own, and ends when it ends."""
+"""`blogspider` as a child process."""
 
 import os
 import signal
 import subprocess
 import sys
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from threading import Lock, Timer
+from typing import IO
 
-from blogspider.terminal import printable
-from search_ui.api.console import Job
-
-LINES_KEPT = 60
 GRACE_SECONDS = 60  # After Ctrl-C a crawl still ranks what it has read.
 
 
-class Command:
+class ChildCommand:
     """One run of the command line. It may be stopped from any thread, also before it has started."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(
+        self, arguments: Sequence[str], environ: Mapping[str, str] | None = None, *, detached: bool = False
+    ) -> None:
+        """A `detached` one gets no signal from the terminal, and those that we send reach its workers too."""
         self.stopped = False
-        self._arguments = arguments
+        self._arguments, self._environ, self._detached = arguments, environ, detached
         self._process: subprocess.Popen[str] | None = None
         self._lock = Lock()
 
-    def run(self, hear: Callable[[str], object]) -> int | None:
+    def run(
+        self, hear: Callable[[str], object], stderr: IO[str] | int | None = subprocess.STDOUT
+    ) -> int | None:
         """Pass each line of its output to `hear`. Return its exit status, or None if it never started."""
         with self._lock:
             if self.stopped:
                 return None
             self._process = process = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-m", "blogspider", *self._arguments],
+                env=self._environ,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
+                stderr=stderr,
                 errors="replace",
-                start_new_session=True,  # So that a signal reaches its workers too, and only when we send it.
+                start_new_session=self._detached,
             )
         with process:
-            for line in process.stdout or ():
-                hear(line.rstrip())
+            try:
+                for line in process.stdout or ():
+                    hear(line.rstrip())
+            except BaseException:
+                self._signal(signal.SIGKILL)
+                raise
         return process.returncode
 
     def stop(self, grace: float = GRACE_SECONDS) -> None:
@@ -56,22 +62,4 @@ class Command:
     def _signal(self, number: int) -> None:
         if self._process and self._process.returncode is None:
             with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, number)
-
-
-def run_job(job: Job, command: Command) -> None:
-    """Run `command`, keeping `job` up to date."""
-    lines: deque[str] = deque(maxlen=LINES_KEPT)
-
-    def hear(line: str) -> None:
-        lines.append(printable(line))
-        job.output = list(lines)
-
-    if not command.stopped:
-        job.state = "running"
-    try:
-        status = command.run(hear)
-    except OSError as error:
-        hear(str(error))
-        status = 1
-    job.state = "stopped" if command.stopped else "failed" if status else "done"
+                (os.killpg if self._detached else os.kill)(self._process.pid, number)
