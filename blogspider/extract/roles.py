@@ -20,27 +20,17 @@ MODIFIED = 1 << 11
 AUTHOR = 1 << 12
 TAGS = 1 << 13
 CATEGORIES = 1 << 14
-HIDDEN = 1 << 15
+HIDDEN = 1 << 15  # As `layout` has it.
 MICROFORMAT = 1 << 16  # The role comes from hAtom, h-entry or microdata, and is no guess.
 TOP_HEADING = 1 << 17
 WIDGET = 1 << 18  # Furniture, except within a post: there, it is a note or a page builder's paragraph.
 SIGN_UP = 1 << 19  # A line with a link to the site's form for joining, paying or signing in.
+PICTURE = 1 << 20  # A line that is a picture's alt text.
 
 ASIDE = FURNITURE | COMMENTS
-ZONES = HEADING | TOP_HEADING | CODE | ASIDE | BYLINE | BLOGROLL | TITLE  # These pass to the lines inside.
+# These pass to the lines inside.
+ZONES = HEADING | TOP_HEADING | CODE | ASIDE | BYLINE | BLOGROLL | TITLE | HIDDEN
 
-INVISIBLE_TAGS = (
-    "head",
-    "script",
-    "style",
-    "svg",
-    "template",
-    "select",
-    "textarea",
-    "button",
-    "iframe",
-    "noscript",
-)
 _BY_TAG = {"nav": FURNITURE, "aside": WIDGET, "form": FURNITURE, "footer": BYLINE, "article": ENTRY}
 _BY_TAG |= {"time": DATE, "pre": CODE, "h1": HEADING | TOP_HEADING} | {f"h{n}": HEADING for n in range(2, 7)}
 
@@ -99,14 +89,6 @@ _PATTERNS = tuple(
         (AUTHOR, r"\b(?:author(?:-name)?|writer|nickname)$"),
         (TAGS, r"\btags?\b(?!-?cloud)|\btaglist\b"),
         (CATEGORIES, r"\b(?:categor(?:y|ies)|cat-links)\b"),
-        (
-            HIDDEN,
-            r"^(?:gutter|lineno|linenos|lnt|line-numbers-rows|rouge-gutter|screen-reader-text|sr-only)$",
-        ),
-        (
-            HIDDEN,
-            r"^(?:visually-?hidden|headerlink|header-anchor|hash-link|katex-mathml|blind|material-icons|skip-link)$",
-        ),
     )
 )
 _STATES = ("active", "current", "selected")  # Which element has them differs from page to page.
@@ -114,12 +96,9 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_-]+")
 _DIGITS = re.compile(r"\d+")
 
 
-@lru_cache(maxsize=8192)
 def describe(tag: str, classes: str, identifier: str) -> tuple[int, str]:
     """An element's role bits, and a name that it has on every page of the blog."""
     role = _BY_TAG.get(tag, 0)
-    if tag in INVISIBLE_TAGS:
-        return HIDDEN, tag
     if tag in ("html", "body"):
         return role, tag
     names = classes.split()
@@ -137,11 +116,16 @@ def describe(tag: str, classes: str, identifier: str) -> tuple[int, str]:
     return role, f"{tag}.{_DIGITS.sub('', label)[:40]}" if label else tag
 
 
+def words_of(name: str) -> str:
+    """One spelling for "postBody", "post_body" and "post-body"."""
+    return _WORD_BREAK.sub("-", name).lower()
+
+
 @lru_cache(maxsize=8192)
 def _role_of(name: str) -> int:
     if (known := _BY_NAME.get(name.lower())) is not None:
         return known
-    words = _WORD_BREAK.sub("-", name).lower().partition("-with-")[0]  # As in "headingWithStickyNavbar".
+    words = words_of(name).partition("-with-")[0]  # As in "headingWithStickyNavbar".
     if _DESCRIPTIVE.match(words) and not _NAMES_A_PART.match(words):
         return 0
     role = 0

@@ -6,6 +6,7 @@ from types import MappingProxyType
 
 import msgspec
 
+from blogspider.extract import roles
 from blogspider.extract.assembly.bodies import keep_text, locate_bodies, theme_lines
 from blogspider.extract.assembly.dating import settle_dates
 from blogspider.extract.assembly.draft import Draft
@@ -28,7 +29,7 @@ from blogspider.extract.assembly.sites import why_not_a_blog
 from blogspider.extract.assembly.titles import Titles, blog_title
 from blogspider.extract.language import language_of
 from blogspider.extract.markup.kinds import THE_HOME
-from blogspider.extract.page import FeedEntry, Metadata, Page
+from blogspider.extract.page import FeedEntry, Metadata, Outline, Page
 from blogspider.extract.paths import is_standing_page
 from blogspider.model.platforms import platform_of
 from blogspider.model.records import Blog, Post
@@ -112,15 +113,16 @@ class _Assembly:
         firsts = [group[0] for group in groups]
         self.sources = {draft.key: draft.sources for draft in firsts}
         title = blog_title((site_name, titles.site_name, about.title, front.meta.title), brands)
+        home_text = _home_text(front.outline)
         self.blog = Blog(
             url=home,
             title=title or home_key,
             description=front.meta.description or about.description,
-            language=_blog_language(posts, front, about),
+            language=_blog_language(posts, home_text, front, about),
             generator=_commonest(page.meta.generator for page in pages) or None,
             feed_url=inputs.feed.url if inputs.feed else next(iter(front.leads.feeds), None),
             canonical=canonical_elsewhere(front, home_key),
-            home_text="\n".join(front.outline.lines)[:HOME_TEXT_LENGTH],
+            home_text=home_text,
             not_a_blog=not_a_blog,
             posts=posts,
             links=outside_links([*inputs.pages.values(), *(x.page for x in firsts if x.from_feed)], firsts),
@@ -183,12 +185,17 @@ def _fill_in(drafts: list[Draft], titles: Titles, pages: Iterable[Page]) -> None
     drop_invitations(drafts)
 
 
-def _blog_language(posts: list[Post], front: Page, feed: Metadata) -> str | None:
+def _home_text(outline: Outline) -> str:
+    lines = zip(outline.lines, outline.zones, strict=True)
+    return "\n".join(line for line, zone in lines if not zone & roles.PICTURE)[:HOME_TEXT_LENGTH]
+
+
+def _blog_language(posts: list[Post], home_text: str, front: Page, feed: Metadata) -> str | None:
     """That of most posts. A blog in two languages has the one that it presents itself in."""
-    shown = " ".join(front.outline.lines)[:HOME_TEXT_LENGTH] or f"{feed.title} {feed.description}"
+    shown = home_text.replace("\n", " ") or f"{feed.title} {feed.description}"
     own = language_of(shown, front.meta.language or feed.language)
     languages = [post.language for post in posts]
-    if own and front.outline.lines and languages.count(own) >= SECOND_LANGUAGE_SHARE * len(posts):
+    if own and home_text and languages.count(own) >= SECOND_LANGUAGE_SHARE * len(posts):
         return own
     return _commonest(languages) or own
 

@@ -18,6 +18,7 @@ class Draft:
     entry: FeedEntry | None = None  # What the blog's feed says of it.
     start: int = 0  # Its text lies in the lines `start` to `end`, the last excluded.
     end: int = 0
+    breaks: set[int] = field(default_factory=set)  # The lines between its boxes, where it has several.
     slot: str = ""  # Of the box around those lines.
     kept: list[int] = field(default_factory=list)  # The lines of its text.
     title: str = ""

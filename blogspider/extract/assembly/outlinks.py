@@ -32,7 +32,7 @@ def outside_links(pages: Sequence[Page], posts: Sequence[Draft]) -> list[Link]:
     keys: dict[str, str] = {}
     for page in pages:
         outline, (draft, post_url) = page.outline, post_at.get(id(page), (None, ""))
-        in_text = set(draft.kept) if draft else set()
+        in_text = _lines_in_post(draft) if draft and outline.anchors else set()
         listed = _blogroll_lines(outline) if outline.anchors and not (draft and draft.from_feed) else set()
         on_page: set[str] = set()
         for anchor in outline.anchors:
@@ -59,6 +59,11 @@ def outside_links(pages: Sequence[Page], posts: Sequence[Draft]) -> list[Link]:
         link.anchors = [text for text, _ in anchors[key].most_common(MAX_ANCHORS)]
     chosen = sorted(links, key=lambda key: (not links[key].followed, -links[key].pages, key))[:MAX_BLOG_LINKS]
     return [links[key] for key in sorted(chosen)]
+
+
+def _lines_in_post(draft: Draft) -> set[int]:
+    """A picture's link is the post's, even where its alt text is not."""
+    return {*draft.kept, *(n for n in range(draft.start, draft.end) if draft.zone(n) == roles.PICTURE)}
 
 
 def _blogroll_lines(outline: Outline) -> set[int]:

@@ -80,7 +80,7 @@ class Titles:
         for number, line in enumerate(outline.lines[: draft.start + LINES_INTO_TEXT]):
             zone = outline.zones[number]
             is_heading = bool(zone & (roles.HEADING | roles.TITLE))
-            if len(line) > MAX_TITLE_LENGTH or (line in theme and not is_heading):
+            if len(line) > MAX_TITLE_LENGTH or zone & roles.PICTURE or (line in theme and not is_heading):
                 continue
             form = _as_declared(line)
             is_subheading = number >= draft.start and not zone & roles.TITLE and declared

@@ -64,7 +64,7 @@ def _lead_of_dates(dates: list[int], teasers: list[int]) -> int:
 
 def _prose(outline: Outline) -> list[int]:
     return [
-        0 if zone & roles.ASIDE else len(line) - linked
+        0 if zone & (roles.ASIDE | roles.PICTURE) else len(line) - linked
         for line, linked, zone in zip(outline.lines, outline.linked, outline.zones, strict=True)
     ]
 

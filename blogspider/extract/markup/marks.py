@@ -31,6 +31,7 @@ _TOOL_CAPTION = re.compile(
 _SIGN_UP = re.compile(
     r"/(?:(?:sign|log)-?(?:up|in)|subscribe|membership|upgrade|pricing|plans|join|register|checkout)/?(?:[?#.]|$)"
 )
+_DATELESS = roles.CODE | roles.COMMENTS | roles.PICTURE
 _RELS = ("sponsored", "ugc", "nofollow")
 _XFN = {"friend", "acquaintance", "contact", "met", "colleague", "co-worker"}
 
@@ -149,7 +150,7 @@ def read_marks(walked: WalkedPage, calendar: Calendar) -> None:
             )
     taken = {dated.line for dated in outline.dates}
     for number, line in enumerate(lines):
-        if zones[number] & (roles.CODE | roles.COMMENTS) or len(line) > LONGEST_BYLINE or number in taken:
+        if zones[number] & _DATELESS or len(line) > LONGEST_BYLINE or number in taken:
             continue
         reading = calendar.read(line, expected=False) if _MAY_HOLD_DATE.search(line) else None
         if reading and len(outline.dates) < 2 * MAX_DATES:

@@ -1,6 +1,7 @@
 """An HTML page, parsed once."""
 
 import re
+from bisect import bisect_left
 from itertools import islice
 
 from lxml import etree
@@ -15,6 +16,7 @@ from blogspider.extract.markup.lists import listed_dates
 from blogspider.extract.markup.marks import Links, read_links, read_marks
 from blogspider.extract.markup.metadata import Properties, read_metadata, read_properties
 from blogspider.extract.markup.outline import WalkedPage, skim, walk
+from blogspider.extract.markup.reading import lines_read
 from blogspider.extract.page import Leads, Outline, Page
 from blogspider.extract.paths import is_listing, is_usual_feed, listing_root
 from blogspider.extract.roles import ENTRY
@@ -78,14 +80,20 @@ def read_html(fetched: Fetched, text: str) -> Page:
     return page
 
 
-def read_fragment(html: str, resolver: Resolver) -> Outline:
-    """The lines and outside links of a piece of HTML, such as a feed entry's content."""
+def read_fragment(html: str, url: str, title: str = "") -> Outline:
+    """The lines, zones and outside links of a piece of HTML, such as a feed entry's content."""
     try:
         walked = walk(_parse(html))
     except limits.Refused:
         return Outline()
-    read_links(walked, resolver, "", None)
-    return walked.outline
+    if walked.links:
+        read_links(walked, Resolver(url), "", None)
+    outline = walked.outline
+    kept = lines_read(outline, range(len(outline.lines)), title)
+    for anchor in outline.anchors:
+        anchor.line = bisect_left(kept, anchor.line)
+    lines, zones = [outline.lines[n] for n in kept], [outline.zones[n] for n in kept]
+    return Outline(lines, zones=zones, anchors=outline.anchors)
 
 
 def _read_outline(page: Page, key: str, walked: WalkedPage, links: Links, calendar: Calendar) -> None:

@@ -55,7 +55,7 @@ def read_feed(fetched: Fetched, channel: Channel) -> Page:
     resolver = Resolver(url)
     meta = Metadata(
         title=tidy(head.title)[: limits.MAX_TITLE_LENGTH],
-        description=" ".join(read_fragment(head.summary, resolver).lines)[: limits.MAX_DESCRIPTION_LENGTH],
+        description=" ".join(read_fragment(head.summary, url).lines)[: limits.MAX_DESCRIPTION_LENGTH],
         language=channel.language[:20],
         generator=plain(channel.generator, limits.MAX_NAME_LENGTH),
     )
@@ -162,9 +162,9 @@ def _entry(
     place: Located, part: str, calendar: Calendar, feed_author: str, *, has_whole_summaries: bool
 ) -> FeedEntry:
     item, page = place.item, place.page
-    outline = read_fragment(item.content or item.summary, Resolver(page.url))
-    lines, is_cut = _without_footer(outline.lines)
     title = tidy(item.title)[: limits.MAX_TITLE_LENGTH]
+    outline = read_fragment(item.content or item.summary, page.url, title)
+    lines, is_cut = _without_footer(outline.lines)
     author = re.sub(r"^\S+@\S+(?: \((.*)\))?$", r"\1", plain(item.author or feed_author, 200))
     return FeedEntry(
         key=f"{page.key}#{part}" if part else page.key,
