@@ -1,8 +1,8 @@
 """From an href as written to an address that can be fetched."""
 
 import re
-from functools import lru_cache
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from urllib.parse import quote, urljoin, urlsplit
 
 from blogspider.extract.limits import MAX_URL_LENGTH
@@ -19,15 +19,24 @@ from blogspider.model.urls import (
 )
 
 _LOCAL = re.compile(r"(?:localhost|127\.0\.0\.1|0\.0\.0\.0|\[::1\])(?::\d+)?(?:/|$)")
+# Most addresses need no escaping, and have no port, login, session or query.
+_PLAIN = re.compile(r"(https?)://([a-z0-9.-]+)(/(?!/)[\w/.~%@,+=-]*)", re.ASCII)
 _SAFE = "/%:@!$&'()*+,;=~?"
 
 
-class ResolvedUrl(NamedTuple):
+@dataclass
+class ResolvedUrl:
     url: str
     key: str
     site: str
-    crawlable: bool  # Neither an asset nor a trap.
-    names_a_tool: bool
+
+    @cached_property
+    def crawlable(self) -> bool:
+        return not (is_asset(self.url) or is_trap(self.key))
+
+    @cached_property
+    def names_a_tool(self) -> bool:
+        return names_a_tool(self.key)
 
 
 class Resolver:
@@ -71,16 +80,10 @@ def resolve_absolute(url: str) -> ResolvedUrl | None:
 @lru_cache(maxsize=16_384)
 def _resolve(base: str, href: str) -> ResolvedUrl | None:
     try:
-        parts = urlsplit(_joined(base, href))
-        scheme, host, port = parts.scheme, parts.hostname or "", parts.port
-        if scheme not in ("http", "https") or not host:
-            return None
-        host = f"[{host}]" if ":" in host else ascii_host(host)
-        path = "/" + quote(without_session(parts.path.replace("\\", "/")), _SAFE).lstrip("/")
-        query = quote(without_noise(parts.query), _SAFE) if parts.query else ""
+        scheme, host, port, path, query = _parts(_joined(base, href))
     except ValueError:
         return None
-    if not host_of(host):
+    if scheme not in ("http", "https") or not host_of(host):
         return None
     platform = platform_of(host)
     if platform and platform.respell:
@@ -91,8 +94,18 @@ def _resolve(base: str, href: str) -> ResolvedUrl | None:
     url = f"{scheme}://{host}{f':{port}' if port else ''}{path or '/'}{'?' if query else ''}{query}"
     if len(url) > MAX_URL_LENGTH:
         return None
-    key = url_key(url)
-    return ResolvedUrl(url, key, site_of(key), not (is_asset(url) or is_trap(key)), names_a_tool(key))
+    return ResolvedUrl(url, url_key(url), site_of(url))
+
+
+def _parts(url: str) -> tuple[str, str, int | None, str, str]:
+    """The scheme, host, port, path and query, as they are sent."""
+    if plain := _PLAIN.fullmatch(url):
+        return plain[1], plain[2], None, plain[3], ""
+    parts = urlsplit(url)
+    host = parts.hostname or ""
+    path = "/" + quote(without_session(parts.path.replace("\\", "/")), _SAFE).lstrip("/")
+    query = quote(without_noise(parts.query), _SAFE)
+    return parts.scheme, f"[{host}]" if ":" in host else ascii_host(host), parts.port, path, query
 
 
 def _joined(base: str, href: str) -> str:

@@ -57,6 +57,7 @@ _SHORT_FORMS = (
     re.compile(r"(?<![\d/])(?P<either>(?P<m>\d\d?)/(?P<d>\d\d?))/(?P<y>\d\d)(?!\d)"),
     re.compile(rf"(?<!\d){_DAY}[ -]{_MONTH},?[ -](?P<y>\d\d)(?![\d:])", re.IGNORECASE),
 )
+_WEEKDAY = re.compile(r"[A-Za-z]{3}, ")
 _COMPACT = re.compile(r"^(\d{8})(\d\d)(\d\d)(\d\d)$")
 _TIME = re.compile(
     r"(?:일|日|T|at|\(\w{1,3}\)|\w요일|[ .,@|·–-]){0,8}(?P<before>오전|오후|[ap]m)? ?"
@@ -93,12 +94,14 @@ class Calendar:
         reading = _absolute(text, self._korean, expected)
         if reading is None:
             return self._relative(text) if expected else None
+        if reading.day_first is None:
+            return reading if reading.value[:10] <= self._latest else None
         value, day_first = (x if x and x[:10] <= self._latest else None for x in reading[:2])
         value = value or day_first
         return ParsedDate(value, day_first) if value else None
 
     def value(self, text: object) -> str | None:
-        reading = self.read(text.strip()) if isinstance(text, str) else None
+        reading = self.read(text.strip()) if text and isinstance(text, str) else None
         return reading.value if reading else None
 
     def _relative(self, text: str) -> ParsedDate | None:
@@ -131,7 +134,9 @@ def is_near(value: str, day_or_month: str) -> bool:
 @lru_cache(maxsize=4096)
 def _absolute(text: str, korean: bool, expected: bool) -> ParsedDate | None:
     text = _COMPACT.sub(r"\1T\2:\3:\4", " ".join(text.split()))
-    matches = [found for form in _FORMS if (found := form.search(text))]
+    # A feed's date opens with the year, or with the day after a weekday. No other form can come before that.
+    opening = _FORMS[0].match(text) or (_WEEKDAY.match(text) and _FORMS[2].match(text, len("Mon, ")))
+    matches = [opening] if opening else [found for form in _FORMS if (found := form.search(text))]
     if not matches and expected:
         matches = [found for form in _SHORT_FORMS if (found := form.search(text))]
     if not matches:
@@ -142,7 +147,7 @@ def _absolute(text: str, korean: bool, expected: bool) -> ParsedDate | None:
     month = int(found["m"]) if found["m"].isdigit() else _MONTHS.get(found["m"][:3].lower(), 0)
     day = int(found["d"])
     clock = _TIME.match(text, found.end())
-    zone = KST if korean or re.search("[년월]|오[전후]", text) else UTC
+    zone = KST if korean or (not text.isascii() and re.search("[년월]|오[전후]", text)) else UTC
     value, day_first = _instant(_day(year, month, day), clock, zone), None
     if "either" in found.re.groupindex and month != day:
         day_first = _instant(_day(year, day, month), clock, zone)

@@ -113,7 +113,9 @@ def is_standing_page(path_in_blog: str, language: str = "") -> bool:
     ):
         return True
     pairs = (pair.partition("=") for pair in query.split("&"))
-    return any(name == "page_id" or is_standing_name(value or name) for name, _, value in pairs)
+    return bool(query) and any(
+        name == "page_id" or is_standing_name(value or name) for name, _, value in pairs
+    )
 
 
 def is_standing_name(name: str) -> bool:

@@ -23,11 +23,11 @@ def storable(text: str) -> str:
 
 def tidy(text: str) -> str:
     """On one line, composed, and without what cannot be stored or seen."""
-    if text.isascii() and text.isprintable() and "  " not in text:
-        return text.strip()
-    text = " ".join(text.split())
-    if not text.isprintable() or "\u034f" in text:
-        text = " ".join(_INVISIBLE.sub("", storable(text)).split())
+    text = text.strip()
+    if not text.isprintable() or "  " in text or "\u034f" in text:
+        text = " ".join(text.split())
+        if not text.isprintable() or "\u034f" in text:
+            text = " ".join(_INVISIBLE.sub("", storable(text)).split())
     return text if text.isascii() else normalized("NFC", text)
 
 
@@ -41,7 +41,9 @@ def plain(value: object, limit: int) -> str:
     text = value[: limit * 10]
     if "</" in text:
         text = _TAG_PAIR.sub(_without_tags, _TAG_PAIR.sub(_without_tags, text))
-    return tidy(_ENTITY.sub(lambda found: html.unescape(found[0]), text))[:limit].rstrip()
+    if "&" in text:
+        text = _ENTITY.sub(lambda found: html.unescape(found[0]), text)
+    return tidy(text)[:limit].rstrip()
 
 
 def _without_tags(pair: re.Match[str]) -> str:

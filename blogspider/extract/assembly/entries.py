@@ -32,7 +32,9 @@ def blog_entries(feeds: Sequence[Page], home: str) -> dict[str, FeedEntry]:
 
 def final_key(key: str, redirects: Mapping[str, str]) -> str:
     for _ in range(MAX_REDIRECTS):
-        key = redirects.get(key, key)
+        if key not in redirects:
+            break
+        key = redirects[key]
     return key
 
 
@@ -42,16 +44,18 @@ def standing_entries(
     """Hugo and others list About, Search and Archives too. An address alone is no proof."""
     has_dates = any(entry.published for entry in entries.values())
 
+    def is_titled_so(entry: FeedEntry) -> bool:
+        return is_standing_name(entry.title) or names_an_index("/" + entry.title)
+
     def is_standing(entry: FeedEntry) -> bool:
         key = entry.page_key
-        is_titled_so = is_standing_name(entry.title) or names_an_index("/" + entry.title)
         if entry.key != key:
-            return is_titled_so and key == home_key
+            return is_titled_so(entry) and key == home_key
         is_undated = has_dates and not (entry.published or entry.updated)
         is_placed_so = is_standing_page(key[len(home_key) :], language) or names_an_index(key)
         if not (is_undated or is_placed_so):
-            return is_titled_so and not entry.lines and key not in pages
-        if is_titled_so or (is_undated and (is_placed_so or names_a_list(key))):
+            return not entry.lines and key not in pages and is_titled_so(entry)
+        if is_titled_so(entry) or (is_undated and (is_placed_so or names_a_list(key))):
             return True
         is_empty = not entry.lines and (names_an_index(key) or (is_undated and key not in pages))
         return is_empty or is_in_menu(key, pages.values())
@@ -89,7 +93,7 @@ def pair_with_pages(
     left = []
     for entry in entries:
         found = by_key.get(entry.key) or by_key.get(final_key(entry.key, redirects))
-        if found is None and entry.title:
+        if found is None and entry.title and by_title:
             namesakes = by_title.get(folded(entry.title), ())
             found = next((x for x in namesakes if _is_same_post(entry, x)), None)
         if found is None:

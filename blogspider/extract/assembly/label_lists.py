@@ -25,8 +25,10 @@ class LabelLists:
 
     def of(self, draft: Draft, kind: LabelKind) -> list[str]:
         """The labels whose pages link to the post by its title, more often than a sidebar on each does."""
+        if draft.key not in self._links:
+            return []
         title = folded(draft.title)[:TITLE_OPENING]
-        counts = Counter(n for n, text in self._links.get(draft.key, ()) if title and title in folded(text))
+        counts = Counter(n for n, text in self._links[draft.key] if title and title in folded(text))
         ranked = sorted(counts.values())
         unlinked = len(self._labels) - len(ranked)
         # The lower quartile, since a sidebar may have changed between one page's fetch and another's.

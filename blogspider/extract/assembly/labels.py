@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from blogspider.extract import roles
 from blogspider.extract.assembly.draft import NEAR, Draft, distinct, is_usual
@@ -24,8 +25,6 @@ _CAPTION = re.compile(
 _NO_NAME = re.compile(r"\w@\w+\.| \| |/\w+/|^(?:posted|published) (?:on|in)$", re.IGNORECASE)
 _BY = re.compile(r"^(?:(?:posted|written|(?:view )?all posts) )?(?:by|author)\b:?\s*", re.IGNORECASE)
 
-_FIELDS: tuple[tuple[LabelKind, str], ...] = (("category", "categories"), ("tag", "tags"))
-
 Group = tuple[Label, ...]
 
 
@@ -44,26 +43,22 @@ class Labels:
 
     def of(self, draft: Draft) -> tuple[list[str], list[str]]:
         """Tags and categories."""
-        on_page = self._on_page(draft)
+        on_page = [] if draft.from_feed else self._on_page(draft)
         entry = draft.entry or FeedEntry("", "")
-        found: dict[LabelKind, list[str]] = {}
-        for kind, field in _FIELDS:
-            known = {text.casefold() for text in found.get("category", ())}
-            in_feed = [
-                x for x in (entry.labels if kind == "tag" else entry.categories) if x.casefold() not in known
-            ]
-            sources = [_source(label) for label in on_page if label.kind == kind] + ["the feed"] * bool(
-                in_feed
-            )
-            found[kind] = _cleaned([*(label.text for label in on_page if label.kind == kind), *in_feed])
-            if not found[kind] and not entry.labels:
-                found[kind], sources = (
-                    _cleaned(self._lists.of(draft, kind)),
-                    [f"the {kind} pages that list it"],
-                )
-            if found[kind]:
+
+        def of_kind(kind: LabelKind, field: str, in_feed: list[str]) -> list[str]:
+            shown = [label for label in on_page if label.kind == kind]
+            found = _cleaned([label.text for label in shown] + in_feed) if shown or in_feed else []
+            if found:
+                sources = [*map(_source, shown), *["the feed"] * bool(in_feed)]
                 draft.sources[field] = ", ".join(dict.fromkeys(sources))
-        return found["tag"], found["category"]
+            elif not entry.labels and (found := _cleaned(self._lists.of(draft, kind))):
+                draft.sources[field] = f"the {kind} pages that list it"
+            return found
+
+        categories = of_kind("category", "categories", entry.categories)
+        known = set(map(str.casefold, categories))
+        return of_kind("tag", "tags", [x for x in entry.labels if x.casefold() not in known]), categories
 
     def _on_page(self, draft: Draft) -> list[Label]:
         """Guesses, class names and keywords are poor copies, which only fill a gap."""
@@ -166,7 +161,13 @@ def _signature(group: Group) -> tuple[str, frozenset[str]]:
 def _cleaned(texts: Iterable[str]) -> list[str]:
     labels: dict[str, str] = {}
     for text in texts:
-        text = _COUNT.sub("", text).lstrip("#＃ ").strip(" ,;|·'")
-        if any(map(str.isalnum, text)) and len(text) <= MAX_NAME_LENGTH and not _CAPTION.fullmatch(text):
-            labels.setdefault(text.casefold(), text)
+        if label := _label_in(text):
+            labels.setdefault(label.casefold(), label)
     return list(labels.values())[:MAX_LABELS]
+
+
+@lru_cache(maxsize=1024)
+def _label_in(text: str) -> str:
+    text = _COUNT.sub("", text).lstrip("#＃ ").strip(" ,;|·'")
+    is_label = any(map(str.isalnum, text)) and len(text) <= MAX_NAME_LENGTH and not _CAPTION.fullmatch(text)
+    return text if is_label else ""

@@ -15,7 +15,7 @@ UNTITLED_LENGTH = 80
 
 def finished_post(group: list[Draft], labels: Labels, home_key: str) -> Post:
     draft = body = group[0]
-    if draft.entry and 2 * len(draft.text) < sum(map(len, draft.entry.lines)):
+    if draft.entry and not draft.from_feed and 2 * len(draft.text) < sum(map(len, draft.entry.lines)):
         # The page shows only its opening, or needs scripts for the rest.
         body, draft.sources["text"] = entry_draft(draft.entry, ""), "the feed"
     text = body.text[:MAX_TEXT_LENGTH]

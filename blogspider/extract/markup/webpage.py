@@ -20,6 +20,7 @@ from blogspider.extract.markup.reading import lines_read
 from blogspider.extract.page import Leads, Outline, Page
 from blogspider.extract.paths import is_listing, is_usual_feed, listing_root
 from blogspider.extract.roles import ENTRY
+from blogspider.extract.text import tidy
 from blogspider.model.platforms import platform_of
 from blogspider.model.records import Fetched
 from blogspider.model.urls import split, url_key
@@ -82,6 +83,9 @@ def read_html(fetched: Fetched, text: str) -> Page:
 
 def read_fragment(html: str, url: str, title: str = "") -> Outline:
     """The lines, zones and outside links of a piece of HTML, such as a feed entry's content."""
+    if "<" not in html and "&" not in html:  # As most summaries are.
+        line = tidy(html)[: limits.MAX_TEXT_LENGTH]
+        return Outline([line], zones=[0]) if line else Outline()
     try:
         walked = walk(_parse(html))
     except limits.Refused:

@@ -4,6 +4,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -165,7 +166,6 @@ def _entry(
     title = tidy(item.title)[: limits.MAX_TITLE_LENGTH]
     outline = read_fragment(item.content or item.summary, page.url, title)
     lines, is_cut = _without_footer(outline.lines)
-    author = re.sub(r"^\S+@\S+(?: \((.*)\))?$", r"\1", plain(item.author or feed_author, 200))
     return FeedEntry(
         key=f"{page.key}#{part}" if part else page.key,
         url=f"{page.url}#{place.fragment}" if place.fragment else page.url,
@@ -173,7 +173,7 @@ def _entry(
         title=title,
         published=calendar.value(item.published),
         updated=calendar.value(item.updated),
-        author=author[: limits.MAX_NAME_LENGTH],
+        author=_author((item.author or feed_author)[:2000]),
         labels=_labels(item.labels),
         categories=_labels(item.categories),
         lines=lines,
@@ -182,6 +182,12 @@ def _entry(
         + ([Anchor(place.subject.url, title[: limits.MAX_NAME_LENGTH], 0)] if place.subject else []),
         is_whole=bool(lines and not is_cut and (item.content or has_whole_summaries)),
     )
+
+
+@lru_cache(maxsize=64)
+def _author(written: str) -> str:
+    """RSS gives an email address, and perhaps a name after it."""
+    return re.sub(r"^\S+@\S+(?: \((.*)\))?$", r"\1", plain(written, 200))[: limits.MAX_NAME_LENGTH]
 
 
 def _without_footer(lines: list[str]) -> tuple[list[str], bool]:
@@ -197,5 +203,5 @@ def _without_footer(lines: list[str]) -> tuple[list[str], bool]:
 
 
 def _labels(written: list[str]) -> list[str]:
-    labels = (plain(label, limits.MAX_NAME_LENGTH + 1) for label in written[: limits.MAX_LABELS])
-    return [label for label in labels if 0 < len(label) <= limits.MAX_NAME_LENGTH]
+    longest = limits.MAX_NAME_LENGTH
+    return [label for x in written[: limits.MAX_LABELS] if 0 < len(label := plain(x, longest + 1)) <= longest]

@@ -2,20 +2,23 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
+from operator import itemgetter
 from typing import Any
 from urllib.parse import urljoin
 
 from lxml import etree
 
-from blogspider.extract.limits import MAX_FEED_ENTRIES, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH
-from blogspider.extract.syndication.xml import name_of, text_of
+from blogspider.extract.limits import MAX_FEED_ENTRIES, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, MAX_URL_LENGTH
+from blogspider.extract.syndication.xml import local_name, name_of, text_of
 from blogspider.extract.text import plain, storable
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _FOREIGN = ("search.yahoo.com/mrss", "itunes.com")  # Their titles and categories describe attached media.
+_LINK_RANKS = {"alternate": 1, "related": 2}
 _PREFIX = re.compile(r"(?<=<)(/?)\w+:")
 _MARKUP = re.compile(r"</\w+>|<\w+ [^<>=]*=|<\w+ ?/>|(?<! )<(?:br|p)>|<(?:br|p)>(?! )", re.IGNORECASE)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
@@ -54,7 +57,7 @@ def xml_channel(root: etree._Element) -> Channel:
         items=[_xml_item(element) for element in _limited(root.iter("{*}item", "{*}entry"))],
         language=_first(fields, "language") or root.get("{http://www.w3.org/XML/1998/namespace}lang", ""),
         generator=_first(fields, "generator"),
-        relations={x.get("rel", ""): _based(x, x.get("href", "")) for x in fields.get("link", ())},
+        relations={x.get("rel", ""): _based(x.get("href", ""), _bases(x)) for x in fields.get("link", ())},
     )
 
 
@@ -80,60 +83,67 @@ def _limited(items: Iterable[Any]) -> Iterable[Any]:
 def _fields(parent: etree._Element) -> Fields:
     fields: Fields = {}
     for child in parent:
-        if not any(namespace in str(child.tag) for namespace in _FOREIGN):
-            fields.setdefault(name_of(child).lower(), []).append(child)
+        fields.setdefault(_field_name(child.tag), []).append(child)
     return fields
 
 
-def _named(fields: Fields, *names: str) -> list[etree._Element]:
-    return [child for name in names for child in fields.get(name, ())]
+@lru_cache(maxsize=256)
+def _field_name(tag: str) -> str:
+    return "" if any(namespace in str(tag) for namespace in _FOREIGN) else local_name(tag).lower()
 
 
-def _first(fields: Fields, *names: str) -> str:
-    return next(filter(None, map(text_of, _named(fields, *names))), "")
+def _first(fields: Fields, *names: str, read: Callable[[etree._Element], str] = text_of) -> str:
+    for name in names:
+        for child in fields.get(name, ()):
+            if value := read(child):
+                return value
+    return ""
 
 
 def _xml_item(element: etree._Element) -> Item:
     fields = _fields(element)
     labels = [
         child.get("label") or child.get("term") or text_of(child)
-        for child in _named(fields, "category", "subject")
+        for child in (*fields.get("category", ()), *fields.get("subject", ()))
         if not (child.get("scheme") or "").endswith("#kind")  # Blogger's mark for "this is a post".
     ]
     author = _first(_fields(fields["author"][0]), "name") if "author" in fields else ""
+    bases = _bases(element)
     return Item(
-        links=[_based(element, link) for link in _xml_links(fields) if link],
+        links=[_based(link, bases) for link in dict.fromkeys(_xml_links(fields)) if link],
         guid=_first(fields, "guid", "id"),
-        title=next(filter(None, map(_xml_title, _named(fields, "title"))), ""),
+        title=_first(fields, "title", read=_xml_title),
         published=_first(fields, "published", "pubdate", "issued", "date", "created"),
         updated=_first(fields, "updated", "modified"),
         author=author or _first(fields, "creator", "author"),
-        labels=labels + _first(fields, "tag").split(","),
-        content=next(filter(None, map(_xml_html, _named(fields, "encoded", "content"))), ""),
-        summary=next(filter(None, map(_xml_html, _named(fields, "description", "summary", "subtitle"))), ""),
+        labels=labels + tags.split(",") if (tags := _first(fields, "tag")) else labels,
+        content=_first(fields, "encoded", "content", read=_xml_html),
+        summary=_first(fields, "description", "summary", "subtitle", read=_xml_html),
     )
 
 
 def _xml_links(fields: Fields) -> list[str]:
     """A link blog's entry leads to someone else's article, and has its own address further down."""
-
-    def related(rel: str) -> list[str]:
-        links = (x for x in fields.get("link", ()) if x.get("rel", "alternate") == rel)
-        return [
-            x.get("href") or text_of(x)
-            for x in sorted(links, key=lambda x: "html" not in x.get("type", "html"))
-        ]
-
-    guids = [(x.get("isPermaLink") == "false", text_of(x)) for x in _named(fields, "guid", "id")]
-    permalinks = [text for is_opaque, text in guids if text.startswith("http") and not is_opaque]
-    opaque = [text for is_opaque, text in guids if text.startswith("http") and is_opaque]
-    return [_first(fields, "origlink"), *related("alternate"), *related("related"), *permalinks, *opaque]
+    ranked = [(0, False, _first(fields, "origlink"))]
+    for link in fields.get("link", ()):
+        if rank := _LINK_RANKS.get(link.get("rel", "alternate")):
+            ranked.append((rank, "html" not in link.get("type", "html"), link.get("href") or text_of(link)))
+    for guid in (*fields.get("guid", ()), *fields.get("id", ())):
+        if (text := text_of(guid)).startswith("http"):
+            ranked.append((_LINK_RANKS["related"] + 1, guid.get("isPermaLink") == "false", text))
+    return [address for _, _, address in sorted(ranked, key=itemgetter(0, 1))]
 
 
-def _based(element: etree._Element, link: str) -> str:
+def _bases(element: etree._Element) -> list[str]:
+    """The innermost first."""
+    holders = (element, *element.iterancestors())
+    return [base[: MAX_URL_LENGTH + 1] for holder in holders if (base := holder.get(_XML_BASE))]
+
+
+def _based(link: str, bases: list[str]) -> str:
     try:
-        for holder in (element, *element.iterancestors()):
-            link = urljoin(holder.get(_XML_BASE) or "", link)
+        for base in bases:
+            link = urljoin(base, link)
     except ValueError:
         return ""
     return link
@@ -151,7 +161,7 @@ def _xml_html(element: etree._Element) -> str:
         markup = "".join(etree.tostring(child, encoding="unicode") for child in element)
         return html.escape(element.text or "") + _PREFIX.sub(r"\1", markup[:MAX_TEXT_LENGTH])
     kind, text = element.get("type", ""), text_of(element)
-    if "html" in kind or (kind != "text" and _MARKUP.search(text)):
+    if "html" in kind or (kind != "text" and "<" in text and _MARKUP.search(text)):
         return text
     return _as_html(text) if kind == "text" else text.replace("<", "&lt;").replace("\n\n", "<br>")
 

@@ -1,9 +1,7 @@
 """Where a feed's older entries are."""
 
 import re
-from urllib.parse import unquote
-
-from w3lib.url import add_or_replace_parameters, url_query_parameter
+from urllib.parse import parse_qs, unquote
 
 from blogspider.extract.addresses import Resolver
 from blogspider.extract.syndication.items import Channel
@@ -46,7 +44,7 @@ def older_batches(fetched: Fetched, channel: Channel, home: str) -> list[str]:
         page, pages = _number(url, "page"), fetched.headers.get("x-wp-totalpages", "")
         is_last = pages == str(page) if pages else len(channel.items) < _number(url, "per_page")
         has_next = 'rel="next"' in fetched.headers.get("link", "") or not is_last
-        return [add_or_replace_parameters(url, {"page": str(page + 1)})] if has_next else []
+        return [_with_query(url, {"page": str(page + 1)})] if has_next else []
 
     stated = channel.relations.get("next") or channel.relations.get("prev-archive")
     following = Resolver(url).resolve(stated) if stated else None
@@ -57,7 +55,7 @@ def older_batches(fetched: Fetched, channel: Channel, home: str) -> list[str]:
     api = _API_ROOT.search(fetched.headers.get("link", ""))
     if api or "wordpress" in generator or any("/?p=" in item.guid for item in channel.items):
         own_feed = url if host_of(url) == host_of(home) else f"{home}feed/"
-        older.append(add_or_replace_parameters(own_feed, {"paged": str(_number(url, "paged") + 1)}))
+        older.append(_with_query(own_feed, {"paged": str(_number(url, "paged") + 1)}))
         if not is_archive(url, channel) and "wordpress.com" not in generator:  # Which has no API there.
             older.insert(0, _wordpress_api(api[1] if api else "", url, home))
     return [address for address in dict.fromkeys(older) if url_key(address) != url_key(url)]
@@ -69,9 +67,15 @@ def _wordpress_api(root: str, feed_url: str, home: str) -> str:
         root = stated.url
     else:
         root = home.rstrip("/") + ("/?rest_route=/" if "?feed=" in feed_url else "/wp-json/")
-    return add_or_replace_parameters(root.rstrip("/") + "/wp/v2/posts", WORDPRESS_QUERY)
+    return _with_query(root.rstrip("/") + "/wp/v2/posts", WORDPRESS_QUERY)
+
+
+def _with_query(url: str, parameters: dict[str, str]) -> str:
+    from w3lib.url import add_or_replace_parameters  # Slow to import, and only WordPress needs it.
+
+    return add_or_replace_parameters(url, parameters)
 
 
 def _number(url: str, parameter: str) -> int:
-    value = url_query_parameter(url, parameter) or ""
+    value = parse_qs(url.partition("?")[2]).get(parameter, [""])[0]
     return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else 1

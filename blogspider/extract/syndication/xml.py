@@ -10,7 +10,8 @@ from blogspider.extract.limits import MAX_TEXT_LENGTH, MAX_XML_REPAIRS, MAX_XML_
 from blogspider.extract.text import storable
 
 ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|feed|RDF|urlset|sitemapindex)[\s>]")
-_AMPERSAND = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!(?:amp|lt|gt|quot|apos);)(#?\w{1,32};)?", re.DOTALL)
+_SOUND_ENTITY = r"(?:amp|lt|gt|quot|apos|#3[49]|#x27|#82[0-9][0-9]);"  # The commonest that need no repair.
+_AMPERSAND = re.compile(rf"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!{_SOUND_ENTITY})(?:#?\w{{1,32}};)?", re.DOTALL)
 
 
 def parse_xml(text: str) -> etree._Element:
@@ -30,8 +31,12 @@ def parse_xml(text: str) -> etree._Element:
 
 
 def name_of(element: etree._Element) -> str:
+    return local_name(element.tag)
+
+
+def local_name(tag: str) -> str:
     """Without the namespace, since feeds often declare a wrong one, or none."""
-    return str(element.tag).rpartition("}")[2].rpartition(":")[2]
+    return str(tag).rpartition("}")[2].rpartition(":")[2]
 
 
 def text_of(element: etree._Element) -> str:
