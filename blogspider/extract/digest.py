@@ -35,7 +35,7 @@ def reading_digest(page: Page) -> str:
     links = [x.url for x in outline.anchors if not outline.zone(x.line) & roles.COMMENTS]
     links += [*leads.feeds, *leads.sitemaps, *leads.older, *([] if leads.likely_post else leads.pages)]
     read = (
-        (page.kind, page.problem, leads.redirect, replace(page.meta, dates=[])),
+        (page.kind, page.problem, leads.redirect, leads.min_interval, replace(page.meta, dates=[])),
         list(filter(None, lines)),
         [dated.value for dated in dates if not dated.is_relative and dated.source != Source.MODIFIED],
         [label.text for label in outline.labels if not outline.zone(label.line) & roles.ASIDE],

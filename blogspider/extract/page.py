@@ -25,6 +25,7 @@ class Leads(msgspec.Struct, omit_defaults=True):
     whole: list[str] = []  # The keys of a feed's entries whose whole text is in the feed.
     older: list[str] = []  # Where to ask for a feed's next batch of older entries, the best first.
     is_archive: bool = False  # Such a later batch, which is never a blog's own feed.
+    min_interval: int = 0  # The least seconds between checks that a feed asks for, however many.
 
 
 class Box(msgspec.Struct, array_like=True, gc=False):

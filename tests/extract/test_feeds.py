@@ -156,3 +156,18 @@ def test_a_feed_that_names_a_former_host_belongs_to_the_blog_that_serves_it():
     body = rss(item("https://former.example/wren/"), link="https://former.example/")
     assert read(FEED, body).leads.home == HOME
     assert read("https://feeds.service.example/notes", body).leads.home == "https://former.example/"
+
+
+@pytest.mark.parametrize(
+    ("asked", "seconds"),
+    [
+        ("", 0),
+        ("<ttl> 90 </ttl>", 5400),
+        ("<ttl>-5</ttl><sy:updatePeriod>often</sy:updatePeriod>", 0),
+        ("<sy:updatePeriod>\n\tHourly\t</sy:updatePeriod><sy:updateFrequency>0</sy:updateFrequency>", 3600),
+        ("<sy:updateFrequency>4</sy:updateFrequency>", 6 * 3600),
+        ("<ttl>60</ttl><sy:updatePeriod>weekly</sy:updatePeriod>", 7 * 86_400),
+    ],
+)
+def test_the_least_time_between_checks_that_a_feed_asks_for(asked, seconds):
+    assert read(HOME + "feed", rss(asked + item("/wren"))).leads.min_interval == seconds

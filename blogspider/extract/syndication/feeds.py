@@ -69,7 +69,7 @@ def read_feed(fetched: Fetched, channel: Channel) -> Page:
     items.sort(key=lambda item: calendar.value(item.published or item.updated) or "", reverse=True)
     located = [found for item in items if (found := _locate(item, resolver, own_sites, url))]
     has_whole_summaries = any(len(item.summary) > LONGEST_SUMMARY for item in items)
-    leads, entries = Leads(is_archive=is_archive(url, channel)), []
+    leads, entries = Leads(is_archive=is_archive(url, channel), min_interval=channel.min_interval), []
     for place, part in _with_parts(located, link.key if link else ""):
         entry = _entry(place, part, calendar, head.author, has_whole_summaries=has_whole_summaries)
         copies = [(entry, place.page)]

@@ -18,6 +18,8 @@ from blogspider.extract.text import plain, storable
 
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
 _FOREIGN = ("search.yahoo.com/mrss", "itunes.com")  # Their titles and categories describe attached media.
+_HOURS = {"hourly": 1, "daily": 24, "weekly": 7 * 24, "monthly": 30 * 24, "yearly": 365 * 24}
+_NUMBER = re.compile(r"[0-9]{1,7}")
 _LINK_RANKS = {"alternate": 1, "related": 2}
 _PREFIX = re.compile(r"(?<=<)(/?)\w+:")
 _MARKUP = re.compile(r"</\w+>|<\w+ [^<>=]*=|<\w+ ?/>|(?<! )<(?:br|p)>|<(?:br|p)>(?! )", re.IGNORECASE)
@@ -46,6 +48,7 @@ class Channel:
     items: list[Item]  # Up to one more than the limit, so that passing it shows.
     language: str = ""
     generator: str = ""
+    min_interval: int = 0  # Seconds.
     relations: dict[str, str] = field(default_factory=dict)  # Links such as "next", by their rel.
 
 
@@ -57,6 +60,7 @@ def xml_channel(root: etree._Element) -> Channel:
         items=[_xml_item(element) for element in _limited(root.iter("{*}item", "{*}entry"))],
         language=_first(fields, "language") or root.get("{http://www.w3.org/XML/1998/namespace}lang", ""),
         generator=_first(fields, "generator"),
+        min_interval=_min_interval(fields),
         relations={x.get("rel", ""): _based(x.get("href", ""), _bases(x)) for x in fields.get("link", ())},
     )
 
@@ -74,6 +78,16 @@ def json_channel(feed: dict[str, Any]) -> Channel:
 
 def wordpress_channel(posts: list[Any], home: str) -> Channel:
     return Channel(head=Item(links=[home]), items=[_wordpress_item(post) for post in _limited(posts)])
+
+
+def _min_interval(channel: Fields) -> int:
+    """The longer of RSS's <ttl>, in minutes, and the syndication module's time between updates."""
+
+    def number(name: str) -> int:
+        return int(text) if _NUMBER.fullmatch(text := _first(channel, name)) else 0
+
+    period = _first(channel, "updateperiod").lower() or ("daily" if number("updatefrequency") else "")
+    return max(60 * number("ttl"), 3600 * _HOURS.get(period, 0) // (number("updatefrequency") or 1))
 
 
 def _limited(items: Iterable[Any]) -> Iterable[Any]:
