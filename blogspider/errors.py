@@ -34,3 +34,7 @@ class EngineError(BlogspiderError):
 
 class EngineUnavailable(EngineError):
     """The engine is down, overloaded or out of disk. The same request may work later."""
+
+
+class DiskFull(EngineUnavailable):
+    """The engine's disk has no room at all. Only the user can change that, so nothing waits for it."""

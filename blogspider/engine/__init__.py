@@ -1,6 +1,6 @@
 """The way to the engine: the cluster that the user named, or else this home's local node."""
 
-from blogspider.config import Cluster, Config
+from blogspider.config import Config
 from blogspider.engine import account
 from blogspider.engine.node import LocalNode
 from blogspider.engine.upgrade import upgrade
@@ -30,5 +30,6 @@ def attach(config: Config, timeout: float = TIMEOUT_SECONDS) -> Store:
     # The home itself may be a folder with other uses, so its mode is left as the user set it.
     for name in ("repository", "whitelist.txt"):
         account.close_to_others(config.home / name)
-    cluster = config.cluster if config.cluster.url else Cluster(LocalNode(config.home).start())
-    return Store(connect(cluster, timeout), config.indexing)
+    if config.cluster.url:
+        return Store(connect(config.cluster, timeout), config.indexing)
+    return Store(LocalNode(config.home).connect(timeout), config.indexing)

@@ -6,20 +6,21 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import psutil
 from filelock import FileLock
 
-from blogspider.config import Cluster
-from blogspider.engine import account, process
+from blogspider.engine import account, health, process
 from blogspider.engine.install import install
 from blogspider.engine.notices import tell
-from blogspider.errors import BlogspiderError, EngineError, EngineUnavailable
-from blogspider.index.clients import PROBE_SECONDS, connect
+from blogspider.errors import BlogspiderError, DiskFull, EngineUnavailable
+from blogspider.index.clients import PROBE_SECONDS, Client
 
 START_SECONDS = 300
 RECORD_VERSION = 1
+FULL_DISK_BYTES = 10_000_000
 
 
 class Record(msgspec.Struct, kw_only=True):
@@ -105,6 +106,15 @@ class LocalNode:
 
     def start(self) -> str:
         """Start the node unless it is running, and return its address, which holds its password."""
+        return self._started().url_with_login
+
+    def connect(self, timeout: float) -> Client:
+        """Start the node unless it is running, and return its client."""
+        record = self._started()
+        health.recover(self._client(record, health.RECOVERY_SECONDS))
+        return self._client(record, timeout)
+
+    def _started(self) -> Record:
         with self._lock():
             record = self._claim()
             if (reason := self.reason_to_restart(record)) and (node := self.running(record)):
@@ -114,7 +124,7 @@ class LocalNode:
                 self._launch(record)
             elif not record.ready:  # The command that launched it was interrupted.
                 self._await(record, lambda: self.running(record) is not None)
-            return record.url_with_login
+            return record
 
     def stop(self) -> bool:
         """Stop the node. Return whether it was running."""
@@ -125,6 +135,14 @@ class LocalNode:
                 process.stop(node)
                 return True
             return self._stop_strays()
+
+    def _client(self, record: Record, timeout: float) -> Client:
+        from blogspider.index.clients.local import LocalClient  # Slow to import.
+
+        return LocalClient(self._checks(record), record.url_with_login, timeout)
+
+    def _checks(self, record: Record) -> "_Checks":
+        return _Checks(self, record.pid, self.folder(record))
 
     def _lock(self) -> FileLock:
         folder = account.make_folder(self._record_file.parent, account.passage_mode())
@@ -161,6 +179,7 @@ class LocalNode:
         shutil.rmtree(inside, ignore_errors=True)
 
     def _launch(self, record: Record) -> None:
+        self._checks(record).require_room()
         installation = install()
         self._stop_strays()
         tell("Starting the local engine...")
@@ -188,7 +207,8 @@ class LocalNode:
 
     def _await(self, record: Record, alive: Callable[[], bool]) -> None:
         deadline = time.monotonic() + START_SECONDS
-        while not _is_ready(record):
+        client = self._client(record, PROBE_SECONDS)
+        while not health.is_ready(client, record.cluster_name):
             if not alive():
                 raise self._failure(process.failure(self.log))
             if time.monotonic() > deadline:
@@ -212,6 +232,28 @@ class LocalNode:
         _replace(self._record_file, msgspec.json.encode(record))
 
 
+class _Checks(NamedTuple):
+    """What a client looks at before it sends the node anything."""
+
+    node: LocalNode
+    pid: int
+    folder: Path
+
+    def listens_on(self, port: int) -> bool:
+        if process.listens(self.pid, port):
+            return True
+        restarted = self.node.record()
+        return restarted is not None and process.listens(restarted.pid, port)
+
+    def require_room(self) -> None:
+        with suppress(OSError):  # The folder is yet to be made, or has moved.
+            if shutil.disk_usage(self.folder).free < FULL_DISK_BYTES:
+                raise DiskFull(
+                    f"The local engine is out of disk space in {self.folder}. "
+                    "Free at least 500 MB on that disk, then try again."
+                )
+
+
 def _still_owns(home: Path, pid: int) -> bool:
     """Whether that home is still in place with this node, unlike one that has moved."""
     try:
@@ -219,19 +261,6 @@ def _still_owns(home: Path, pid: int) -> bool:
     except (OSError, BlogspiderError):  # Another account's, or another version's.
         return True
     return record is not None and record.pid == pid
-
-
-def _is_ready(record: Record) -> bool:
-    """The node has opened every shard that it can. A damaged one must not keep `reindex` out."""
-    try:
-        client = connect(Cluster(record.url_with_login), PROBE_SECONDS)
-        # Unlike the health report, this fails until the node has read its list of indices.
-        client.request("GET", "/_alias", None, {})
-        health = client.request("GET", "/_cluster/health", None, {"wait_for_events": "languid"})
-    except EngineError:
-        return False
-    busy = health["initializing_shards"] or health["number_of_in_flight_fetch"]
-    return health["cluster_name"] == record.cluster_name and not busy
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -23,6 +23,7 @@ from blogspider.errors import BadInput
 # Below the ports that systems lend to outgoing connections, so a node can have its own again later.
 PORTS = range(20_000, 32_000)
 STOP_SECONDS = 60
+TCP_LISTEN = "0A"  # As /proc/net/tcp writes that state.
 PLUGIN = Path(__file__).with_name("plugin")
 HOME_OPTION = "-Dblogspider.home="
 PRIVATE_OPTION = "-Dblogspider.private=true"
@@ -33,6 +34,7 @@ SETTINGS = {
     "cluster.routing.allocation.disk.watermark.low": "500mb",
     "cluster.routing.allocation.disk.watermark.high": "300mb",
     "cluster.routing.allocation.disk.watermark.flood_stage": "200mb",
+    "monitor.fs.health.refresh_interval": "10s",  # How soon it notices that a full disk has room again.
     # This collector leaves garbage in place until the heap is full, which is no reason to refuse work.
     "indices.breaker.total.use_real_memory": "false",
     "search.concurrent_segment_search.mode": "none",
@@ -140,6 +142,27 @@ def home_of(pid: int) -> Path | None:
 
 def is_private(pid: int) -> bool:
     return PRIVATE_OPTION in _options(pid)
+
+
+def listens(pid: int, port: int) -> bool:
+    """Whether that process is a node of this account's, and holds this port."""
+    engine_id = account.ENGINE_ID if account.is_root() else os.geteuid()
+    try:
+        node = psutil.Process(pid)
+        if home_of(pid) is None or node.uids().effective != engine_id:
+            return False
+        sockets = node.net_connections("tcp")
+    except psutil.AccessDenied:  # Root in a container sees a socket's user, but not its process.
+        return listening_users(port) == {engine_id}
+    except psutil.NoSuchProcess:
+        return False
+    return any(each.status == psutil.CONN_LISTEN and each.laddr[1] == port for each in sockets)
+
+
+def listening_users(port: int) -> set[int]:
+    tables = Path("/proc/net").glob("tcp*")
+    rows = (line.split() for table in tables for line in table.read_text().splitlines()[1:])
+    return {int(row[7]) for row in rows if row[1].endswith(f":{port:04X}") and row[3] == TCP_LISTEN}
 
 
 def started_for(home: Path) -> list[psutil.Process]:

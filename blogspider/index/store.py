@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from blogspider.config import Indexing
-from blogspider.errors import BlogspiderError, EngineError, EngineUnavailable, NothingIndexed
+from blogspider.errors import BlogspiderError, DiskFull, EngineError, EngineUnavailable, NothingIndexed
 from blogspider.index import bulk
 from blogspider.index.bulk import Action, Rejection
 from blogspider.index.clients import Client, engine_error, require_whole
@@ -49,8 +49,8 @@ class Store:
         while True:
             try:
                 return attempt()
-            except EngineUnavailable:
-                if time.monotonic() + pause > deadline:
+            except EngineUnavailable as error:
+                if isinstance(error, DiskFull) or time.monotonic() + pause > deadline:
                     raise
                 time.sleep(pause)
                 pause = min(pause * 2, 3)
@@ -135,6 +135,8 @@ class Store:
             if "error" not in outcome or outcome["error"]["type"] == "document_missing_exception":
                 continue
             error = engine_error(outcome["status"], outcome["error"])
+            if isinstance(error, DiskFull):
+                raise error
             if isinstance(error, EngineUnavailable) or outcome["status"] == 409:
                 del batch[:position]  # Actions can be repeated, and resending the rest keeps their order.
                 raise EngineUnavailable(str(error), error.status, error.kind)

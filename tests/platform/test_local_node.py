@@ -5,20 +5,24 @@ import os
 import shutil
 import socket
 import stat
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
+import psutil
 import pytest
 import urllib3
 
 from blogspider.config import Cluster, Config
 from blogspider.engine import account, install, open_store, process
 from blogspider.engine.node import Record
-from blogspider.errors import BlogspiderError, NothingIndexed
+from blogspider.errors import BlogspiderError, DiskFull, EngineUnavailable, NothingIndexed
 from blogspider.index.bulk import put
 from blogspider.index.clients import connect
 from tests.support.homes import disposable_node
+from tests.support.serving import Server
 
 SECRET = "hunter2"
 
@@ -156,14 +160,55 @@ def test_an_open_node_is_replaced_and_a_moved_home_keeps_its_node(installation, 
             assert connect(Cluster(url)).request("GET", "/old/_doc/1", None, {})["found"]
 
 
-def test_a_killed_node_comes_back_at_its_address_with_its_data(node, run_cli):
+class Squatter(Server):
+    heard = ()
+
+    def answer(self, handler):
+        self.heard += (handler.headers,)
+        handler.reply(503, {})
+
+
+def test_a_killed_node_comes_back_at_its_address_and_no_squatter_gets_its_password(node, run_cli):
     before = node.record()
     java = node.running(before)
     java.kill()
     process.stop(java)
+    with Squatter(port=before.http_port) as squatter:
+        with pytest.raises(EngineUnavailable, match="Cannot reach"):
+            node.store.get("blogs", "mine")
+        assert not squatter.heard
     assert "not running" in run_cli(environment(node.home), "engine", "status").stdout
     run_cli(environment(node.home), "engine", "start", check=True)
     assert node.record().pid != before.pid
+    assert node.store.get("blogs", "mine") == {"title": "kept"}
+
+
+@pytest.mark.parametrize("sees_processes", [True, False])
+def test_only_the_nodes_own_port_passes_for_it(node, monkeypatch, sees_processes):
+    def denied(*_):
+        raise psutil.AccessDenied
+
+    if not sees_processes:
+        if not (account.is_root() and sys.platform == "linux"):
+            pytest.skip("Only root in a container cannot see the node's sockets.")
+        monkeypatch.setattr(psutil.Process, "net_connections", denied)
+    record = node.record()
+    assert process.listens(record.pid, record.http_port)
+    with Squatter() as other:
+        assert not process.listens(record.pid, other.server_port)
+        assert not process.listens(os.getpid(), other.server_port)
+
+
+def test_a_full_disk_is_named_at_once_and_nothing_is_started_on_it(node, run_cli, monkeypatch, tmp_path):
+    with monkeypatch.context() as patch, disposable_node(tmp_path) as stopped:
+        patch.setattr(shutil, "disk_usage", lambda folder: SimpleNamespace(free=4096))
+        with pytest.raises(DiskFull):
+            node.store.write([put("blogs", "mine", {"title": "lost"})])
+        done = run_cli(environment(node.home), "search", "bread", timeout=30)
+        assert done.returncode == 1
+        assert f"out of disk space in {node.folder(node.record())}. Free at least" in done.stderr
+        assert "out of disk space" in run_cli(environment(tmp_path), "engine", "start").stderr
+        assert not process.started_for(stopped.home)
     assert node.store.get("blogs", "mine") == {"title": "kept"}
 
 

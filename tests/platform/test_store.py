@@ -5,7 +5,7 @@ import msgspec
 import pytest
 
 from blogspider.config import Cluster
-from blogspider.errors import EngineError, EngineUnavailable, NothingIndexed
+from blogspider.errors import DiskFull, EngineError, EngineUnavailable, NothingIndexed
 from blogspider.index import bulk
 from blogspider.index.bulk import delete, doc_id, patch, put
 from blogspider.index.clients import connect
@@ -116,6 +116,23 @@ def test_a_full_disk_is_named_once_patience_runs_out(relayed, store):
     with pytest.raises(EngineUnavailable, match="out of disk space"):
         impatient.write([put("links", "a", {})])
     store.request("PUT", settings, {"index.blocks.read_only_allow_delete": None})
+
+
+def test_a_disk_that_fills_suddenly_is_named_at_once_and_blamed_on_no_document(relayed, relay):
+    cause = {"type": "i_o_exception", "reason": "No space left on device"}
+    relay.calls.clear()
+    relay.intercept = lambda call: (200, {"items": [{"index": {"status": 500, "error": cause}}]})
+    with pytest.raises(DiskFull, match="out of disk space"):
+        relayed.try_write(blogs(1))
+    failure = {"type": "refresh_failed_engine_exception", "reason": "Refresh failed", "caused_by": cause}
+    relay.intercept = lambda call: (500, {"_shards": {"failed": 1, "failures": [{"reason": failure}]}})
+    with pytest.raises(DiskFull, match="out of disk space"):
+        relayed.refresh("blogs")
+    assert len(relay.calls) == 2
+
+
+def test_a_document_that_speaks_of_a_full_disk_is_only_rejected(store):
+    assert len(store.try_write([put("blogs", "a", {"post_count": "No space left on device"})])) == 1
 
 
 def test_scan_sees_every_document_as_of_its_start(store):

@@ -1,10 +1,11 @@
 """Where a cluster is, and what to tell the user when it fails."""
 
+import re
 import ssl
 from urllib.parse import unquote, urlsplit
 
 from blogspider.config import Cluster
-from blogspider.errors import BadInput, EngineError, EngineUnavailable
+from blogspider.errors import BadInput, DiskFull, EngineError, EngineUnavailable
 
 PASSING_STATUSES = frozenset({429, 502, 503, 504})
 PRIVILEGES = (
@@ -78,18 +79,25 @@ class Address:
                 "not do. Sign in as a user of its fine-grained access control, or use a signing proxy.",
                 status,
             )
-        return engine_error(status, reply.get("error") if isinstance(reply, dict) else None)
+        if not isinstance(reply, dict):
+            return engine_error(status, None)
+        failures = reply.get("_shards", {}).get("failures") or [{}]  # Of a refresh or a merge.
+        return engine_error(status, reply.get("error") or failures[0].get("reason"))
 
 
 def engine_error(status: int, error: object) -> EngineError:
     """Our exception for the `error` object of a reply, or of one item in a reply."""
     detail = (error.get("root_cause") or [error])[0] if isinstance(error, dict) else {}
-    kind, reason = detail.get("type", ""), detail.get("reason") or error or "no reason given"
+    kind = detail.get("type", "")
+    reason = detail.get("reason") or kind or error or "no reason given"
+    if status >= 500 and re.search("No space left on device|Disk quota exceeded", str(error)):
+        return DiskFull("The engine is out of disk space. Free some, then try again.", status, kind)
     if kind == "cluster_block_exception" and status == 429:
         return EngineUnavailable(
             f"The engine is out of disk space; free some. It says: {reason}", status, kind
         )
     if kind == "security_exception" and status == 403:
         return EngineError(f"The account lacks a privilege: {reason}. {PRIVILEGES}", status, kind)
-    exception = EngineUnavailable if status in PASSING_STATUSES else EngineError
+    is_passing = status in PASSING_STATUSES or kind == "shard_not_found_exception"
+    exception = EngineUnavailable if is_passing else EngineError
     return exception(f"The engine answered {status}: {reason}", status, kind)

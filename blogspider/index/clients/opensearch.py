@@ -35,7 +35,7 @@ class _OpenSearch(OpenSearch):
 
 
 class OpenSearchClient(base.Client):
-    def __init__(self, address: Address, product: base.Product, timeout: float) -> None:
+    def __init__(self, address: Address, product: base.Product, timeout: float, **options: Any) -> None:
         super().__init__(address, product, timeout)
         self._client = _OpenSearch(
             address.nodes,
@@ -47,6 +47,7 @@ class OpenSearchClient(base.Client):
             retry_on_timeout=True,  # On the next node: a machine that has lost power refuses nothing.
             pool_maxsize=base.CONNECTIONS,
             serializer=_FastJson(),
+            **options,
         )
 
     def request(self, method: str, path: str, body: Json | bytes | None, params: base.Params) -> Any:
