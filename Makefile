@@ -15,13 +15,14 @@ export SEEDS TOPIC ARGS
 WITH_ARGS := $(BIN)/python -c 'import os, shlex, sys; sys.tracebacklimit = 0; \
 	os.execv(sys.argv[1], [*sys.argv[1:3], *shlex.split(os.environ["ARGS"]), *sys.argv[3:]])'
 
-.PHONY: help demo run test test-specification test-elasticsearch-client lint check-wheel plugin check-plugin requirements
+.PHONY: help demo run test test-fast specifications test-specification test-elasticsearch-client lint check-wheel plugin check-plugin requirements
 
 help:
 	@echo 'make demo              crawl, rank and search a sample blogosphere'
 	@echo 'make run TOPIC=...     find blogs on a topic in public directories; on any, without TOPIC'
 	@echo 'make run SEEDS=...     crawl and rank your blogs: addresses, or a file (ARGS="--depth 0")'
 	@echo 'make test              run the tests (ARGS="-k seeds")'
+	@echo 'make test-fast         run those that need no engine'
 	@echo 'make lint              check style, types and import directions'
 
 demo: .venv/installed
@@ -35,13 +36,21 @@ run:
 	else set -- run -- $$SEEDS; fi; \
 	exec $(WITH_ARGS) $(BIN)/blogspider "$$@"
 
+# A file's tests stay together, since they share its fixtures.
+PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
+
 test: .venv/installed-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-fast: .venv/installed-dev
+	$(PYTEST) -m 'not engine' $(ARGS)
 
 # The same tests, with each request checked against Elastic's specification for 8 and 9. Needs npm.
 SPECIFICATIONS := .venv/specifications
-test-specification: .venv/installed-dev $(SPECIFICATIONS)/8.19.1.json $(SPECIFICATIONS)/9.5.0.json
-	BLOGSPIDER_TEST_SPECIFICATIONS=$(SPECIFICATIONS) $(BIN)/python -m pytest $(ARGS)
+test-specification: .venv/installed-dev specifications
+	BLOGSPIDER_TEST_SPECIFICATIONS=$(SPECIFICATIONS) $(PYTEST) $(ARGS)
+
+specifications: $(SPECIFICATIONS)/8.19.1.json $(SPECIFICATIONS)/9.5.0.json
 
 $(SPECIFICATIONS)/%.json: | .venv/bin/pip
 	@mkdir -p $(@D)
@@ -49,7 +58,7 @@ $(SPECIFICATIONS)/%.json: | .venv/bin/pip
 	tar -xzOf "$$archive" package/dist/schema.json > draft && rm "$$archive" && mv draft $(@F)
 
 test-elasticsearch-client: .venv/installed-dev
-	BLOGSPIDER_TEST_CLIENT=elasticsearch $(BIN)/python -m pytest $(ARGS)
+	BLOGSPIDER_TEST_CLIENT=elasticsearch $(PYTEST) $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

@@ -84,8 +84,8 @@ class ProcessPool:
 def cause_of(error: BaseException) -> Cause:
     if isinstance(error, pebble.ProcessExpired | BrokenExecutor):
         return "died"
-    # What a call raises comes with the worker's traceback as its cause.
-    return "timed_out" if isinstance(error, TimeoutError) and not error.__cause__ else "raised"
+    is_pebbles = error.args[:1] == ("Task timeout",)  # A call may raise a TimeoutError of its own.
+    return "timed_out" if isinstance(error, TimeoutError) and is_pebbles else "raised"
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-"""Fixtures for the whole suite. docs/engine.md lists the BLOGSPIDER_TEST_* variables that they read."""
+"""Fixtures for the whole suite. CONTRIBUTING.md lists the BLOGSPIDER_TEST_* variables that they read."""
 
 import os
+import shutil
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -11,11 +12,12 @@ from hypothesis import settings
 
 from blogspider.config import Cluster, Config
 from blogspider.engine.install import install
+from blogspider.engine.node import LocalNode
 from blogspider.index import schema
 from blogspider.index.clients import connect
 from blogspider.sample.crawl import crawl_sample
 from tests.support import commands
-from tests.support.homes import disposable_node
+from tests.support.homes import QUICK_START, disposable_node, folder_in_memory
 from tests.support.relay import AsElasticsearch
 from tests.support.specification import Checker
 from tests.support.stores import Recycler, new_store
@@ -31,6 +33,27 @@ for name in list(os.environ):
         del os.environ[name]
 os.environ["BLOGSPIDER_MODEL"] = "none"  # No test downloads the encoder unless it asks for it.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each of thousands of processes compiles the source anew.
+os.environ["OPENSEARCH_JAVA_OPTS"] = QUICK_START
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # The tests already use every core.
+ENGINE_HOME = "BLOGSPIDER_TEST_ENGINE_HOME"  # How xdist's workers learn of the node that they share.
+
+
+def pytest_configure(config):
+    if not hasattr(config, "workerinput"):
+        home, cleanup = folder_in_memory(), ExitStack()
+        os.environ[ENGINE_HOME] = str(home)
+        cleanup.callback(shutil.rmtree, home)
+        cleanup.enter_context(disposable_node(home))
+        config.add_cleanup(cleanup.close)
+
+
+def pytest_xdist_auto_num_workers():
+    return min((os.cpu_count() or 1) + 1, 8)  # Tests also wait, for pauses between requests and for timeouts.
+
+
+def pytest_itemcollected(item):
+    if {"_server", "installation", "real_model"} & set(item.fixturenames):
+        item.add_marker("engine")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -50,15 +73,13 @@ def installation():
 
 
 @pytest.fixture(scope="session")
-def _server(request, tmp_path_factory):
-    """The cluster that BLOGSPIDER_TEST_CLUSTER names, or else a node that lasts for the session."""
+def _server(request):
+    """The cluster that BLOGSPIDER_TEST_CLUSTER names, or else a node that lasts for the whole run."""
     if url := os.environ.get("BLOGSPIDER_TEST_CLUSTER"):
         api_key, ca_file = (os.environ.get(f"BLOGSPIDER_TEST_{name}", "") for name in ("API_KEY", "CA_FILE"))
-        yield Cluster(url, api_key=api_key, ca_file=ca_file)
-        return
+        return Cluster(url, api_key=api_key, ca_file=ca_file)
     request.getfixturevalue("installation")
-    with disposable_node(tmp_path_factory.mktemp("engine-home")) as node:
-        yield Cluster(node.start())
+    return Cluster(LocalNode(Path(os.environ[ENGINE_HOME])).start())
 
 
 @pytest.fixture(scope="session")
