@@ -15,11 +15,14 @@ from blogspider.errors import BadInput
 from blogspider.model.verdicts import RULINGS, Ruling
 from blogspider.seeds import Seeds, read_seeds, web_address
 from blogspider.terminal import printable
+from blogspider.workers import ProcessPool
 from search_ui.api.console import Job, Repair, Upload
 
 FINISHED_KEPT = 10
 LINES_KEPT = 60
 SUBJECTS_SHOWN = 3
+PROBLEMS_SHOWN = 20
+LIST_SECONDS = 10  # A real subscription list takes a fraction of one.
 VERDICTS_AT_ONCE = 4
 EXIT_SECONDS = 8  # Docker kills a container 10 s after asking it to stop.
 
@@ -32,10 +35,17 @@ class Subprocesses:
         self._ids = count(1)
         self._jobs: list[tuple[Job, ChildCommand]] = []
         self._lock = Lock()
+        self._reader: ProcessPool | None = None
 
     def read_list(self, upload: Upload) -> Seeds:
+        """Anyone may send one, so it is read in a process of its own, which cannot hold up the server."""
+        with self._lock:
+            reader = self._reader = self._reader or ProcessPool(1, preload=[__name__])
         with TemporaryDirectory() as folder:
-            return _read(upload, folder)[1]
+            try:
+                return reader.submit(LIST_SECONDS, _read_briefly, upload, folder).result()
+            except TimeoutError:
+                raise BadInput(f"The list takes over {LIST_SECONDS} s to read. Send a shorter one.") from None
 
     def crawl(self, upload: Upload, *, follow_links: bool) -> Job:
         folder = TemporaryDirectory()
@@ -80,6 +90,8 @@ class Subprocesses:
             command.stop(EXIT_SECONDS)
         self._crawls.shutdown()
         self._others.shutdown()
+        if self._reader:
+            self._reader.close()
 
     def _start(
         self, arguments: list[str], subjects: Sequence[str], lane: ThreadPoolExecutor, *, undo: bool = False
@@ -131,6 +143,12 @@ def _read(upload: Upload, folder: str) -> tuple[str, Seeds]:
         raise BadInput(str(error).replace(f"{folder}/", "")) from None
     seeds.problems = [problem.replace(f"{folder}/", "") for problem in seeds.problems]
     return str(path), seeds
+
+
+def _read_briefly(upload: Upload, folder: str) -> Seeds:
+    seeds = _read(upload, folder)[1]
+    del seeds.problems[PROBLEMS_SHOWN:]
+    return seeds
 
 
 def _address(text: str) -> str:

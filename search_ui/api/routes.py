@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Annotated
 
 import msgspec
+from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, FastAPI, Query, Request, Response
 
 from blogspider.errors import EngineError, NothingIndexed
@@ -12,7 +13,7 @@ from blogspider.model.progress import Progress
 from blogspider.model.urls import url_key
 from search_ui.api import parameters as takes
 from search_ui.api.connection import EngineConnection
-from search_ui.api.console import Console, Upload
+from search_ui.api.console import Addresses, Console, Upload
 from search_ui.api.openapi import Answers
 from search_ui.api.replies import ATOM, OPML, as_feed, as_json, as_subscriptions
 from search_ui.blog_profile import BlogProfile, blog_profile
@@ -22,8 +23,6 @@ from search_ui.host_graph import HostGraph, host_graph
 from search_ui.search import BlogResults, FoundPost, PostResults, Recommendations, Topic
 from search_ui.sites import Sites, find_site, known_sites
 from search_ui.topic_graph import TopicGraph, topic_graph
-
-PROBLEMS_SHOWN = 20
 
 _TAKES_A_LIST = {"requestBody": {"description": "OPML, CSV or text.", "content": {"*/*": {}}}}
 
@@ -52,6 +51,12 @@ class Status(msgspec.Struct):
 def add_routes(
     app: FastAPI, engine: EngineConnection, console: Console, program: str, answers: Answers
 ) -> None:
+    one_at_a_time = CapacityLimiter(1)
+
+    async def read_list(upload: Annotated[Upload, Depends(takes.upload)]) -> Addresses:
+        """Lists wait their turn here, and not in the threads that answer everything else."""
+        return await to_thread.run_sync(console.read_list, upload, limiter=one_at_a_time)
+
     @app.get("/api/search", responses=answers.of(BlogResults, ATOM, OPML))
     def search_blogs(request: Request, given: Annotated[takes.Paged, Query()]) -> Response:
         """The blogs that are about a topic, each with its reasons, history and best posts."""
@@ -85,13 +90,12 @@ def add_routes(
 
     @app.post("/api/recommend", responses=answers.of(ListRecommendations), openapi_extra=_TAKES_A_LIST)
     def recommend_blogs(
-        given: Annotated[takes.Recommending, Query()], upload: Annotated[Upload, Depends(takes.upload)]
+        given: Annotated[takes.Recommending, Query()], listed: Annotated[Addresses, Depends(read_list)]
     ) -> Response:
         """Active blogs like those of a subscription list, which is not kept."""
-        listed, searcher = console.read_list(upload), engine.searcher()
+        searcher = engine.searcher()
         found = searcher.recommend(listed.urls, sites=listed.sites, size=given.size, language=given.language)
-        problems = listed.problems[:PROBLEMS_SHOWN]
-        return as_json(ListRecommendations(**msgspec.structs.asdict(found), problems=problems))
+        return as_json(ListRecommendations(**msgspec.structs.asdict(found), problems=listed.problems))
 
     @app.get("/api/suggest", responses=answers.of(Topics))
     def suggest_topics(given: Annotated[takes.Prefix, Query()]) -> Response:

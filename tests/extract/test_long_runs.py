@@ -1,18 +1,20 @@
 """Each run is long enough that a parser slower than linear would take from half a minute to days over it."""
 
 import unicodedata
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from blogspider.cli import console
 from blogspider.errors import BadInput
 from blogspider.extract import assemble, reading_digest
 from blogspider.extract.dates import Calendar
 from blogspider.model.unicode import normalized
 from blogspider.seeds import seeds_in_text, web_address
 from rank_jobs.link_farms.edge_list import read_hostmap
+from search_ui.api.console import Upload
 from search_ui.evaluation.judgments import read_judgments
 from tests.extract.sites import HOME, NOW, html, item, read, rss
 
@@ -98,3 +100,13 @@ def test_a_broken_entry_does_not_cost_those_before_it(fields):
     broken = "".join(f"<{name}>{value}</{name}>" for name, value in fields.items())
     feed = read(HOME + "feed", rss(f"{item('/wren')}{broken}<item>{broken}</item>"))
     assert feed.problem == "too_deep" or "Wren" in [post.title for post in assemble(HOME, [feed]).posts]
+
+
+def test_a_visitors_list_is_read_in_another_process_and_for_a_limited_time(monkeypatch):
+    monkeypatch.setattr(console, "read_seeds", None)  # In this process alone.
+    with closing(console.Subprocesses()) as server:
+        with monkeypatch.context() as patch, pytest.raises(BadInput, match="Send a shorter one"):
+            patch.setattr(console, "LIST_SECONDS", 0.01)
+            server.read_list(Upload("list", b"no address\n" * 450_000))
+        listed = server.read_list(Upload("list", b"a.example\n" + b"no address\n" * 100))
+    assert (listed.urls, len(listed.problems)) == (["https://a.example/"], console.PROBLEMS_SHOWN)
