@@ -54,6 +54,6 @@ def _connection_to(node: NodeChecks) -> type[Urllib3HttpConnection]:
     class CheckedConnection(Urllib3HttpConnection):
         def _create_urllib3_pool(self) -> None:
             super()._create_urllib3_pool()
-            self.pool.ConnectionCls = CheckedSocket  # type: ignore[attr-defined]
+            self.pool.ConnectionCls = CheckedSocket
 
     return CheckedConnection
