@@ -11,7 +11,8 @@ from blogspider.index.store import Store
 from tests.ui import corpus
 from tests.ui.serving import serving
 
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+# The first has no windows to build, which halves the cost of a page.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 PATIENCE_MS = 120_000  # Only a failing test waits this long. A passing one may share its machine.
 QUIET = [
     "--disable-gpu",
