@@ -9,8 +9,8 @@ import tempfile
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor, Future, InvalidStateError
+from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker, util
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -50,6 +50,8 @@ class ProcessPool:
         os.environ["PYTHONSAFEPATH"] = "1"  # Keeps the current folder's modules out of the workers.
         multiprocessing.set_forkserver_preload([__name__, *preload])
         self._pool, self._closed = self._start(), False
+        self._unfinished: set[Future[Any]] = set()
+        self._lock = threading.RLock()
 
     async def call(self, seconds: float, function: Callable[..., T], *args: object) -> T:
         try:
@@ -61,15 +63,34 @@ class ProcessPool:
 
     def submit(self, seconds: float | None, function: Callable[..., T], *args: object) -> Future[T]:
         """For callers with no event loop. `cause_of` explains what the future raises."""
-        if not (self._closed or self._pool.active):  # Pebble gives up when a worker dies while all are idle.
-            self._pool.join()
-            self._pool = self._start()
-        return self._pool.schedule(function, args, timeout=seconds)
+        with self._lock:
+            self._replace_if_broken()
+            future = self._pool.schedule(function, args, timeout=seconds)
+            self._unfinished.add(future)
+        future.add_done_callback(self._note_end)
+        return future
 
     def close(self) -> None:
-        self._closed = True
-        self._pool.stop()  # type: ignore[no-untyped-call]
-        self._pool.join()
+        with self._lock:
+            self._closed = True
+            self._pool.stop()  # type: ignore[no-untyped-call]
+            self._pool.join()
+
+    def _note_end(self, future: Future[Any]) -> None:
+        self._unfinished.discard(future)
+        if not future.cancelled() and isinstance(future.exception(), BrokenExecutor):
+            threading.Thread(target=self._replace_if_broken).start()  # Pebble's own cannot join itself.
+
+    def _replace_if_broken(self) -> None:
+        """Pebble gives up when a worker dies while none is busy, and forgets the calls that it has queued."""
+        with self._lock:
+            if self._closed or self._pool.active:
+                return
+            self._pool.join()
+            for future in list(self._unfinished):
+                with suppress(InvalidStateError):
+                    future.set_exception(pebble.ProcessExpired("A worker died before this call began"))
+            self._pool = self._start()
 
     def _start(self) -> pebble.ProcessPool:
         can_fork = len(os.fsencode(tempfile.gettempdir())) <= LONGEST_TEMP_FOLDER

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from blogspider.workers import ProcessPool, WorkerFailed
+from blogspider.workers import ProcessPool, WorkerFailed, cause_of
 
 
 @pytest.fixture
@@ -39,6 +39,15 @@ def test_a_worker_that_is_killed_while_idle_costs_no_call(pool):
     while pool._pool.active:
         time.sleep(0.01)
     assert pool.submit(60, os.getpid).result() != first
+
+
+def test_no_call_is_left_waiting_for_a_pool_that_has_broken(pool):
+    os.kill(pool.submit(60, os.getpid).result(), signal.SIGKILL)
+    calls = [pool.submit(60, len, bytes(1_000_000)) for _ in range(5)]  # More than the workers' pipe holds.
+    for call in calls:
+        error = call.exception(timeout=20)
+        assert cause_of(error) == "died" if error else call.result() == 1_000_000
+    assert pool.submit(60, abs, -1).result() == 1
 
 
 def test_workers_have_the_variables_of_the_moment(monkeypatch):
