@@ -89,7 +89,7 @@ class ProcessPool:
             self._pool.join()
             for future in list(self._unfinished):
                 with suppress(InvalidStateError):
-                    future.set_exception(pebble.ProcessExpired("A worker died before this call began"))
+                    future.set_exception(BrokenExecutor("A worker died before this call began."))
             self._pool = self._start()
 
     def _start(self) -> pebble.ProcessPool:
