@@ -22,6 +22,7 @@ from blogspider.seeds import seeds_in_text
 from rank_jobs.link_farms.edge_list import read_hostmap
 from rank_jobs.link_farms.whitelist import read_whitelist
 from search_ui.evaluation.judgments import read_judgments
+from search_ui.evaluation.trec import read_qrels, read_topics
 from search_ui.search import Search
 from search_ui.search.syntax import parse
 
@@ -63,7 +64,9 @@ ANSWERS = (
 )
 PARSERS: dict[str, tuple[Callable[[str], object], tuple[str, ...], tuple[str, ...]]] = {
     "seeds": (partial(seeds_in_text, name="list"), LISTS, RUNS),
-    "judgments": (partial(from_file, read_judgments), ("~\ta.example\t1", "a\t~ a\t1"), RUNS),
+    "judgments": (partial(from_file, read_judgments), ("~", "~\ta.example\t1", "a\t~ a\t1"), RUNS),
+    "topics": (partial(from_file, read_topics), ("~", "1 ~", "<top>~", "<top><num>~", "<top><title>~"), RUNS),
+    "qrels": (partial(from_file, read_qrels), ("~", "1 0 a.example ~"), RUNS),
     "edges": (partial(from_file, read_hostmap), ("~\tb", "a.example\t~", "a.example\tb.example\t~x"), RUNS),
     "whitelist": (partial(from_file, read_whitelist), ("~",), RUNS),
     "query": (lambda text: parse(Search(text)), ("~", "since:~"), RUNS),

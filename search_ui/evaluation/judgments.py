@@ -10,6 +10,7 @@ from blogspider.tables import read_rows
 
 _GRADE = re.compile(r"([012])(?:[.,]0+)?")
 _ADDRESS = re.compile(r"\S[^\s.:]*[.:]\S+")
+_QREL = re.compile(r"[\w-]+ (?:0|Q0) \S+ -?\d+")
 _COLUMNS = "a query, a blog's address and a grade, in that order"
 
 
@@ -26,6 +27,8 @@ def read_judgments(path: str | Path) -> list[Judgment]:
     spellings: dict[str, str] = {}
     for line, row in read_rows(path):
         cells = [normalized("NFKC", cell) for cell in row if cell]
+        if not judgments and len(cells) != 3 and _QREL.fullmatch(" ".join(" ".join(cells).split())):
+            raise BadInput(f"{path} looks like TREC qrels. Name their topics too, with --topics FILE.")
         if not judgments and not any(map(_ADDRESS.fullmatch, cells[1:])):
             continue
         if len(cells) < 3 or not _ADDRESS.fullmatch(cells[1]):
