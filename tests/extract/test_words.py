@@ -12,6 +12,7 @@ SEEN = {
     "A wren<a href='#fn1'>12</a>, singing": "A wren 12, singing",
     "It sang.<sup>2</sup> Twice": "It sang. 2 Twice",
     "The wren's<sup>1</sup>": "The wren's 1",
+    "그림 <a href='#fig'>1</a>과 2.<sup>7</sup>&frasl;<sub>3</sub>": "그림 1과 2.7⁄3",
     "A wren<sup>[3]</sup>": "A wren[3]",
     "굴뚝새<sup>1</sup>가 운다": "굴뚝새 1 가 운다",
     "The 21<sup>st</sup> in 4 km<sup>2</sup> of H<sub>2</sub>O": "The 21st in 4 km2 of H2O",

@@ -85,8 +85,10 @@ def layout_of(tag: str, classes: str, identifier: str, style: str) -> int:
     return layout & ~(APART | BESIDE) if layout & BLOCK else layout
 
 
-def continues_word(before: str, raised: str) -> bool:
+def continues_word(before: str, raised: str, after: str) -> bool:
     """Whether a raised text is part of the word before it, as in "21st" and "km2", and no footnote's mark."""
+    if after.startswith("\N{FRACTION SLASH}"):
+        return True
     if before[-1:].isdigit():
         return bool(_ORDINAL.fullmatch(raised))
     return bool(_UNIT_OR_VARIABLE.search(before[-3:]))

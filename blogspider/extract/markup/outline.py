@@ -163,7 +163,8 @@ def walk(root: etree._Element) -> WalkedPage:
                 del pieces[max(first_piece, line_start) :]
             elif first_piece >= line_start:
                 in_links += 0 if hidden_depth else len(text)
-                if _NOTE_MARK.fullmatch(text) and "#" in element.get("href", ""):
+                is_mark = _NOTE_MARK.fullmatch(text) and "#" in element.get("href", "")
+                if is_mark and first_piece and not pieces[first_piece - 1].endswith(" "):
                     pieces[first_piece:] = [GAP, text, GAP]
             else:
                 in_links += len(text_from(line_start, ""))
@@ -207,7 +208,8 @@ def _describe(tag: str, classes: str, identifier: str, style: str) -> tuple[int,
 
 def _in_place(element: etree._Element, layout: int, before: str) -> int:
     """The part of an element's layout that depends on what it holds and follows."""
-    if element.tag in ("sup", "del") and not len(element) and continues_word(before, element.text or ""):
+    is_simple = element.tag in ("sup", "del") and not len(element)
+    if is_simple and continues_word(before, element.text or "", element.tail or ""):
         return layout & ~APART
     if element.tag == "dialog" and element.get("open") is None:
         return layout | HIDDEN
