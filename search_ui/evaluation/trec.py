@@ -14,8 +14,8 @@ _TOPIC_TAG = re.compile(r"<(?:top|topic)\b", re.IGNORECASE)
 # The older files close no tag, and put a caption before each value.
 _NUMBER = re.compile(r"""<num>\s*(?:number:\s*)?([^\s<]+)|^[^<>]*\bnumber=["']([^\s"']+)""", re.IGNORECASE)
 _QUERY = re.compile(r"<(?:title|query)>\s*(?:topic:)?([^<]*)", re.IGNORECASE)
-_NUMBER_AND_QUERY = re.compile(r"([^\s:]+)[\s:](.*)")
-_HEADER = re.compile(r"(?:q|query|topic)[ _-]?(?:id|no)?|id|num(?:ber)?", re.IGNORECASE)
+_NUMBER_AND_QUERY = re.compile(r"([^\s:]+)[\s:]([^\t]*)")
+_OPENS_WITH_A_PHRASE = re.compile(r'[^\s"]+\t"[^"\t]+"(?!")')  # A query between tabs needs no quoting.
 _GRADE = re.compile(r"(-?[0-9]{1,3})(?:[.,]0+)?")
 
 
@@ -77,13 +77,13 @@ def _marked_up(text: str) -> Iterator[tuple[int, str, str]]:
 
 def _rows(text: str, path: str | Path) -> Iterator[tuple[int, str, str]]:
     """A row is a table's first two cells, or a line such as "7 sourdough" or "7:sourdough"."""
-    lines = text.split("\n")
-    for place, (line, cells) in enumerate(split_rows(io.StringIO(text), path)):
-        whole = _NUMBER_AND_QUERY.fullmatch(lines[line - 1].strip())
-        if len(cells) > 1 and " " not in cells[0]:
-            # Tabs need no quoting, so quotation marks between them are a phrase's.
-            number, query = cells[0], whole[2].split("\t")[0] if whole and "\t" in whole[0] else cells[1]
-        else:
-            number, query = whole.groups() if whole else ("", "")
-        if place or not _HEADER.fullmatch(number):
-            yield line, number, query
+    lines, has_begun = text.split("\n"), False
+    for line, row in split_rows(io.StringIO(text), path):
+        number, query, *_ = *filter(None, row), ""
+        written = lines[line - 1].strip()
+        if not query or " " in number or _OPENS_WITH_A_PHRASE.match(written):
+            found = _NUMBER_AND_QUERY.match(written)
+            number, query = found.groups() if found else (number, "")
+        is_numbered = any(map(str.isdecimal, number))
+        if has_begun := has_begun or is_numbered:  # What comes before is a title or a header.
+            yield line, number if is_numbered else "", query

@@ -84,7 +84,7 @@ def test_bad_judgments_name_the_fault(tmp_path, text, cause):
         '<topics><topic number="7" type="single"><query>&quot;green tea&quot;, hot</query>'
         '<subtopic number="1">No.</subtopic></topic><topic number="8"><query>여행</query></topic></topics>',
         '7\t"green tea", hot\r\n8\t여행\r\n',
-        'qid,query\n7,"""green tea"", hot"\n8,여행\n',
+        'My topics\nqid,,query\n7,,"""green tea"", hot"\n8,여행\n',
         '7 "green tea", hot\n\n8:여행',
     ],
 )
