@@ -20,7 +20,7 @@ from blogspider.model.records import Fetched
 from blogspider.model.urls import url_key
 from blogspider.seeds import seeds_in_text
 from rank_jobs.link_farms.edge_list import read_hostmap
-from rank_jobs.link_farms.whitelist import read_whitelist
+from rank_jobs.link_farms.site_lists import read_sites
 from search_ui.evaluation.judgments import read_judgments
 from search_ui.evaluation.trec import read_qrels, read_topics
 from search_ui.search import Search
@@ -68,7 +68,7 @@ PARSERS: dict[str, tuple[Callable[[str], object], tuple[str, ...], tuple[str, ..
     "topics": (partial(from_file, read_topics), ("~", "1 ~", "<top>~", "<top><num>~", "<top><title>~"), RUNS),
     "qrels": (partial(from_file, read_qrels), ("~", "1 0 a.example ~"), RUNS),
     "edges": (partial(from_file, read_hostmap), ("~\tb", "a.example\t~", "a.example\tb.example\t~x"), RUNS),
-    "whitelist": (partial(from_file, read_whitelist), ("~",), RUNS),
+    "whitelist": (partial(from_file, read_sites), ("~",), RUNS),
     "query": (lambda text: parse(Search(text)), ("~", "since:~"), RUNS),
     "date": (Calendar(NOW).value, ("~", "2024-05-06~"), RUNS),
     "address": (url_key, ("http://~", HOME + "~", HOME + "?~"), RUNS),

@@ -18,6 +18,7 @@ class PostFacts(NamedTuple):
     size: int
     broken_off: bool
     hashes: bytes
+    from_feed: bool = False  # Its text may be only a summary.
 
 
 class LinkFacts(msgspec.Struct, kw_only=True, gc=False):

@@ -22,6 +22,21 @@ SENTENCES = {
     "touting_titles": "{count} of its {posts:post title} use words like {phrases}.",
     "link_farm": "It is one of {hosts:host} that get {inner} of their {links:incoming link} from each other.",
     "suspects": "The suspicion falls on {count} of them.",
+    "partner": (
+        "Within a few steps, {outward}% of its links lead to known spam, "
+        "and {inward}% of the links to it come from there."
+    ),
+    "network": (
+        "It trades links near known spam: {count} of the {hosts:host} that it links to are suspects, "
+        "as are {back} that link to it."
+    ),
+    "company": "Trust does not explain its rank, and those who link to it mostly boost other such hosts.",
+    "same_operator": "Its operator runs {count:other site} with signs of spam, such as {example}.",
+    "same_template": "It shares links or wording with {count:suspect site}, such as {example}.",
+    "injected": (
+        '{count} of its {posts:post} are sales talk that is foreign to the blog, such as "{title}". '
+        "They are kept out. The site may have been hacked."
+    ),
     "shared_posts": (
         "{count} of its {posts:post} are also on {original} "
         "({same_path} at the same path, {same_text} with the same fingerprint)."

@@ -34,7 +34,7 @@ def keep_hidden_copies(live: Store, rebuilt: Store) -> None:
 def _finding(blog: Json) -> Finding:
     """Indices before format 3 hold only what was shown."""
     if "finding" in blog or not blog.get("mirror_of"):
-        return msgspec.convert(blog.get("finding", {}), Finding)
+        return msgspec.convert(blog.get("finding") or {}, Finding)
     grounds = [why for why in blog.get("grounds", ()) if why["text"] in blog["mirror_reasons"]]
     fields = {"original": blog["mirror_of"], "grade": blog["mirror_grade"], "loss": 1.0, "grounds": grounds}
     return Finding(copying=msgspec.convert(fields, Copying))

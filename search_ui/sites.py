@@ -11,20 +11,36 @@ from blogspider.index.store import Store
 from blogspider.model.grounds import Ground
 from blogspider.model.records import Json
 from blogspider.model.urls import host_of, site_of, url_key
+from blogspider.model.verdicts import command_of
+from blogspider.model.visibility import SUSPECT_SCORE
+from search_ui.neighbours import Neighbours, neighbours
 
 Standing = Literal[
     "ordinary", "allowed", "demoted", "hidden", "spam", "mirror", "blocked", "removed", "moved", "empty",
     "uncrawled",
 ]  # fmt: skip
-Group = Literal["failing", "hidden", "demoted", "mirrors", "empty", "verdicts", "all"]
+Group = Literal["failing", "suspects", "hidden", "demoted", "mirrors", "empty", "verdicts", "all"]
 
 PAGE_SIZE = 50
 
 _HIDDEN = {"term": {"hidden": True}}
 _MIRROR = {"exists": {"field": "mirror_of"}}
 _RULED = {"terms": {"verdict": ["block", "remove"]}}
+# Injected posts come first, since they are proven and the blog's author should hear of them.
+_WORST_FIRST = [{"injected_posts": "desc"}, {"spam_score": "desc"}, "key"]
 _GROUPS: dict[Group, Json] = {
     "failing": {"terms": {"state": ["failing", "closed"]}},
+    "suspects": {
+        "bool": {
+            "filter": HAS_POSTS,
+            "should": [
+                {"range": {"spam_score": {"gte": SUSPECT_SCORE}}},
+                {"range": {"injected_posts": {"gt": 0}}},
+            ],
+            "minimum_should_match": 1,
+            "must_not": [_HIDDEN, {"exists": {"field": "verdict"}}],
+        }
+    },
     "hidden": {"bool": {"filter": _HIDDEN, "must_not": [_MIRROR, _RULED, {"term": {"state": "removed"}}]}},
     "demoted": {"bool": {"filter": [HAS_POSTS, {"range": {"weight": {"lt": 1}}}], "must_not": _HIDDEN}},
     "mirrors": _MIRROR,
@@ -57,6 +73,8 @@ class Site(msgspec.Struct, kw_only=True):
     hidden: bool = False
     weight: float = 1.0
     is_spam: bool = False
+    spam_score: float = 0.0
+    injected_posts: int = 0
     spam_signals: list[str] = []
     mirror_of: str | None = None
     mirror_grade: str | None = None
@@ -68,12 +86,13 @@ class Sites(msgspec.Struct):
 
 
 class SiteGroup(Sites):
-    """One page of a group, and the size of every group."""
+    """One page of a group, and the size of every group. Suspects have `neighbours`, by site."""
 
     total: int
     page: int
     size: int
     counts: dict[Group, int]
+    neighbours: dict[str, Neighbours]
 
 
 def site_from(blog: Json) -> Site:
@@ -127,12 +146,13 @@ def _ruled(blog: Json | None, verdict: Json | None) -> Json:
     if not verdict:
         return blog or {}
     uncrawled = {"key": verdict["key"], "site": site_of(verdict["key"]), "url": verdict["url"]}
-    return (blog or uncrawled) | {"verdict": verdict["verdict"]}
+    return (blog or uncrawled) | {"verdict": command_of(verdict["verdict"])}
 
 
-def site_group(store: Store, group: Group, page: int) -> SiteGroup:
-    paging = {"from": (page - 1) * PAGE_SIZE, "size": PAGE_SIZE}
-    listed = {"post_filter": _GROUPS.get(group, {"match_none": {}}), "sort": ["key"], "_source": ["key"]}
+def site_group(store: Store, group: Group, page: int, size: int = PAGE_SIZE) -> SiteGroup:
+    paging = {"from": (page - 1) * size, "size": size}
+    order = _WORST_FIRST if group == "suspects" else ["key"]
+    listed = {"post_filter": _GROUPS.get(group, {"match_none": {}}), "sort": order, "_source": ["key"]}
     # A post that was taken down has a verdict for each of its aliases.
     newest = {"collapse": {"field": "url"}, "sort": [{"decided_at": "desc"}, "key"]}
     blogs, verdicts = store.search_many(
@@ -149,4 +169,6 @@ def site_group(store: Store, group: Group, page: int) -> SiteGroup:
         site_from(_ruled(None, hit)) if hit.get("verdict") == "remove_post" else known.get(hit["key"])
         for hit in hits
     ]
-    return SiteGroup(list(filter(None, sites)), counts[group], page, PAGE_SIZE, counts)
+    found = list(filter(None, sites))
+    around = neighbours(store, [site.site for site in found if group == "suspects"])
+    return SiteGroup(found, counts[group], page, size, counts, around)

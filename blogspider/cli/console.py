@@ -12,7 +12,7 @@ from threading import Lock
 
 from blogspider.child_command import ChildCommand
 from blogspider.errors import BadInput
-from blogspider.model.verdicts import RULINGS, Ruling
+from blogspider.model.verdicts import RULINGS, Ruling, command_of
 from blogspider.seeds import Seeds, read_seeds, web_address
 from blogspider.terminal import printable
 from blogspider.workers import ProcessPool
@@ -65,7 +65,8 @@ class Subprocesses:
 
     def rule(self, verdict: Ruling, addresses: Sequence[str], *, undo: bool) -> Job:
         urls = list(map(_address, addresses))
-        return self._start([verdict, *["--undo"] * undo, "--", *urls], urls, self._others, undo=undo)
+        options = ["--undo"] if undo else ["--spam"] * (verdict == "spam")
+        return self._start([command_of(verdict), *options, "--", *urls], urls, self._others, undo=undo)
 
     def take_down(self, post: str, *, undo: bool) -> Job:
         url = _address(post)

@@ -46,9 +46,10 @@ def run(args: argparse.Namespace, config: Config) -> None:
 
 def _posts(store: Store) -> Iterator[Json]:
     hidden = {hit["_source"]["key"] for hit in store.scan("blogs", {"term": {"hidden": True}}, ["key"])}
-    for hit in store.scan("posts", fields=["blog", *POST_FIELDS], sort=["blog", "key"], page=500):
+    for hit in store.scan("posts", fields=["blog", "injected", *POST_FIELDS], sort=["blog", "key"], page=500):
         post = {name: hit["_source"].get(name) for name in POST_FIELDS}
-        yield post | {"published": _instant(post["published"]), "hidden": hit["_source"]["blog"] in hidden}
+        is_hidden = hit["_source"]["blog"] in hidden or hit["_source"].get("injected", False)
+        yield post | {"published": _instant(post["published"]), "hidden": is_hidden}
 
 
 def _blogs(store: Store) -> Iterator[Json]:

@@ -17,8 +17,11 @@ from blogspider.model.clock import now_iso
 from blogspider.model.progress import Progress
 from blogspider.model.records import Json
 from blogspider.repository.reader import archives
+from search_ui.neighbours import Neighbour
+from search_ui.sites import SiteGroup, site_group
 
 TROUBLED_SHOWN = 10
+SUSPECTS_SHOWN = 10
 BLOCKED: Json = {"term": {"verdict": "block"}}
 TROUBLED: Json = {"bool": {"filter": [{"terms": {"state": [State.FAILING, State.CLOSED]}}, blogs.FOLLOWED]}}
 
@@ -28,6 +31,21 @@ class Problem(msgspec.Struct):
     problem: str
 
 
+class Suspect(msgspec.Struct):
+    url: str
+    spam_score: float
+    reasons: list[str]
+    links_to: list[Neighbour]
+    linked_from: list[Neighbour]
+
+    def lines(self) -> Iterator[str]:
+        yield f"  {self.spam_score:.2f}  {self.url}"
+        yield from (f"        {reason}" for reason in self.reasons)
+        for label, some in (("Links to", self.links_to), ("Linked from", self.linked_from)):
+            if names := [each.site + " (suspect)" * each.is_suspect for each in some]:
+                yield f"        {label}: {', '.join(names)}"
+
+
 class Overview(msgspec.Struct):
     counts: dict[str, int]
     repository: str
@@ -35,6 +53,7 @@ class Overview(msgspec.Struct):
     index_bytes: int | None  # Some clusters do not tell.
     progress: Progress | None
     problems: list[Problem]
+    suspects: list[Suspect]
 
     def lines(self) -> Iterator[str]:
         for name, count in self.counts.items():
@@ -46,18 +65,24 @@ class Overview(msgspec.Struct):
         yield f"Repository: {self.repository}"
         for each in self.problems:
             yield f"  {each.problem}" if each.url in each.problem else f"  {each.url}: {each.problem}"
+        if self.suspects:
+            yield "Suspects, worst first. Answer with `blogspider block --spam BLOG` or `allow BLOG`:"
+            for suspect in self.suspects:
+                yield from suspect.lines()
 
 
 def overview(store: Store, config: Config) -> Overview:
     def blogs_with(query: Json) -> int:
         return store.count("blogs", query)
 
+    suspects = site_group(store, "suspects", page=1, size=SUSPECTS_SHOWN)
     counts = {
         "blogs": blogs_with(HAS_POSTS),
         "posts": store.count("posts"),
         "links": store.count("links"),
         "spam_blogs": blogs_with({"bool": {"filter": {"term": {"is_spam": True}}, "must_not": BLOCKED}}),
         "blocked_blogs": blogs_with(BLOCKED),
+        "suspects": suspects.total,
         "mirrors": blogs_with({"exists": {"field": "mirror_of"}}),
         "sites_without_posts": blogs_with(
             {"bool": {"filter": {"term": {"state": State.DONE}}, "must_not": HAS_POSTS}}
@@ -76,7 +101,21 @@ def overview(store: Store, config: Config) -> Overview:
     problems = [Problem(**hit["_source"]) for hit in store.search("blogs", worst)["hits"]["hits"]]
     folder = repository.folder(config)
     archived = sum(path.stat().st_size for path in archives(folder))
-    return Overview(counts, str(folder), archived, _index_bytes(store), read_progress(store), problems)
+    return Overview(
+        counts,
+        str(folder),
+        archived,
+        _index_bytes(store),
+        read_progress(store),
+        problems,
+        list(_suspects(suspects)),
+    )
+
+
+def _suspects(group: SiteGroup) -> Iterator[Suspect]:
+    for site in group.sites:
+        around, reasons = group.neighbours[site.site], [why.text for why in site.grounds]
+        yield Suspect(site.url, site.spam_score, reasons, around.links_to, around.linked_from)
 
 
 def _index_bytes(store: Store) -> int | None:

@@ -23,11 +23,21 @@ from blogspider.terminal import counted, printable
 
 JSON_FIELDS = (
     *("url", "title", "state", "post_count", "partly_read", "problem", "failures", "moved_to"),
-    *("checked_at", "next_check", "verdict", "hidden", "weight", "spam_reasons", "mirror_of"),
+    *(
+        "checked_at",
+        "next_check",
+        "verdict",
+        "hidden",
+        "weight",
+        "spam_reasons",
+        "mirror_of",
+        "injected_posts",
+    ),
 )
 VERDICTS = {
     "allow": "You allowed it, so it is shown whatever the rank jobs conclude.",
     "block": "You blocked it, so it is kept out of the results.",
+    "spam": "You blocked it as spam, so it is kept out and counts against the sites that work with it.",
     "remove": "You removed it, so its posts are erased and it is not crawled.",
 }
 BUDGETS = {
@@ -156,6 +166,10 @@ def _judgment_lines(blog: Json, *, is_crawling: bool) -> Iterator[str]:
     if blog.get("mirror_of"):
         yield f"It is a mirror of {blog['mirror_of']} ({blog['mirror_grade']}):"
     yield from (f"  {reason}" for reason in blog.get("mirror_reasons") or [])
+    told = [*blog.get("spam_reasons", ()), *blog.get("mirror_reasons", ())]
+    if remarks := [why["text"] for why in blog.get("grounds", ()) if why["text"] not in told]:
+        yield "It is worth a look:"
+        yield from (f"  {remark}" for remark in remarks)
     if blog.get("post_count"):
         demoted = not blog["hidden"] and blog["weight"] < 1
         yield f"It is demoted: its scores count {blog['weight']:.0%}." if demoted else shown

@@ -19,7 +19,7 @@ from blogspider.index.lookup import find_blog, find_post, names_blog
 from blogspider.index.store import Store
 from blogspider.model.clock import now_iso
 from blogspider.model.urls import site_of, url_key
-from blogspider.model.verdicts import Ruling, Verdict
+from blogspider.model.verdicts import Ruling, Verdict, command_of
 from blogspider.repository import Note, NoteKind
 from blogspider.repository.writer import RepositoryWriter
 from blogspider.repository.wrong_clock import note_future_files
@@ -29,8 +29,12 @@ from rank_jobs.run import run_all
 from rank_jobs.trust.publishing import verdicts_lease
 from rank_jobs.verdicts import apply_verdicts
 
-PAST = {"allow": "allowed", "block": "blocked", "remove": "removed"}
-EFFECTS = {"allow": "it is shown, whatever the rank jobs conclude", "block": "it is kept out of the results"}
+PAST = {"allow": "allowed", "block": "blocked", "spam": "blocked as spam", "remove": "removed"}
+EFFECTS = {
+    "allow": "it is shown, whatever the rank jobs conclude",
+    "block": "it is kept out of the results",
+    "spam": "it is kept out of the results, and counts against the sites that work with it",
+}
 
 
 class Decision(NamedTuple):
@@ -41,6 +45,10 @@ class Decision(NamedTuple):
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("addresses", metavar="BLOG", nargs="+", help="the address of a blog or of its feed")
     parser.add_argument("--undo", action="store_true", help="withdraw this verdict")
+    if parser.prog.endswith("block"):
+        parser.add_argument(
+            "--spam", action="store_true", help="it is spam: distrust the sites that work with it too"
+        )
     if parser.prog.endswith("remove"):
         parser.add_argument(
             "--post", action="store_true", help="the addresses are posts: take down only those"
@@ -84,7 +92,9 @@ def _decide(store: Store, typed: str, args: argparse.Namespace) -> Decision:
         return _put_back(store, whole) if args.undo else _take_down(store, whole)
     if args.command == "remove" and not args.undo:
         _make_sure_of_a_blog(store, whole)
-    return _withdraw(store, address, args.command) if args.undo else _rule(store, address, args.command)
+    if args.undo:
+        return _withdraw(store, address, args.command)
+    return _rule(store, address, "spam" if getattr(args, "spam", False) else args.command)
 
 
 def _make_sure_of_a_blog(store: Store, address: str) -> None:
@@ -109,7 +119,7 @@ def _rule(store: Store, address: str, ruling: Ruling) -> Decision:
     blog = find_blog(store, address)
     url, posts = (blog["url"], blog.get("post_count", 0)) if blog else (address, 0)
     is_removed = verdicts.read_removals(store).covers(url_key(url))
-    if is_removed and ruling == "block":
+    if is_removed and command_of(ruling) == "block":
         return Decision([], f"{url} stays removed, which already keeps it out of the results.")
     if is_removed and ruling == "allow":
         message = f"{url} is allowed. That lifts its removal, so it may be crawled again."
@@ -136,10 +146,10 @@ def _withdraw(store: Store, address: str, ruling: Ruling) -> Decision:
     if not (given := verdicts.verdicts_behind(store, url_key(url))):
         raise BadInput(f"You have given no verdict on {url}.")
     standing = verdicts.verdict_on(store, url_key(url)) or given[-1].verdict
-    if standing != ruling:
+    if command_of(standing) != ruling:
         raise BadInput(
             f"{url} is {PAST[standing]}, not {PAST[ruling]}. "
-            f"To undo that: blogspider {standing} --undo {shlex.quote(url)}"
+            f"To undo that: blogspider {command_of(standing)} --undo {shlex.quote(url)}"
         )
     given = [each for each in given if each.verdict != "remove" or ruling == "remove"]
     return Decision(given, f"{url} is judged by the rank jobs again.")

@@ -9,6 +9,7 @@ from blogspider.model.urls import site_of, url_key
 
 HAS_POSTS = {"range": {"post_count": {"gt": 0}}}  # The blogs that are in the collection.
 SHOWN: Json = {"bool": {"filter": HAS_POSTS, "must_not": {"term": {"hidden": True}}}}
+INJECTED: Json = {"term": {"injected": True}}  # The spam posts of honest blogs, which no search may use.
 
 
 def enclosing_keys(key: str) -> list[str]:

@@ -8,8 +8,14 @@ import msgspec
 
 from blogspider.model.urls import site_of, within
 
-Ruling = Literal["allow", "block", "remove"]
+# "block" means "not for me". "spam" is a block that also counts against the sites that work with this one.
+Ruling = Literal["allow", "block", "spam", "remove"]
 RULINGS = get_args(Ruling)
+
+
+def command_of(verdict: str) -> str:
+    """The command that gives and withdraws a verdict, which is also its name in exports and the API."""
+    return "block" if verdict == "spam" else verdict
 
 
 class Verdict(msgspec.Struct, frozen=True):

@@ -4,15 +4,17 @@ import msgspec
 
 from blogspider.model.blog_state import State
 from blogspider.model.grounds import Ground
-from blogspider.model.verdicts import Ruling
+from blogspider.model.verdicts import Ruling, command_of
 
-DEMOTED_SCORE = 0.3  # One mild habit in full. Less is noise, and costs nothing.
+SUSPECT_SCORE = 0.15  # Worth the owner's look, at no cost to the blog.
+DEMOTED_SCORE = 0.3  # One mild habit in full.
 HIDDEN_SCORE = 0.8  # More than any evidence gives that an honest blog could show too.
 HIDDEN_LOSS = 0.8  # Two crawls of one site share this much.
 
 BLOCKED = Ground("blocked", {}, "You blocked it.")
+BLOCKED_AS_SPAM = Ground("blocked_as_spam", {}, "You blocked it as spam.")
 UNPROVEN = Ground("unproven", {}, "An honest blog can look the same, so it is only demoted.")
-OWN_GROUNDS = (BLOCKED, UNPROVEN)  # The rank jobs give all others.
+OWN_GROUNDS = (BLOCKED, BLOCKED_AS_SPAM, UNPROVEN)  # The rank jobs give all others.
 
 
 class Spam(msgspec.Struct, frozen=True, gc=False):
@@ -34,11 +36,19 @@ class Copying(msgspec.Struct, frozen=True, gc=False):
         return self.loss >= HIDDEN_LOSS
 
 
+class Injection(msgspec.Struct, frozen=True, gc=False):
+    """Spam posts within an honest blog."""
+
+    posts: list[str] = []  # Their keys.
+    grounds: list[Ground] = []
+
+
 class Finding(msgspec.Struct, frozen=True, gc=False):
     """What the evidence says of a blog. It is kept under any verdict, so that an undo needs no rank run."""
 
     spam: Spam = Spam()
     copying: Copying = Copying()
+    injection: Injection = Injection()
 
 
 class CrawlFacts(msgspec.Struct, kw_only=True, gc=False):
@@ -60,15 +70,17 @@ class Visibility(msgspec.Struct, kw_only=True, gc=False):
     mirror_of: str | None = None
     mirror_grade: str | None = None
     mirror_reasons: list[str] = []
-    grounds: list[Ground] = []  # The spam and mirror reasons again, for the search page to translate.
+    injected_posts: int = 0  # Kept out, while the rest of the blog is shown.
+    grounds: list[Ground] = []  # All reasons, also for a mere suspicion, in a form that can be translated.
 
 
 def visibility(finding: Finding, verdict: Ruling | None, crawl: CrawlFacts) -> Visibility:
     """The first rule that applies decides."""
     if verdict == "remove":
         return Visibility(hidden=True, weight=0.0, verdict=verdict)
-    if verdict == "block":
-        return _by_evidence(Finding(Spam(1.0, ["blocked"], [BLOCKED])), verdict)
+    if verdict in ("block", "spam"):
+        why = BLOCKED_AS_SPAM if verdict == "spam" else BLOCKED
+        return _by_evidence(Finding(Spam(1.0, [why.kind], [why])), command_of(verdict))
     if crawl.state is State.REMOVED:  # The removal is lifted. What is read afresh is judged before it shows.
         return Visibility(hidden=True, weight=0.0, verdict=verdict)
     return _by_evidence(Finding() if verdict == "allow" else finding, verdict)
@@ -79,6 +91,7 @@ def _by_evidence(finding: Finding, verdict: str | None) -> Visibility:
     spam = finding.spam if score >= DEMOTED_SCORE else Spam()
     hidden = score >= HIDDEN_SCORE or copying.hides
     spam_grounds = [*spam.grounds, UNPROVEN] if spam.score and not hidden else spam.grounds
+    hints = finding.spam.grounds if SUSPECT_SCORE <= score < DEMOTED_SCORE else []
     return Visibility(
         hidden=hidden,
         weight=0.0 if hidden else round((1 - spam.score) * (1 - copying.loss), 2),
@@ -90,5 +103,6 @@ def _by_evidence(finding: Finding, verdict: str | None) -> Visibility:
         mirror_of=copying.original,
         mirror_grade=copying.grade,
         mirror_reasons=[why.text for why in copying.grounds],
-        grounds=spam_grounds + copying.grounds,
+        injected_posts=len(finding.injection.posts),
+        grounds=[*spam_grounds, *hints, *copying.grounds, *finding.injection.grounds],
     )

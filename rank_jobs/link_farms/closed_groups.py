@@ -12,7 +12,7 @@ import numpy as np
 
 from rank_jobs.link_farms.groups import Edges, HostFacts, group_labels
 from rank_jobs.link_farms.hostmap import Floats, HostMap, Ints, Mask, host_rank, shares, trust_ratio
-from rank_jobs.link_farms.parameters import FARMS, TRUST
+from rank_jobs.link_farms.parameters import FARMS, VOUCHING
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,18 @@ class Group:
 @dataclass(frozen=True)
 class Ranking:
     rank: Floats
-    spam_mass: Floats
+    trust_ratio: Floats  # Infinite for a trusted host.
     groups: list[Group]
     stand_ins: bool  # The whitelist reached too little, so the most linked hosts were trusted as well.
     reach: int  # How many hosts that link out can be reached from trusted ones.
+
+    @property
+    def spam_mass(self) -> Floats:
+        return np.clip(1 - self.trust_ratio, 0, 1)
+
+    @property
+    def tells_trust(self) -> bool:
+        return self.reach >= VOUCHING.least_reach
 
 
 def rank_hosts(hostmap: HostMap, trusted: Mask) -> Ranking:
@@ -38,18 +46,18 @@ def rank_hosts(hostmap: HostMap, trusted: Mask) -> Ranking:
     linking = hostmap.hosts_out > 0
     ratio = trust_ratio(weights, rank, trusted)
     stand_ins = False
-    if np.count_nonzero(ratio[linking]) < TRUST.least_reach and linking.sum() >= TRUST.stand_in_reach:
+    if np.count_nonzero(ratio[linking]) < VOUCHING.least_reach and linking.sum() >= VOUCHING.stand_in_reach:
         # Whitelisted sites are seldom crawled, and a host whose links are unknown vouches for nobody.
         widened = trusted.copy()
-        widened[np.argsort(-hostmap.hosts_in * linking, kind="stable")[: TRUST.stand_ins]] = True
+        widened[np.argsort(-hostmap.hosts_in * linking, kind="stable")[: VOUCHING.stand_ins]] = True
         widened_ratio = trust_ratio(weights, rank, widened)
-        if stand_ins := bool(np.count_nonzero(widened_ratio[linking]) >= TRUST.stand_in_reach):
+        if stand_ins := bool(np.count_nonzero(widened_ratio[linking]) >= VOUCHING.stand_in_reach):
             trusted, ratio = widened, widened_ratio
     del weights
     ratio[trusted] = np.inf
     reached = (ratio > 0) & linking
     groups = _disjoint(list(_closed_groups(Edges.of(hostmap.links), rank, ratio, reached)), len(rank))
-    return Ranking(rank, np.clip(1 - ratio, 0, 1), groups, stand_ins, int(reached.sum()))
+    return Ranking(rank, ratio, groups, stand_ins, int(reached.sum()))
 
 
 def is_closed(size: Ints, inner: Ints, links_in: Ints, strays: Ints) -> Mask:
@@ -68,7 +76,7 @@ def is_community(links_out: Ints) -> bool:
 
 def _closed_groups(edges: Edges, rank: Floats, ratio: Floats, reached: Mask) -> Iterator[Group]:
     """The groups of every step. Trusted hosts have an infinite `ratio`."""
-    unvouched = ratio < TRUST.unvouched
+    unvouched = ratio < VOUCHING.unvouched
     hosts_in = edges.tally(edges.targets)
     vouchers = edges.tally(edges.targets[(ratio >= 1)[edges.sources]])
     edges = edges.among(ratio < np.inf)
@@ -76,7 +84,7 @@ def _closed_groups(edges: Edges, rank: Floats, ratio: Floats, reached: Mask) -> 
     stray_links = edges.tally(edges.sources[unvouched[edges.targets]])
     reach = int(reached.sum())
     # One link from a highly trusted host gives much trust, so one step counts such links instead.
-    for untrusted in (*(ratio < step for step in TRUST.steps), vouchers <= TRUST.few_vouchers):
+    for untrusted in (*(ratio < step for step in VOUCHING.steps), vouchers <= VOUCHING.few_vouchers):
         kept = edges.among(untrusted)
         labels = group_labels(kept, facts)
         inside = kept.inside(labels)
@@ -93,7 +101,7 @@ def _closed_groups(edges: Edges, rank: Floats, ratio: Floats, reached: Mask) -> 
         for members in np.split(hosts, np.cumsum(size[closed]))[:-1]:
             label = labels[members[0]]
             others = reach - reached[members].sum()
-            shunned = others >= max(TRUST.least_reach, len(members)) and not is_community(
+            shunned = others >= max(VOUCHING.least_reach, len(members)) and not is_community(
                 inner_links[members]
             )
             links_in = int(incoming[label] - inner[label])

@@ -7,7 +7,7 @@ import numpy as np
 
 from rank_jobs.link_farms.closed_groups import Group, Ranking
 from rank_jobs.link_farms.hostmap import Floats, HostMap, Ints, Mask
-from rank_jobs.link_farms.parameters import FARMS, TRUST
+from rank_jobs.link_farms.parameters import FARMS, VOUCHING
 from rank_jobs.reasons import ground
 from rank_jobs.signals import Signal
 
@@ -49,7 +49,7 @@ def _has_own_interests(members: Ints, hostmap: HostMap, spam_mass: Floats) -> bo
     """Most members link to some obscure site that no other member does. A farm gains nothing by that."""
     sources, targets = hostmap.links[members].nonzero()
     _, which, linkers = np.unique(targets, return_inverse=True, return_counts=True)
-    own = (linkers[which] == 1) & (spam_mass[targets] > 1 - TRUST.unvouched) & ~np.isin(targets, members)
+    own = (linkers[which] == 1) & (spam_mass[targets] > 1 - VOUCHING.unvouched) & ~np.isin(targets, members)
     return 2 * len(np.unique(sources[own])) > len(members)
 
 

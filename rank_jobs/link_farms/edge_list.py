@@ -20,14 +20,15 @@ _PLAIN_HOST = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 def read_hostmap(path: Path) -> HostMap:
     builder = HostMapBuilder()
     hosts = _Hosts(builder)
+    add_source, add_target, add_count = builder.sources.append, builder.targets.append, builder.counts.append
     for line, cells in _edge_rows(path):
         try:
             if len(cells) < 2:
                 raise ValueError(f'"{cells[0][:80]}" is not a source, a target and a count')
             count = cells[2] if len(cells) > 2 else ""
-            builder.sources.append(hosts[cells[0]])
-            builder.targets.append(hosts[cells[1]])
-            builder.counts.append(int(count) if count.isdecimal() and len(count) < 10 else _count(count))
+            add_source(hosts[cells[0]])
+            add_target(hosts[cells[1]])
+            add_count(int(count) if count.isdecimal() and len(count) < 10 else _count(count))
         except ValueError as error:
             raise BadInput(f"{path}, line {line}: {error}.") from None
     if not builder.sources:

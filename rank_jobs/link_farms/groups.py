@@ -60,7 +60,6 @@ def group_labels(edges: Edges, facts: HostFacts) -> Ints:
     feeding = edges.where(loose[edges.sources])
     for _ in range(GROUPING.feeding_rounds):
         labels = _with_feeders(labels, feeding, facts)
-    labels = _with_beneficiaries(labels, edges.where(loose[edges.targets]), facts)
     return _without_bystanders(labels, edges.inside(labels), facts)
 
 
@@ -84,15 +83,6 @@ def _with_feeders(labels: Ints, edges: Edges, facts: HostFacts) -> Ints:
     order = np.flatnonzero(sure)[np.lexsort((-dependence[sure], -gifts[sure], hosts[sure]))]
     chosen = order[np.unique(hosts[order], return_index=True)[1]]
     return _merged(labels, labels[hosts[chosen]], groups[chosen])
-
-
-def _with_beneficiaries(labels: Ints, edges: Edges, facts: HostFacts) -> Ints:
-    """Merge each target into the group that gives it several links, and most of those that it has."""
-    hosts, groups, gifts = _pairs(edges.targets, labels[edges.sources], edges.size)
-    kept = (gifts > 1) & (2 * gifts > facts.hosts_in[hosts]) & (edges.tally(labels)[labels[hosts]] == 1)
-    labels = labels.copy()
-    labels[hosts[kept]] = groups[kept]
-    return labels
 
 
 def _without_bystanders(labels: Ints, inner: Edges, facts: HostFacts) -> Ints:

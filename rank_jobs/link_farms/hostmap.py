@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import coo_array, csr_array, sparray
 
 from rank_jobs.link_farms.parameters import HOST_RANK
 
@@ -29,6 +29,12 @@ class HostMap:
     @property
     def hosts_in(self) -> Ints:
         return np.bincount(self.links.indices, minlength=len(self.hosts))
+
+    def unweighted(self) -> csr_array:
+        """1 for each link, however often it is repeated."""
+        return csr_array(
+            (np.ones_like(self.links.data), self.links.indices, self.links.indptr), self.links.shape
+        )
 
 
 class Numbering(dict[str, int]):
@@ -84,6 +90,13 @@ def spread(shares: csr_array, start: Floats) -> Floats:
     for _ in range(HOST_RANK.rounds):
         points = HOST_RANK.damping * (received @ points) + (1 - HOST_RANK.damping) * start
     return points.astype(float)
+
+
+def mean_over(links: sparray, values: Floats, prior_hosts: float = 1e-9) -> Floats:
+    """For each host, the mean of those that it links to, and of `prior_hosts` average ones."""
+    values = values.astype(links.dtype)
+    means: Floats = (links @ values + prior_hosts * values.mean()) / (links.sum(axis=1) + prior_hosts)
+    return means
 
 
 def host_rank(shares: csr_array) -> Floats:

@@ -105,7 +105,7 @@ def _side(blog: int, prints: Fingerprints, shared: Ints) -> Side:
 
 def _matching_posts(ours: Fingerprints, theirs: Fingerprints, a: Ints, b: Ints) -> tuple[Ints, Ints]:
     """Pairs of posts with the same sketch, or that share half of what sets one of them apart in its blog."""
-    our_holders, their_holders = _column(ours.holders), _column(theirs.holders)
+    our_holders, their_holders = ours.holders(), theirs.holders()
     codes, shared = np.unique(our_holders[a].astype(np.int64) << 32 | their_holders[b], return_counts=True)
     here, there = codes >> 32, codes & 0xFFFFFFFF
     fewer = np.minimum(np.bincount(our_holders)[here], np.bincount(their_holders)[there])
@@ -120,7 +120,7 @@ def _own_words(prints: Fingerprints, shared: Ints, posts: Ints) -> float:
     A sketch is in rising order, and a longer text's ends sooner. So only the hashes before a post's last
     shared one are known to have had their chance in both.
     """
-    holders = _column(prints.holders)
+    holders = prints.holders()
     last = np.full(len(_column(prints.paths)), -1)
     np.maximum.at(last, holders[shared], shared)
     compared = (np.arange(len(holders)) < last[holders]) & np.isin(holders, posts)

@@ -1,1 +1,1 @@
-"""Signs of spam in one blog, taken alone: its posts, their dates and links, and its home page."""
+"""Signs of spam in a blog: its posts, their dates and links, its home page, and its sibling sites."""

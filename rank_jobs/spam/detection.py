@@ -2,14 +2,15 @@
 
 An honest blog may have any of the habits, and often several at once: a podcast repeats its show notes, names
 its sponsor and links to its feed. So only the strongest habit counts. Even beside mass production it only
-demotes, unless the posts are there for their affiliate links, or no person could have made them.
+demotes, unless the posts are a form around their affiliate links, or no person could have made them.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
-from statistics import fmean
+from statistics import fmean, median
 
+from blogspider.model.weights import LEAST_FIT_WEIGHT
 from rank_jobs.facts import LinkFacts, PostFacts
 from rank_jobs.signals import Signal, limited, strongest
 from rank_jobs.spam import habits, timing
@@ -36,9 +37,36 @@ def spam_signals(sample: Sample) -> list[Signal]:
     posts = len(sample.posts)
     if not sample.partly_read and posts >= EVIDENCE.fewest_posts:
         found += _post_signals(sample)
-    elif posts >= EVIDENCE.fewest_posts_of_part:  # Only links say the same whatever is still to be read.
-        found.append(_selling(sample, "target").at_most(EVIDENCE.mild))
+    elif sample.partly_read and posts >= EVIDENCE.fewest_newest:
+        found += _newest_post_signals(sample)
     return [signal for signal in found if signal.strength > 0]
+
+
+def _newest_post_signals(sample: Sample) -> list[Signal]:
+    """They may be one series, and their texts summaries. So it takes two marked signs that go together,
+    or dozens of pages that are known to be thin.
+    """
+    posts = sample.posts
+    selling, pace = habits.affiliate(sample.links, len(posts)), timing.pace([post.day for post in posts])
+    pairs = [(selling, pace)]
+    if (tags := habits.machine_tags(posts)).strength > EVIDENCE.mild:
+        pairs.append((tags, strongest(habits.excerpts(posts, sample.links), pace)))
+    if (
+        fmean(sample.boilerplate) >= STAMPED.worth_reading
+        and max(selling.strength, pace.strength) > EVIDENCE.mild
+    ):
+        template = sample.read_template()
+        pairs.append((habits.filled_in(template), strongest(selling, pace)))
+        if median(post.size for post in posts) > STAMPED.caption:
+            pairs.append((habits.stamped(posts, sample.boilerplate, template.own_words), pace))
+    for pair in pairs:
+        if min(signal.strength for signal in pair) > EVIDENCE.mild:
+            return [signal.at_most(EVIDENCE.provisional) for signal in pair]
+    if (thin := habits.thin([post for post in posts if not post.from_feed])).strength > 1 - LEAST_FIT_WEIGHT:
+        return [thin]
+    if len(posts) >= EVIDENCE.fewest_posts_of_part:  # Only links say the same whatever is still to be read.
+        return [_selling(sample, "target").at_most(EVIDENCE.mild)]
+    return []
 
 
 def _post_signals(sample: Sample) -> list[Signal]:
@@ -69,7 +97,11 @@ def _post_signals(sample: Sample) -> list[Signal]:
     tags = habits.machine_tags(posts).scaled(excerpts.strength >= EVIDENCE.mild)
     proven = (
         tags.strength > EVIDENCE.mild
-        or (habit.name == "affiliate" and not timing.is_import(days))
+        or (
+            selling.name == "affiliate"
+            and min(selling.strength, writing.strength) > EVIDENCE.mild
+            and not timing.is_import(days)
+        )
         or (habit.name != "excerpts" and timing.is_generated(days))  # A large planet is as fast.
     )
     found = [habit, bulk, tags]

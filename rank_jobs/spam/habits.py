@@ -62,7 +62,7 @@ def excerpts(posts: Sequence[PostFacts], links: Sequence[LinkFacts]) -> Signal:
 def thin(posts: Sequence[PostFacts]) -> Signal:
     count = sum(not post.day and post.size < THIN.longest for post in posts)
     why = ground("thin", count=count, posts=len(posts))
-    return Signal("thin", THIN.strength * THIN.share(count / len(posts)) * THIN.posts(count), [why])
+    return Signal("thin", THIN.strength * THIN.share(count / max(len(posts), 1)) * THIN.posts(count), [why])
 
 
 def affiliate(links: Sequence[LinkFacts], posts: int) -> Signal:

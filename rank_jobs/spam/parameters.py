@@ -12,6 +12,9 @@ from rank_jobs.signals import Ramp
 class Evidence(NamedTuple):
     fewest_posts: int = 5  # A share of fewer says nothing.
     fewest_posts_of_part: int = 50  # More than a feed holds, so that one series of posts is not the sample.
+    fewest_newest: int = 8  # Of a partly read blog: about what a short feed holds.
+    provisional: float = 0.37  # For each of two signs in those. Together 0.6: no fit, until the rest is read.
+    kept_up_months: int = 6  # Quiet months that show a person.
     mild: float = 0.3  # For what many honest blogs do. A habit is marked above this.
     unproven: float = 0.75  # The most for what an honest blog could do too: short of hiding it.
     source_posts: int = 2  # A link in more posts than this is furniture, and names no post's source.
@@ -25,6 +28,7 @@ class Stamped(NamedTuple):
 
     boilerplate: float = 0.5  # Of a post's text. Long footers and show notes stay below it.
     worth_reading: float = 0.15  # Of the blog's text. Below it too few posts can be stamped to matter.
+    caption: int = 200  # Bytes. The newest posts may be a batch of pictures with one byline.
     share: Ramp = Ramp(0.3, 0.85)
     own_words: Ramp = Ramp(9, 20)  # A sentence of one's own in each post is writing.
     bulk_share: Ramp = Ramp(0.2, 0.5)  # A person fills in a form every day for years, but not in bulk.
@@ -118,6 +122,30 @@ class Doorway(NamedTuple):
     shortest_title: int = 10  # Bytes. A shorter one may stand on the home page by chance.
 
 
+class Injected(NamedTuple):
+    """Sales posts in a blog that is about something else."""
+
+    fewest_posts: int = 3  # One or two may be a writer's report, or a joke.
+    own_share: float = 0.3  # With less of its own, the blog is judged as a whole.
+    phrases: int = 3  # Different ones, piled up
+    text_share: float = 0.05  # in this much of a post's text.
+    anchor_words: int = 4  # A longer anchor text is the title of a source.
+
+
+class Families(NamedTuple):
+    """Sites with one trait: their operator's domain, a link on most pages, or the wording of their posts."""
+
+    strength: float = 0.6  # It hides a suspect. A site with no signs of its own is only no fit.
+    pair: float = 0.3  # For a single sibling, which hides nothing: a person may well have two odd sites.
+    fewest_siblings: int = 2
+    suspect: float = 0.5  # A score above this is more than any one habit of an honest blog gives.
+    suspect_share: float = 2 / 3  # Of the sites with the trait.
+    page_share: float = 0.5
+    template: float = 0.3  # Of a blog's text. Less is a footer, or a disclosure that the law asks for.
+    most_traits: int = 16  # Of each kind, to keep the stored evidence small.
+    copied: float = 0.5  # A site with this share of another's posts is its copy, not its sibling.
+
+
 EVIDENCE = Evidence()
 STAMPED = Stamped()
 FILLED_IN = FilledIn()
@@ -128,3 +156,5 @@ SELLING = Selling()
 FLOOD = Flood()
 DUMP = Dump()
 DOORWAY = Doorway()
+INJECTED = Injected()
+FAMILIES = Families()

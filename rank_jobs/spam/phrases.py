@@ -15,6 +15,12 @@ URGING = re.compile(
     r"|지금 ?(?:바로 ?)?(?:가입|접속|베팅|배팅)|가입 ?코드|즉시 ?지급"
 )
 
+# The subjects of that talk. They accuse nobody, and only pick the posts whose text is worth reading.
+TRADES = re.compile(
+    r"\b(?:casinos?|slots|betting|gambling|roulette|blackjack|baccarat|poker|jackpots?|sportsbooks?"
+    r"|porn|escorts?|viagra|cialis)\b|카지노|바카라|토토|슬롯|도박|먹튀|비아그라"
+)
+
 # Sales talk, not subjects: a blog about poker, sex education or BitTorrent needs none of it.
 SOLICITING = re.compile(
     # Gambling.
@@ -24,6 +30,8 @@ SOLICITING = re.compile(
     # Adult.
     r"|porn sites|free porn|porn videos|xxx videos|sex videos|sex cams|live cams|adult dating"
     r"|escort service|hot girls"
+    # Pills, loans and essays, which are what hacked blogs are made to sell.
+    r"|(?:buy|cheap|generic) (?:viagra|cialis)|without (?:a )?prescription|payday loans|essay writing service"
     # Piracy.
     r"|free download|full movie|watch online free|torrent download|keygen|mod apk|full crack)\b"
     r"|(?:카지노|바카라|토토|슬롯|파워볼|성인|토렌트|웹하드) ?사이트|온라인 ?(?:카지노|바카라|슬롯)"

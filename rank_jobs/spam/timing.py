@@ -13,13 +13,19 @@ MONTH = 30
 
 def flood(days: Sequence[int], suspect: bool) -> Signal:
     """`suspect` says that the blog has a marked habit as well."""
-    busy = busy_days(days)
-    count = sum(busy.values())
-    share = count / len(days)
-    strength = FLOOD.strength * FLOOD.share(share) if suspect else EVIDENCE.mild * FLOOD.share_alone(share)
+    busy, signal = busy_days(days), pace(days)
+    strength = (
+        signal.strength if suspect else EVIDENCE.mild * FLOOD.share_alone(sum(busy.values()) / len(days))
+    )
     lifelong = (len(busy) > FLOOD.import_days) * (1 - FLOOD.quiet_months(quiet_months(days)))
-    why = ground("flood", count=count, posts=len(days), days=len(busy), busy=FLOOD.busy_day)
-    return Signal("flood", strength * lifelong, [why])
+    return Signal("flood", strength * lifelong, signal.grounds)
+
+
+def pace(days: Sequence[int]) -> Signal:
+    """The share of posts on busy days, however few those are."""
+    busy = busy_days(days)
+    why = ground("flood", count=sum(busy.values()), posts=len(days), days=len(busy), busy=FLOOD.busy_day)
+    return Signal("flood", FLOOD.strength * FLOOD.share(sum(busy.values()) / len(days)), [why])
 
 
 def dump(days: Sequence[int]) -> Signal:

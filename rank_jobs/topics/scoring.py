@@ -45,7 +45,7 @@ class _Scorer:
         sizes = partition.sizes.tolist()
         for blog, posts, own in zip(partition.blogs, sizes, totals.by_blog(len(sizes)), strict=True):
             facts = msgspec.structs.asdict(blog) | {"inputs": blog.digest(self._statistics.edition)}
-            del facts["revision"]
+            del facts["revision"], facts["injected_posts"]
             document = facts | self._scores(blog, posts, own)
             yield put("topics", doc_id(blog.key), document | {"shown": ShownBlog.of(document).pack()})
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import msgspec
 
 from blogspider.index.bulk import doc_id
-from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.lookup import HAS_POSTS, INJECTED
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 from rank_jobs.trust import Anchors
@@ -29,6 +29,7 @@ class BlogFacts(msgspec.Struct, kw_only=True, gc=False):
     cited_by: int = 0
     weight: float = 1.0
     hidden: bool = False
+    injected_posts: int = 0
     revision: str | None = None
     anchors: Anchors = {}
 
@@ -63,7 +64,8 @@ def read_blogs(
 def read_posts(store: Store, keys: Sequence[str]) -> dict[str, list[PostTerms]]:
     """Each blog's posts, in a fixed order."""
     posts = defaultdict(list)
-    hits = store.scan("posts", {"terms": {"blog": list(keys)}}, PostTerms.__struct_fields__)
+    theirs = {"bool": {"filter": {"terms": {"blog": list(keys)}}, "must_not": INJECTED}}
+    hits = store.scan("posts", theirs, PostTerms.__struct_fields__)
     for hit in sorted(hits, key=lambda hit: hit["_id"]):
         posts[hit["_source"]["blog"]].append(msgspec.convert(hit["_source"], PostTerms))
     return posts

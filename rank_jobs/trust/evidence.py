@@ -2,24 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import date
 from functools import partial
-from math import ceil
 
 import msgspec
 
 from blogspider.index.bulk import doc_id, put
 from blogspider.index.documents import post_id
 from blogspider.index.store import Store
-from blogspider.model.clock import now_iso
 from blogspider.model.records import Json
 from blogspider.text.fingerprints import unpack
 from rank_jobs.facts import LinkFacts, PostFacts
-from rank_jobs.mirrors.fingerprints import fingerprints_of
-from rank_jobs.mirrors.provenance import provenance_of
-from rank_jobs.spam.detection import Sample, spam_signals
-from rank_jobs.spam.parameters import DUMP, FILLED_IN
-from rank_jobs.spam.templates import Template, template_of
+from rank_jobs.trust.examining import examine, is_silent
 from rank_jobs.trust.records import BLOG_FIELDS, BlogRecord, Content, Outlinks
 from rank_jobs.trust.rules import rules_digest
 from rank_jobs.workers import RankWorkers, partitioned
@@ -34,6 +27,7 @@ _POST_COLUMNS = [
     "canonical",
     "tags",
     "sketch",
+    "from_feed",
     {"field": "published", "format": "epoch_second"},
 ]
 
@@ -94,17 +88,7 @@ def _renew(store: Store, blogs: Sequence[BlogRecord]) -> None:
 
 def _inputs(blog: BlogRecord) -> str:
     """A digest of all that the evidence on a blog is made from."""
-    return doc_id(rules_digest(), f"{blog.revision} {blog.partly_read} {_is_silent(blog)}")
-
-
-def _is_silent(blog: BlogRecord) -> bool:
-    """As far as the crawler has seen: time that passes with no check proves nothing."""
-    if not blog.last_post:
-        return False
-    last_post, seen = (
-        date.fromisoformat(time[:10]) for time in (blog.last_post, blog.checked_at or now_iso())
-    )
-    return (seen - last_post).days >= DUMP.silent_days
+    return doc_id(rules_digest(), f"{blog.revision} {blog.partly_read} {is_silent(blog)}")
 
 
 def _examine(store: Store, blogs: Sequence[BlogRecord]) -> Iterator[_Kept]:
@@ -121,24 +105,17 @@ def _examine(store: Store, blogs: Sequence[BlogRecord]) -> Iterator[_Kept]:
         "blogs", (doc_id(blog.key) for blog in blogs), ("title", "description", "home_text")
     )
     for blog in blogs:
-        home = "\n".join(text for _, text in sorted(homes.get(doc_id(blog.key), {}).items()) if text)
+        home = homes.get(doc_id(blog.key), {})
         own_links = sorted(links[blog.key], key=lambda link: link.target)
-        own_posts = sorted(posts[blog.key])
-        fingerprints, boilerplate = fingerprints_of(own_posts)
-        read_template = partial(_template, store, blog, own_posts)
-        sample = Sample(
-            home, own_posts, own_links, boilerplate, read_template, blog.partly_read, _is_silent(blog)
-        )
-        content = Content(spam_signals(sample), provenance_of(own_posts, own_links), fingerprints)
-        yield _Kept(blog.key, _inputs(blog), *map(msgspec.msgpack.encode, (content, Outlinks.of(own_links))))
+        examined = examine(blog, home, sorted(posts[blog.key]), own_links, partial(_texts, store, blog))
+        yield _Kept(blog.key, _inputs(blog), *map(msgspec.msgpack.encode, examined))
 
 
-def _template(store: Store, blog: BlogRecord, posts: Sequence[PostFacts]) -> Template:
+def _texts(store: Store, blog: BlogRecord, posts: Sequence[PostFacts]) -> list[str]:
     """Few blogs need this, so theirs are the only texts that are read."""
-    sample = posts[:: ceil(len(posts) / FILLED_IN.sampled_posts)]
-    ids = (post_id({"blog": blog.key, "key": post.key}) for post in sample)
-    found = store.get_many("posts", ids, ("title", "text")).values()
-    return template_of([(post.get("title") or "", post.get("text") or "") for post in found])
+    ids = [post_id({"blog": blog.key, "key": post.key}) for post in posts]
+    found = store.get_many("posts", ids, ("text",))
+    return [found.get(id, {}).get("text") or "" for id in ids]
 
 
 def _post(fields: Json) -> PostFacts:
@@ -147,7 +124,16 @@ def _post(fields: Json) -> PostFacts:
     )
     day = int(float(published or 0) // 86_400)
     path = key.removeprefix(fields["blog"][0]).removesuffix(".html")
-    return PostFacts(key, path, title, day, canonical, fields.get("tags", []), *unpack(sketch))
+    return PostFacts(
+        key,
+        path,
+        title,
+        day,
+        canonical,
+        fields.get("tags", []),
+        *unpack(sketch),
+        fields.get("from_feed", [False])[0],
+    )
 
 
 _CONTENT = msgspec.msgpack.Decoder(Content)

@@ -8,8 +8,10 @@ import numpy as np
 from blogspider.index.bulk import Action, delete, doc_id, put
 from blogspider.index.store import Store
 from blogspider.model.records import Json
+from blogspider.model.visibility import SUSPECT_SCORE
 from rank_jobs.link_farms.hostmap import Ints
-from rank_jobs.trust.judge import Collection, Outcome, rounded
+from rank_jobs.trust.collection import Collection
+from rank_jobs.trust.judge import Outcome, rounded
 from rank_jobs.trust.parameters import DRAWN_HOSTS
 
 
@@ -23,11 +25,13 @@ def changes(store: Store, collection: Collection, outcome: Outcome) -> Iterator[
 
 
 def host_documents(collection: Collection, outcome: Outcome) -> Iterator[Json]:
-    """The highest blogs and farm hosts, and the hosts that most of those link to."""
+    """The highest blogs, suspects and farm hosts, and the hosts that most of those link to."""
     hostmap = collection.hostmap
     blogs = {collection.host_of(b): b for b in reversed(collection.blogs) if b.post_count}
     allowed = collection.hosts_where(blog.visibility.verdict == "allow" for blog in collection.blogs)
-    farms = {int(member): farm for farm in outcome.farms for member in farm.members if not allowed[member]}
+    farms = {
+        int(member): farm for farm in outcome.spam.farms for member in farm.members if not allowed[member]
+    }
 
     def highest(hosts: list[int], limit: int) -> Ints:
         return np.array(sorted(hosts, key=lambda host: (-outcome.rank[host], host))[:limit], int)
@@ -35,6 +39,8 @@ def host_documents(collection: Collection, outcome: Outcome) -> Iterator[Json]:
     shown, central = np.zeros((2, len(hostmap.hosts)), bool)
     central[highest(list(blogs), DRAWN_HOSTS.blogs)] = True
     central[highest(list(farms), DRAWN_HOSTS.farm_hosts)] = True
+    suspects = [host for host, blog in blogs.items() if blog.visibility.spam_score >= SUSPECT_SCORE]
+    central[highest(suspects, DRAWN_HOSTS.suspects)] = True
     linked = np.bincount(hostmap.links[np.flatnonzero(central)].indices, minlength=len(central)) * ~central
     shown[np.argsort(-linked, kind="stable")[: DRAWN_HOSTS.neighbours]] = True
     shown = central | (shown & (linked >= DRAWN_HOSTS.neighbour_links))
@@ -51,9 +57,9 @@ def host_documents(collection: Collection, outcome: Outcome) -> Iterator[Json]:
             "url": blog and blog.url,
             "title": blog and blog.title,
             "in_collection": blog is not None,
-            "trusted": bool(outcome.trusted[host]),
+            "trusted": bool(outcome.spam.trusted[host]),
             "host_rank": rounded(outcome.rank[host]),
-            "spam_score": round(farm.signal.strength, 2) if farm else 0.0,
+            "spam_score": round(farm.signal.strength if farm else float(outcome.spam.suspicion[host]), 2),
             "is_spam": farm is not None,
             "farm": farm and hostmap.hosts[farm.members[0]],
             "grounds": msgspec.to_builtins(farm.signal.grounds) if farm else [],

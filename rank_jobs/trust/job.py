@@ -7,13 +7,15 @@ from functools import partial
 from blogspider.config import Config
 from blogspider.index.store import Store
 from blogspider.index.verdicts import read_verdicts
+from blogspider.model.urls import site_of
 from blogspider.model.verdicts import by_blog
 from blogspider.terminal import counted
-from rank_jobs.link_farms import whitelist
+from rank_jobs.link_farms import site_lists
 from rank_jobs.trust import host_documents
 from rank_jobs.trust.anchor_text import Anchors, BlogFinder, Citation, anchors_by_blog, capped
+from rank_jobs.trust.collection import Collection
 from rank_jobs.trust.evidence import blogs_linking_to, read_blogs, read_evidence, renew_evidence
-from rank_jobs.trust.judge import Collection, judge, may_cite
+from rank_jobs.trust.judge import judge, may_cite
 from rank_jobs.trust.publishing import publish, verdicts_lease
 from rank_jobs.trust.records import BlogRecord
 from rank_jobs.workers import IN_PROCESS, RankWorkers, in_own_process
@@ -42,7 +44,7 @@ class Summary:
 
 
 def run(store: Store, config: Config, workers: RankWorkers = IN_PROCESS, *, full: bool = False) -> Summary:
-    merge = partial(_judge_and_write, store, whitelist.for_collection(config.home))
+    merge = partial(_judge_and_write, store, site_lists.whitelist_of(config.home))
     blogs = read_blogs(store)
     renew_evidence(store, workers, blogs, full=full)
     is_large = sum(blog.post_count for blog in blogs) >= LARGE_COLLECTION
@@ -60,7 +62,7 @@ def _judge_and_write(store: Store, trusted: Set[str], blogs: list[BlogRecord]) -
     return Summary(
         blogs=len(judgements),
         hosts=len(collection.hostmap.hosts),
-        farms=len(outcome.farms),
+        farms=len(outcome.spam.farms),
         spam=sum(judgement.is_spam for judgement in judgements),
         demoted=sum(not judgement.hidden and judgement.weight != 1 for judgement in judgements),
         mirrors=sum(judgement.mirror_of is not None for judgement in judgements),
@@ -71,12 +73,17 @@ def _judge_and_write(store: Store, trusted: Set[str], blogs: list[BlogRecord]) -
 
 def citations(store: Store, targets: Set[str] | None = None) -> list[Citation]:
     """The links that may pass anchor text, by the judgements that stand: to these blog keys, or to any."""
-    blogs = read_blogs(store)
-    finder = BlogFinder(blogs)
+    if targets is None:
+        finder = BlogFinder(blogs := read_blogs(store))
+    else:
+        theirs = {"terms": {"site": sorted(set(map(site_of, targets)))}}
+        finder = BlogFinder(
+            read_blogs(store, {"bool": {"should": [theirs, {"exists": {"field": "moved_to"}}]}})
+        )
+        blogs = read_blogs(
+            store, {"terms": {"key": sorted(blogs_linking_to(store, finder.sites_of(targets)))}}
+        )
     sources = [blog for blog in blogs if blog.post_count and may_cite(blog.visibility)]
-    if targets is not None:
-        linking = blogs_linking_to(store, finder.sites_of(targets))
-        sources = [blog for blog in sources if blog.key in linking]
     renew_evidence(store, IN_PROCESS, sources, full=False)
     evidence = read_evidence(store, sources)
     found = capped(c for blog, _, outlinks in evidence for c in finder.citations(blog, outlinks))

@@ -1,7 +1,7 @@
 """From the evidence on all blogs to a finding on each. Nothing here touches the engine."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -19,53 +19,14 @@ from blogspider.model.visibility import (
     Visibility,
     visibility,
 )
-from rank_jobs.link_farms.closed_groups import rank_hosts
-from rank_jobs.link_farms.detection import Farm, find_farms
-from rank_jobs.link_farms.hostmap import Floats, HostMap, HostMapBuilder, Mask, host_rank, shares
-from rank_jobs.link_farms.parameters import FARMS
-from rank_jobs.link_farms.whitelist import trusted_among
+from rank_jobs.link_farms.hostmap import Floats, host_rank, shares
 from rank_jobs.mirrors.copies import Copy, find_copies
 from rank_jobs.mirrors.originals import Candidate, owner_of
 from rank_jobs.mirrors.overlaps import Overlap, find_overlaps
-from rank_jobs.signals import Signal, spam_score
-from rank_jobs.trust.anchor_text import BlogFinder, Citation, capped
-from rank_jobs.trust.records import Assessment, BlogRecord, Content, Outlinks
-
-
-@dataclass(frozen=True)
-class Collection:
-    blogs: list[BlogRecord]
-    contents: list[Content]
-    links: HostMapBuilder  # Blog by blog,
-    link_counts: list[int]  # so many of each.
-    hostmap: HostMap
-    citations: list[Citation]
-
-    @classmethod
-    def of(cls, evidence: Iterable[tuple[BlogRecord, Content, Outlinks]], finder: BlogFinder) -> "Collection":
-        blogs, contents, link_counts, citations = [], [], [], list[Citation]()
-        links = HostMapBuilder()
-        for blog, content, outlinks in evidence:
-            blogs.append(blog)
-            contents.append(content)
-            link_counts.append(len(outlinks.sites) if blog.post_count else 0)
-            if blog.post_count:
-                sites = [finder.moved_sites.get(site, site) for site in outlinks.sites]
-                links.add_all(blog.site, sites, outlinks.counts)
-                citations += finder.citations(blog, outlinks)
-        return cls(blogs, contents, links, link_counts, links.build(), citations)
-
-    def host_of(self, blog: BlogRecord) -> int:
-        """Only a blog with posts has one."""
-        return self.links.numbers[blog.site]
-
-    def hosts_where(self, holds: Iterable[bool]) -> Mask:
-        """`holds` says it of each blog."""
-        hosts = np.zeros(len(self.hostmap.hosts), bool)
-        hosts[[self.host_of(b) for b, it in zip(self.blogs, holds, strict=True) if it and b.post_count]] = (
-            True
-        )
-        return hosts
+from rank_jobs.trust.anchor_text import Citation, capped
+from rank_jobs.trust.collection import Collection
+from rank_jobs.trust.records import Assessment, BlogRecord
+from rank_jobs.trust.spam_findings import SpamFindings, find_spam
 
 
 @dataclass(frozen=True)
@@ -73,34 +34,21 @@ class Outcome:
     assessments: dict[str, Assessment]  # By blog key.
     citations: list[Citation]
     rank: Floats
-    trusted: Mask
-    farms: list[Farm]
+    spam: SpamFindings
 
 
 def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, Ruling]) -> Outcome:
     blogs = collection.blogs
-    blocked = collection.hosts_where(verdicts.get(blog.key) == "block" for blog in blogs)
-    trusted = trusted_among(collection.hostmap.hosts, whitelist) & ~blocked
-    signals = [
-        [] if blog.site in whitelist else list(content.signals)
-        for blog, content in zip(blogs, collection.contents, strict=True)
-    ]
-    farms = find_farms(
-        collection.hostmap,
-        rank_hosts(collection.hostmap, trusted),
-        suspect=blocked | collection.hosts_where(spam_score(s) >= DEMOTED_SCORE for s in signals),
-    )
-    in_farm = {collection.hostmap.hosts[member]: farm.signal for farm in farms for member in farm.members}
-    for blog, found in zip(blogs, signals, strict=True):
-        if signal := in_farm.get(blog.site):
-            # The links that would show its other interests may be on the pages still to be read.
-            found.append(signal.at_most(FARMS.unsure) if blog.partly_read else signal)
-
     overlaps = list(find_overlaps([content.fingerprints for content in collection.contents]))
-    copies = find_copies(overlaps, _candidates(collection, overlaps, signals, verdicts))
+    spam = find_spam(collection, overlaps, whitelist, verdicts)
+    copies = find_copies(overlaps, _candidates(collection, overlaps, spam.by_blog, verdicts))
     standing = _copies_of_erased(blogs, verdicts)
     findings = {
-        blog.key: Finding(_spam(signals[n]), standing.get(blog.key) or _copying(copies.get(n), blogs))
+        blog.key: Finding(
+            spam.by_blog[n],
+            standing.get(blog.key) or _copying(copies.get(n), blogs),
+            collection.contents[n].injection,
+        )
         for n, blog in enumerate(blogs)
     }
     visible = {blog.key: visibility(findings[blog.key], verdicts.get(blog.key), blog.crawl) for blog in blogs}
@@ -117,7 +65,7 @@ def judge(collection: Collection, whitelist: Set[str], verdicts: Mapping[str, Ru
         )
         for blog in blogs
     }
-    return Outcome(assessments, citations, rank, trusted, farms)
+    return Outcome(assessments, citations, rank, spam)
 
 
 def may_cite(blog: Visibility) -> bool:
@@ -127,12 +75,6 @@ def may_cite(blog: Visibility) -> bool:
 def rounded(rank: float) -> float:
     """Two digits. Every new link moves every rank a little, and that should not rewrite every document."""
     return float(f"{rank:.2g}")
-
-
-def _spam(signals: list[Signal]) -> Spam:
-    signals = sorted(signals, key=lambda signal: -signal.strength)
-    grounds = [why for signal in signals for why in signal.grounds]
-    return Spam(round(spam_score(signals), 2), [signal.name for signal in signals], grounds)
 
 
 def _copying(copy: Copy | None, blogs: list[BlogRecord]) -> Copying:
@@ -164,13 +106,13 @@ def _copies_of_erased(blogs: list[BlogRecord], verdicts: Mapping[str, Ruling]) -
 def _candidates(
     collection: Collection,
     overlaps: list[Overlap],
-    signals: list[list[Signal]],
+    spam: list[Spam],
     verdicts: Mapping[str, Ruling],
 ) -> dict[int, Candidate]:
     blogs = collection.blogs
     numbers = {side.blog for overlap in overlaps for side in (overlap.small, overlap.large)}
     sites = {blogs[number].key: blogs[number].site for number in numbers}
-    scores = {blog.key: spam_score(found) for blog, found in zip(blogs, signals, strict=True)}
+    scores = {blog.key: found.score for blog, found in zip(blogs, spam, strict=True)}
     citers: dict[str, set[str]] = defaultdict(set)
     links: dict[str, Counter[str]] = defaultdict(Counter)
     for citation in collection.citations:
@@ -189,7 +131,7 @@ def _candidates(
             site=blog.site,
             spam=scores[blog.key] >= HIDDEN_SCORE,
             allowed=verdicts.get(blog.key) == "allow",
-            blocked=verdicts.get(blog.key) == "block",
+            blocked=verdicts.get(blog.key) in ("block", "spam"),
             partly_read=blog.partly_read,
             canonical_site=canonical_site,
             canonicals=Counter(provenance.canonicals) + Counter(filter(None, [canonical_site])),

@@ -14,6 +14,7 @@ class DrawnHosts(NamedTuple):
 
     blogs: int = 1500
     farm_hosts: int = 1500
+    suspects: int = 500
     neighbours: int = 1000
     neighbour_links: int = 2  # A host that one blog links to connects nothing.
     links_a_host: int = 12

@@ -6,7 +6,7 @@ from typing import Self
 import msgspec
 
 from blogspider.model.records import Json
-from blogspider.model.visibility import CrawlFacts, Finding, Visibility
+from blogspider.model.visibility import CrawlFacts, Finding, Injection, Visibility
 from rank_jobs.facts import LinkFacts
 from rank_jobs.mirrors.fingerprints import Fingerprints
 from rank_jobs.mirrors.provenance import Provenance
@@ -19,6 +19,9 @@ class Content(msgspec.Struct, array_like=True, gc=False):
     signals: list[Signal]
     provenance: Provenance
     fingerprints: Fingerprints
+    injection: Injection
+    traits: list[int]
+    is_kept_up: bool
 
 
 class Outlinks(msgspec.Struct, array_like=True):

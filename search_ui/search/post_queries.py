@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from blogspider.index.lookup import INJECTED
 from blogspider.model.records import Json
 from blogspider.text.analysis import is_korean
 from search_ui.search.meaning import Concept, Meaning, Subject
@@ -41,7 +42,7 @@ def matching(meaning: Meaning) -> Json:
         "bool": {
             "must": mentioning_in(meaning, ALL_FIELDS) if meaning.subjects else {"match_all": {}},
             "filter": [{"range": {"day": limits}}] if limits else [],
-            "must_not": [mention(concept) for concept in meaning.without],
+            "must_not": [INJECTED, *(mention(concept) for concept in meaning.without)],
         }
     }
 

@@ -1,6 +1,9 @@
 """Made-up blogs, and their way into the indices."""
 
 import random
+from datetime import date
+from functools import cache
+from operator import attrgetter
 
 import msgspec
 
@@ -8,8 +11,17 @@ from blogspider.index.bulk import doc_id, patch, put
 from blogspider.index.documents import blog_document, link_document, post_document, post_id
 from blogspider.model.records import Blog, Link, Post
 from blogspider.model.urls import url_key
+from blogspider.model.visibility import visibility
+from blogspider.text.fingerprints import sketch, unpack
+from rank_jobs.facts import LinkFacts, PostFacts
+from rank_jobs.trust.anchor_text import BlogFinder
+from rank_jobs.trust.collection import Collection
+from rank_jobs.trust.examining import examine
+from rank_jobs.trust.judge import judge
+from rank_jobs.trust.records import BlogRecord
 
 
+@cache
 def prose(seed, words=120):
     rng = random.Random(str(seed))
     return " ".join("".join(rng.choices("abcdefghilmnoprstu", k=rng.randint(3, 8))) for _ in range(words))
@@ -63,6 +75,34 @@ def index(store, *blogs):
         fields = {"revision": doc_id(msgspec.json.encode(one).decode()), "state": "done"}
         actions.append(patch("blogs", doc_id(url_key(one.url)), blog_document(one) | fields, create=True))
     store.write(actions)
+
+
+def judged(*blogs, whitelist=(), verdicts=None, **crawl):
+    """What the trust job would show of each blog, by key, with no engine. `crawl` joins every document."""
+    evidence = []
+    for one in sorted(blogs, key=lambda one: url_key(one.url)):
+        home = blog_document(one) | crawl
+        record, texts = BlogRecord.of(home), {p.key: p.text for p in one.posts}
+        links = sorted(
+            (msgspec.convert(link_document(one, k), LinkFacts) for k in one.links), key=attrgetter("target")
+        )
+        posts = sorted(facts(record.key, p) for p in one.posts)
+        read_texts = lambda some, texts=texts: [texts[p.key] for p in some]  # noqa: E731
+        evidence.append((record, *examine(record, home, posts, links, read_texts)))
+    records, verdicts = [record for record, *_ in evidence], verdicts or {}
+    found = judge(Collection.of(evidence, BlogFinder(records)), set(whitelist), verdicts).assessments
+    return {
+        r.key: {"url": r.url}
+        | msgspec.to_builtins(visibility(found[r.key].finding, verdicts.get(r.key), r.crawl))
+        for r in records
+    }
+
+
+def facts(blog_key, one):
+    day = (date.fromisoformat(one.published[:10]) - date(1970, 1, 1)).days if one.published else 0
+    path = one.key.removeprefix(blog_key).removesuffix(".html")
+    sketched = unpack(sketch(one.text))
+    return PostFacts(one.key, path, one.title, day, one.canonical or "", one.tags, *sketched, one.from_feed)
 
 
 def document(store, host):

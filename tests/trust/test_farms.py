@@ -11,7 +11,7 @@ from benchmarks.link_farms import SCENARIOS, SHAPES, SIZES, trial
 from rank_jobs.link_farms.closed_groups import rank_hosts
 from rank_jobs.link_farms.detection import find_farms
 from rank_jobs.link_farms.hostmap import HostMapBuilder, host_rank, shares
-from rank_jobs.link_farms.whitelist import trusted_among
+from rank_jobs.link_farms.site_lists import listed_among
 
 TOP = {f"web{n}" for n in range(20)}
 
@@ -25,7 +25,7 @@ def hostmap_of(edges):
 
 def accused(edges, whitelist=TOP):
     hostmap = hostmap_of(edges)
-    farms = find_farms(hostmap, rank_hosts(hostmap, trusted_among(hostmap.hosts, whitelist)))
+    farms = find_farms(hostmap, rank_hosts(hostmap, listed_among(hostmap.hosts, whitelist)))
     return {hostmap.hosts[member] for farm in farms for member in farm.members}
 
 
@@ -94,7 +94,7 @@ def test_a_farm_cannot_frame_the_hosts_that_it_links_to():
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 30), st.integers(0, 9)), max_size=90))
 def test_any_graph_keeps_its_points_and_its_trusted_hosts(edges):
     hostmap = hostmap_of((str(a), str(b), count) for a, b, count in edges)
-    trusted = trusted_among(hostmap.hosts, {"0", "1"})
+    trusted = listed_among(hostmap.hosts, {"0", "1"})
     ranking = rank_hosts(hostmap, trusted)
     members = [member for group in ranking.groups for member in group.members]
     assert ranking.rank.sum() == pytest.approx(10 * len(hostmap.hosts))

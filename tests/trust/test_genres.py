@@ -6,12 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from blogspider.config import Config
 from blogspider.model.records import Link
-from rank_jobs import trust
 from rank_jobs.spam.templates import template_of
 from rank_jobs.spam.timing import dump, flood, quiet_months
-from tests.trust.made import blog, document, index, post, prose
+from tests.trust.made import blog, judged, post, prose
 
 POSTS = 60
 WEEKLY = [7 * n for n in range(POSTS)]
@@ -87,6 +85,8 @@ def honest():
         home=f"Notes on the law of the torrent download, keygen and mod apk. {prose('law', 60)}",
     )
     yield pitches("launches", "https://maker.example/buy?item={}")
+    yield kind("slow-reviews", BURST, each="amzn.to")
+    yield kind("bulk-reviews", SIX_A_DAY, own=300, each="amzn.to")
     yield kind("old-log", [0] * 120, own=10, form=90)
     yield kind("old-reviews", [0] * 120, each="amzn.to")
     yield kind("digest", SIX_A_DAY, own=40, ending=" […]", each="news.example")
@@ -94,8 +94,8 @@ def honest():
 
 def spam():
     yield kind("timetables", [n // 50 for n in range(150)], own=10, form=90)
-    yield kind("slow-shopping", BURST, each="amzn.to")
-    yield kind("shopping", SIX_A_DAY, own=300, each="amzn.to")
+    yield kind("fast-shopping", [n // 50 for n in range(150)], each="amzn.to")
+    yield kind("form-shopping", SIX_A_DAY, own=10, form=90, each="amzn.to")
     yield pitches("deals", "https://amzn.to/deal{}")
     yield pitches("monthly-deals", "https://amzn.to/monthly{}", days=range(0, 900, 30))
     yield pitches("spins", days=range(12), title="{} online casino bonus free spins")
@@ -104,11 +104,9 @@ def spam():
 
 
 @pytest.fixture(scope="module")
-def about(make_store, tmp_path_factory):
-    store = make_store()
-    index(store, *honest(), *spam())
-    trust.run(store, Config(tmp_path_factory.mktemp("home")))
-    return lambda name: document(store, f"{name}.example")
+def about():
+    found = judged(*honest()) | judged(*spam())  # Apart, since they share wording.
+    return lambda name: found[f"{name}.example"]
 
 
 @pytest.mark.parametrize(
@@ -119,7 +117,10 @@ def about(make_store, tmp_path_factory):
         *((name, 0.7) for name in ("releases", "recipes", "podcast", "books", "solutions", "til")),
         *((name, 0.7) for name in ("unsigned", "notebook", "poems")),
         *((name, 0.3) for name in ("comic", "linkblog")),
-        *((name, 0.25) for name in ("launches", "old-log", "old-reviews", "digest")),
+        *(
+            (name, 0.25)
+            for name in ("launches", "old-log", "old-reviews", "digest", "slow-reviews", "bulk-reviews")
+        ),
     ],
 )
 def test_honest_blogs_stay_in_the_results(about, name, least_weight):
@@ -131,11 +132,11 @@ def test_honest_blogs_stay_in_the_results(about, name, least_weight):
     ("name", "signals"),
     [
         ("timetables", ["stamped", "dump"]),
-        ("shopping", ["affiliate", "flood"]),
-        ("slow-shopping", ["affiliate", "dump"]),
-        ("deals", ["filled_in", "affiliate"]),
-        ("monthly-deals", ["filled_in", "affiliate"]),
-        ("spins", ["doorway", "stamped"]),
+        ("fast-shopping", ["affiliate", "dump"]),
+        ("form-shopping", ["stamped", "flood"]),
+        ("deals", ["filled_in", "affiliate", "family"]),
+        ("monthly-deals", ["filled_in", "affiliate", "family"]),
+        ("spins", ["doorway", "stamped", "family"]),
         ("taken-over", ["doorway"]),
         ("casino", ["doorway"]),
     ],

@@ -5,7 +5,7 @@ import pytest
 
 from blogspider.errors import BadInput
 from rank_jobs.link_farms.edge_list import read_hostmap
-from rank_jobs.link_farms.whitelist import read_whitelist, trusted_among
+from rank_jobs.link_farms.site_lists import listed_among, read_sites
 from tests.trust.test_farms import TOP, clique, community
 
 
@@ -65,7 +65,7 @@ def test_trusting_a_platform_trusts_none_of_its_tenants(tmp_path):
         "velog.io/@a",
         "spam.example",
     ]
-    assert trusted_among(hosts, read_whitelist(path)).tolist() == [True] * 3 + [False] * 3
+    assert listed_among(hosts, read_sites(path)).tolist() == [True] * 3 + [False] * 3
 
 
 def test_the_command_needs_no_engine(tmp_path, run_cli):
@@ -83,6 +83,23 @@ def test_the_command_needs_no_engine(tmp_path, run_cli):
     assert {(row["spam_score"], row["spam_mass"]) for row in farm} == {(0.75, 1)}
     assert "10 hosts that get 90 of their 90 incoming links from each other" in farm[0]["reason"]
     assert not (tmp_path / "home").exists()
+
+
+def test_a_blocklist_passes_distrust_only_to_partners(tmp_path, run_cli):
+    partners = [*clique("ring", 4), *((f"web{n}", f"ring{n % 4}") for n in range(30, 34))]
+    bystanders = [("ring0", "web40"), ("ring0", "victim"), ("victim", "web1"), ("critic", "ring0")]
+    edges = community("web") + partners + bystanders
+    (tmp_path / "edges.tsv").write_text("".join(f"{a}\t{b}\n" for a, b, *_ in edges))
+    (tmp_path / "spam.csv").write_text("Host,Note\r\nRING0,pills\r\n", "utf-16")
+
+    def scores(*options):
+        done = run_cli(os.environ, "hostrank", tmp_path / "edges.tsv", *options, check=True)
+        return {row["host"]: row["spam_score"] for row in map(json.loads, done.stdout.splitlines())}
+
+    before, after = scores(), scores("--blocklist", tmp_path / "spam.csv")
+    assert max(before.values()) < 0.3
+    assert {host for host in after if after[host] >= 0.3} == {f"ring{n}" for n in range(4)}
+    assert all(after[host] == before[host] for host in ("victim", "critic", "web40"))
 
 
 def test_the_command_accuses_no_host_for_a_shared_or_a_received_link(tmp_path, run_cli):

@@ -1,7 +1,6 @@
 """What changes from one run to the next, and what the user decides."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -13,18 +12,14 @@ from urllib.parse import urlsplit
 import pytest
 
 import rank_jobs
-from blogspider.cli.main import main
 from blogspider.index.bulk import doc_id, patch
 from blogspider.index.lookup import SHOWN
-from blogspider.index.verdicts import record
-from blogspider.model.clock import now_iso
-from blogspider.model.verdicts import Verdict
 from blogspider.sample.content import all_sites
 from blogspider.sample.render import render
 from rank_jobs import trust
 from rank_jobs.run import run_all
 from search_ui.search import Search, Searcher
-from tests.trust.made import blog, document, excerpt_blog, index, post, stamped_blog
+from tests.trust.made import blog, document, excerpt_blog, index, judged, post, stamped_blog
 from tests.trust.test_farms import clique, community
 
 
@@ -67,18 +62,19 @@ def test_links_to_an_address_that_redirects_count_for_the_blog(store, config):
     assert document(store, "a.example")["mirror_of"] == "https://new.example/"
 
 
-def test_links_alone_hide_a_large_farm_only_when_the_user_chose_whom_to_trust(store, config):
+def test_links_alone_hide_a_large_farm_only_when_the_user_chose_whom_to_trust():
     targets = defaultdict(list)
     for source, target, *_ in community("web", 300) + clique("farm", 15):
         targets[f"{source}.example"].append(f"{target}.example")
-    index(store, *(blog(host, 1, links=links) for host, links in targets.items()))
-    guessed = trust.run(store, config)
-    assert (guessed.farms, guessed.demoted, guessed.spam) == (1, 15, 0)
-    assert document(store, "web0.example")["cited_by"] > 100
-    assert document(store, "farm0.example")["cited_by"] == 0
-    (config.home / "whitelist.txt").write_text("web0.example\nweb1.example")
-    chosen = trust.run(store, config)
-    assert (chosen.farms, chosen.demoted, chosen.spam) == (1, 0, 15)
+    blogs = [blog(host, 1, links=links) for host, links in targets.items()]
+    for whitelist, weight in (([], 0.3), (["web0.example", "web1.example"], 0)):
+        found = judged(*blogs, whitelist=whitelist)
+        assert {key: one["weight"] for key, one in found.items() if one["weight"] < 1} == {
+            f"farm{n}.example": weight for n in range(15)
+        }
+    monthly = lambda host: [post(host, n, day=25 * n) for n in range(8)]  # noqa: E731
+    friends = [blog(b.title, monthly(b.title), links=b.links) if "farm" in b.url else b for b in blogs]
+    assert judged(*friends, whitelist=whitelist)["farm0.example"]["weight"] == 0.3
 
 
 def baking(host, posts=6, author=None):
@@ -118,10 +114,10 @@ main.main(sys.argv[1:])
 """
 
 
-def test_a_verdict_holds_with_no_rank_run_and_after_a_kill(store, config, env):
+def test_a_verdict_holds_with_no_rank_run_and_after_a_kill(store, config, env, cli):
     def give(*words):
-        with mock.patch.dict(os.environ, env), mock.patch("blogspider.cli.verdict.run_all"):
-            assert main(words) == 0
+        with mock.patch("blogspider.cli.verdict.run_all"):
+            cli(*words, check=True)
 
     def kill_after_recording(*words):
         assert subprocess.run([sys.executable, "-c", KILLED, *words], env=env).returncode == 9
@@ -153,14 +149,13 @@ def test_a_verdict_holds_with_no_rank_run_and_after_a_kill(store, config, env):
         assert document(store, "a.example")["verdict"] == (None if "--undo" in words else "remove")
 
 
-@pytest.mark.parametrize("ruling", ["allow", "block"])
-def test_a_verdict_on_one_site_of_a_farm_makes_no_mirrors_of_the_rest(store, config, ruling):
+@pytest.mark.parametrize("ruling", ["allow", "block", "spam"])
+def test_a_verdict_on_one_site_of_a_farm_makes_no_mirrors_of_the_rest(ruling):
     hosts = [f"farm{n}.example" for n in range(3)]
-    index(store, *(blog(host, author="one", home_text="This domain is for sale!") for host in hosts))
-    record(store, [Verdict(hosts[0], f"https://{hosts[0]}/", ruling, now_iso())])
-    trust.run(store, config)
-    assert [document(store, host)["hidden"] for host in hosts] == [ruling == "block", True, True]
-    assert [document(store, host)["mirror_of"] for host in hosts] == [None] * 3
+    farm = (blog(host, author="one", home_text="This domain is for sale!") for host in hosts)
+    found = judged(*farm, verdicts={hosts[0]: ruling})
+    assert [found[host]["hidden"] for host in hosts] == [ruling != "allow", True, True]
+    assert [found[host]["mirror_of"] for host in hosts] == [None] * 3
 
 
 def test_a_block_ends_a_dispute_and_passes_no_host_rank(store, config, cli):
@@ -174,13 +169,13 @@ def test_a_block_ends_a_dispute_and_passes_no_host_rank(store, config, cli):
     assert document(store, "shop.example")["host_rank"] == document(store, "source.example")["host_rank"]
 
 
-def test_an_upgrade_judges_afresh(store, env, run_cli, tmp_path):
+def test_an_upgrade_judges_afresh(store, env, run_cli, run_process, tmp_path):
     index(store, stamped_blog("log.example"))
     run_cli(env, "rank", check=True)
     assert document(store, "log.example")["spam_signals"] == ["stamped"]
     rules = shutil.copytree(Path(rank_jobs.__file__).parent, tmp_path / "rank_jobs") / "spam/parameters.py"
     rules.write_text(rules.read_text().replace("fewest_posts: int = 5", "fewest_posts: int = 500"))
-    run_cli(env, "rank", check=True, cwd=tmp_path)
+    run_process(env, "rank", check=True, cwd=tmp_path)
     assert document(store, "log.example")["spam_signals"] == []
 
 
@@ -198,7 +193,7 @@ def test_a_burst_is_a_dump_only_after_a_silence(store, config):
 
 def test_a_partly_read_blog_is_accused_only_on_evidence_that_needs_no_more_pages(store, config):
     thin = [
-        excerpt_blog("summaries.example", tagged=True),
+        excerpt_blog("summaries.example", tagged=False),
         blog("burst.example", [post("burst.example", n, day=n // 4) for n in range(100)]),
         blog("first.example", 10, author="larger.example"),
     ]

@@ -73,7 +73,7 @@ def spam():
     yield blog(
         "footer.example", [post("footer.example", n, text=prose(("f", n)) + footer) for n in range(20)]
     )
-    posts = [post("deals.example", n, day=n // 12) for n in range(48)]
+    posts = [post("deals.example", n, day=n // 40) for n in range(120)]
     yield blog("deals.example", posts, links=selling("deals", posts))
     posts = blog("reviews.example", 20).posts
     yield blog("reviews.example", posts, links=selling("reviews", posts))
@@ -157,7 +157,7 @@ def test_honest_blogs_are_left_alone(about, name):
     ("name", "signals", "reason"),
     [
         ("stamped", ["stamped", "dump"], "150 of its 150 posts are mostly wording that its other posts"),
-        ("deals", ["affiliate", "flood"], "48 of its 48 posts carry affiliate"),
+        ("deals", ["affiliate", "dump"], "120 of its 120 posts carry affiliate"),
         ("snippets", ["machine_tags", "excerpts"], "10 of its 10 posts are short excerpts"),
         ("credits", ["machine_tags", "excerpts"], "10 of its 10 posts are short excerpts"),
         ("touts", ["doorway"], "9 of its 9 post titles"),
@@ -165,8 +165,8 @@ def test_honest_blogs_are_left_alone(about, name):
         ("hijacked", ["doorway"], '"먹튀검증"'),
         (
             "farm3",
-            ["stamped", "link_farm"],
-            "36 of their 36 incoming links from each other. The suspicion falls on 6",
+            ["stamped", "family", "link_farm"],
+            "one of 6 hosts that get 30 of their 30 incoming links from each other",
         ),
     ],
 )
@@ -206,6 +206,7 @@ def test_anchor_text_passes_once_from_each_honest_site(judged, about):
     said = [(c.source, c.anchors) for c in citations if c.target == "cited.example"]
     assert said == [("fan.example", ("sourdough",)), ("loud.example", ("Loans 0",))]
     assert about("cited")["cited_by"] == 2
+    assert (about("friend0")["cited_by"], about("farm0")["cited_by"]) == (5, 0)
 
 
 def test_links_of_mirrors_and_spam_and_unfollowed_links_give_no_rank(about):

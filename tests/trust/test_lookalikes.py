@@ -5,14 +5,13 @@ import random
 import msgspec
 import pytest
 
-from blogspider.config import Config
 from blogspider.model.records import Link
 from rank_jobs import trust
 from rank_jobs.mirrors.originals import owner_of
 from rank_jobs.spam.habits import is_chopped
 from search_ui.citations import citations
 from search_ui.sites import site_from
-from tests.trust.made import blog, document, index, post, prose, stamped_blog
+from tests.trust.made import blog, document, index, judged, post, prose, stamped_blog
 
 
 def series(name, count, text, title="{}", tags=(), links=None, dated=True):
@@ -90,11 +89,9 @@ def disputes():
 
 
 @pytest.fixture(scope="module")
-def about(make_store, tmp_path_factory):
-    store = make_store()
-    index(store, *habits(), *strangers(), *disputes())
-    trust.run(store, Config(tmp_path_factory.mktemp("home")))
-    return lambda name: document(store, f"{name}.example")
+def about():
+    found = judged(*habits(), *strangers(), *disputes())
+    return lambda name: found[f"{name}.example"]
 
 
 @pytest.mark.parametrize(
@@ -152,14 +149,13 @@ def test_subdomains_have_one_owner_and_tenants_their_own():
 
 
 @pytest.mark.parametrize(("outside", "hidden"), [("{}-hobby.example", False), ("shop.example", True)])
-def test_a_closed_group_with_interests_of_its_own_is_not_hidden(store, config, outside, hidden):
+def test_a_closed_group_with_interests_of_its_own_is_not_hidden(outside, hidden):
     sample = random.Random(1).sample
     web, group = ([f"{name}{n}.example" for n in range(size)] for name, size in (("web", 30), ("group", 12)))
-    (config.home / "whitelist.txt").write_text(web[0])
-    index(store, *(blog(host, 1, links=sample(web, 6)) for host in web))
-    index(store, *(blog(h, 1, links=[*sample(group, 6), outside.format(n)]) for n, h in enumerate(group)))
-    trust.run(store, config)
-    assert {document(store, host)["hidden"] for host in group} == {hidden}
+    honest = [blog(host, 1, links=sample(web, 6)) for host in web]
+    closed = [blog(host, 1, links=[*sample(group, 6), outside.format(n)]) for n, host in enumerate(group)]
+    found = judged(*honest, *closed, whitelist=web[:1])
+    assert {found[host]["hidden"] for host in group} == {hidden}
 
 
 def book_blog(number, links):
@@ -176,9 +172,9 @@ def test_strangers_who_link_to_one_site_are_no_farm(store, config, shared):
     assert "amzn.to" not in {hit["_source"]["host"] for hit in store.scan("hosts")}
 
 
-def test_friends_with_affiliate_links_are_not_hidden(store, config):
-    index(store, *(book_blog(n, [f"books{m}.example" for m in range(6) if m != n]) for n in range(6)))
-    assert trust.run(store, config).spam == 0
+def test_friends_with_affiliate_links_are_not_hidden():
+    found = judged(*(book_blog(n, [f"books{m}.example" for m in range(6) if m != n]) for n in range(6)))
+    assert not any(one["is_spam"] for one in found.values())
 
 
 def test_the_blog_page_lists_the_citers_that_are_counted(store, config):

@@ -2,11 +2,9 @@
 
 import pytest
 
-from blogspider.config import Config
 from blogspider.model.records import Link
-from rank_jobs import trust
 from rank_jobs.mirrors.provenance import is_backdated
-from tests.trust.made import blog, document, index, post
+from tests.trust.made import blog, judged, post
 
 YEAR = 300  # In the calendar of `post`.
 
@@ -51,11 +49,8 @@ def pairs():
 
 
 @pytest.fixture(scope="module")
-def about(make_store, tmp_path_factory):
-    store = make_store()
-    index(store, *pairs())
-    trust.run(store, Config(tmp_path_factory.mktemp("home")))
-    return lambda host: document(store, host)
+def about():
+    return judged(*pairs()).get
 
 
 @pytest.mark.parametrize(

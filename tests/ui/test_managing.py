@@ -193,3 +193,15 @@ def test_a_discovery_leads_to_its_blogs(visit):
     page.reload()
     page.get_by_role("link", name="See the blogs").click()
     expect(page.locator(".tally")).to_contain_text("on “sourdough OR knitting”")
+
+
+def test_one_click_answers_a_suspicion(commands):
+    page, jobs = commands
+    page.get_by_role("navigation", name="Sites").get_by_role("link", name="Suspects").click()
+    suspect = page.locator(".site", has=page.locator(".review")).first
+    expect(suspect).to_contain_text("incoming links from each other")
+    expect(suspect.locator(".review a.alarm").first).to_be_visible()
+    for label in ("Mark as spam", "Not spam"):
+        with page.expect_response("**/api/manage/verdict"):
+            suspect.get_by_role("button", name=label).click()
+    assert [(job["command"], job["count"]) for job in jobs] == [("allow", 1), ("spam", 1)]

@@ -92,6 +92,15 @@ async function undo(sites) {
   return taken.every(Boolean);
 }
 
+const rulingOn = (site) => (site.spam_signals?.includes("blocked_as_spam") ? "spam" : site.verdict);
+
+/** The two answers to a suspicion. */
+export function reviewButtons(site) {
+  const button = (verdict, label) =>
+    h("button", { class: "button", type: "button", onclick: () => rule(verdict, [site]) }, label);
+  return h("div", { class: "actions" }, button("spam", t.commands.spam), button("allow", t.notSpam));
+}
+
 /** Each button acts on those of `sites` that it would change, and is disabled if there are none. */
 export function verdictButtons(sites, onTaken) {
   const button = (name, some, act) =>
@@ -108,10 +117,12 @@ export function verdictButtons(sites, onTaken) {
     );
   // Only Undo lifts a removal.
   const without = (verdict) =>
-    sites.filter((site) => ![verdict, "remove", "remove_post"].includes(site.verdict));
+    sites.filter((site) => ![verdict, "remove", "remove_post"].includes(rulingOn(site)));
   return (
     isOwner() && [
-      ["allow", "block", "remove"].map((name) => button(name, without(name), (some) => rule(name, some))),
+      ["allow", "block", "spam", "remove"].map((name) =>
+        button(name, without(name), (some) => rule(name, some)),
+      ),
       button(
         "undo",
         sites.filter((site) => site.verdict),

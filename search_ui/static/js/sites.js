@@ -4,6 +4,7 @@ import { apiUrl, ask } from "./api.js";
 import { h } from "./dom.js";
 import { address, day, nameOf } from "./format.js";
 import { t } from "./i18n.js";
+import { isOwner } from "./owner.js";
 import { href } from "./state.js";
 
 const KEPT_OUT = ["hidden", "spam", "mirror", "blocked", "removed"];
@@ -49,7 +50,8 @@ export function standing(site) {
 }
 
 function judgement(site) {
-  if (site.standing === "ordinary") return null;
+  if (site.standing === "ordinary")
+    return site.grounds.length > 0 && (isOwner() || site.injected_posts > 0) && reasons(site.grounds);
   const [name, meaning] = site.verdict === "remove_post" ? t.takenDown : t.standings[site.standing];
   const signals = site.spam_signals.map((signal) => t.signals[signal] ?? signal).join(", ");
   return [

@@ -19,6 +19,15 @@ export default {
   suspects: "그중 {count}곳이 의심을 받습니다.",
   unproven: "정상적인 블로그도 이렇게 보일 수 있어, 숨기지 않고 순위만 낮췄습니다.",
   blocked: "운영자가 직접 차단했습니다.",
+  blocked_as_spam: "운영자가 스팸으로 차단했습니다.",
+  partner: "몇 단계 안에서, 나가는 링크의 {outward}%가 알려진 스팸으로 이어지고 들어오는 링크의 {inward}%가 그곳에서 옵니다.",
+  network:
+    "알려진 스팸 주변에서 링크를 주고받습니다. 링크하는 호스트 {hosts}곳 중 {count}곳과, 이곳을 링크하는 {back}곳이 의심을 받습니다.",
+  company: "신뢰하는 사이트의 링크로는 순위가 설명되지 않고, 이곳을 링크하는 사이트들도 주로 그런 호스트를 밀어줍니다.",
+  same_operator: "같은 운영자의 다른 사이트 {count}곳에 스팸 징후가 있습니다(예: {example}).",
+  same_template: "스팸 징후가 있는 다른 사이트 {count}곳과 링크나 문구가 같습니다(예: {example}).",
+  injected:
+    "글 {posts}편 중 {count}편은 이 블로그와 무관한 호객 글이어서 제외했습니다(예: “{title}”). 사이트가 해킹되었을 수 있습니다.",
   shared_posts:
     "글 {posts}편 중 {count}편이 {original}에도 있습니다(경로가 같은 글 {same_path}편, 본문 지문이 같은 글 {same_text}편).",
   spam_copy: `${ORIGINAL}사본은 스팸입니다.`,

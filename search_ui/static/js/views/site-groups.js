@@ -1,6 +1,6 @@
 // The sites that need a look, by group, and verdicts on several at once.
 
-import { verdictButtons } from "../changes.js";
+import { reviewButtons, verdictButtons } from "../changes.js";
 import { h, section, tabs } from "../dom.js";
 import { address, number } from "../format.js";
 import { t } from "../i18n.js";
@@ -35,7 +35,7 @@ export async function siteGroups(state, signal) {
   }
 
   function draw(found) {
-    const { parts, show } = choosable(found.sites, chosen, clear);
+    const { parts, show } = choosable(found, chosen, clear);
     showChosen = show;
     const tab = ([name, label]) => [
       name,
@@ -55,8 +55,20 @@ export async function siteGroups(state, signal) {
 
 const hasAny = (counts) => Object.values(counts).some(Boolean);
 
+/** Only a suspect comes with its `neighbours`. */
+function review(site, neighbours) {
+  const link = ({ site, is_suspect }) =>
+    h("a", { href: href({ blog: site }), class: is_suspect ? "badge alarm" : "badge" }, h("bdi", {}, site));
+  const line = (name) =>
+    neighbours[name].length > 0 &&
+    h("div", { class: "facts" }, h("span", {}, t.neighbours[name]), neighbours[name].map(link));
+  return (
+    neighbours && h("div", { class: "review" }, line("links_to"), line("linked_from"), reviewButtons(site))
+  );
+}
+
 /** `chosen` holds the keys of the selected sites. `onTaken` hears of each verdict on them. */
-function choosable(sites, chosen, onTaken) {
+function choosable({ sites, neighbours }, chosen, onTaken) {
   for (const key of chosen) if (!sites.some((site) => site.key === key)) chosen.delete(key);
   const count = h("span", { id: "chosen", class: "quiet", role: "status" });
   const buttons = h("div", { class: "actions" });
@@ -87,7 +99,9 @@ function choosable(sites, chosen, onTaken) {
     h(
       "ul",
       { class: "sites" },
-      sites.map((site, i) => h("li", {}, siteRow(site, boxes[i], standing(site)))),
+      sites.map((site, i) =>
+        h("li", {}, siteRow(site, boxes[i], standing(site), review(site, neighbours[site.site]))),
+      ),
     ),
   ];
   return { parts, show };

@@ -1,4 +1,4 @@
-"""The trusted sites: a short shipped list, and the user's own."""
+"""Lists of sites: the shipped whitelist, and the user's own whitelist or blocklist."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -13,23 +13,23 @@ from rank_jobs.link_farms.hostmap import Mask
 USER_FILE = "whitelist.txt"  # In the data folder.
 
 
-def shipped() -> set[str]:
+def shipped_whitelist() -> set[str]:
     lines = files("rank_jobs.link_farms").joinpath("whitelist.txt").read_text("utf-8").splitlines()
     return {line for line in lines if not line.startswith("#")}
 
 
-def read_whitelist(path: Path) -> set[str]:
+def read_sites(path: Path) -> set[str]:
     """The site that each row names. A title or header names none that exists, so it does no harm."""
     return set(filter(None, _sites(path)))
 
 
-def for_collection(home: Path) -> set[str]:
+def whitelist_of(home: Path) -> set[str]:
     path = home / USER_FILE
-    return shipped() | (read_whitelist(path) if path.exists() else set())
+    return shipped_whitelist() | (read_sites(path) if path.exists() else set())
 
 
-def trusted_among(hosts: Sequence[str], whitelist: Set[str]) -> Mask:
-    return np.fromiter((host.removeprefix("www.") in whitelist for host in hosts), bool, len(hosts))
+def listed_among(hosts: Sequence[str], sites: Set[str]) -> Mask:
+    return np.fromiter((host.removeprefix("www.") in sites for host in hosts), bool, len(hosts))
 
 
 def _sites(path: Path) -> Iterator[str]:
