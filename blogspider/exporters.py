@@ -6,6 +6,7 @@ from itemadapter import ItemAdapter
 from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import ItemFilter
 
+from blogspider.crawl.commit import CommitItem
 from blogspider.items import BlogItem, LinksItem
 
 
@@ -15,7 +16,9 @@ class FinishedPosts(ItemFilter):
     def accepts(self, item: Any) -> bool:
         if self.item_classes:
             return super().accepts(item)
-        return not isinstance(item, BlogItem | LinksItem) and not ItemAdapter(item).get("provisional")
+        return not isinstance(item, BlogItem | LinksItem | CommitItem) and not ItemAdapter(item).get(
+            "provisional"
+        )
 
 
 class SpreadsheetSafeExporter(CsvItemExporter):

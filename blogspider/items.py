@@ -1,4 +1,4 @@
-"""What the spiders yield. Items hold what was extracted, and may come in any order.
+"""What the spiders yield. A blog's items are followed by a CommitItem, which closes them.
 
 A blog is yielded again as more of it is read, so a pipeline can see one post several times.
 """
@@ -29,9 +29,7 @@ class PostItem:
     canonical: str | None = None
     from_feed: bool = False  # No page of its own backs it.
     provisional: bool = False  # This crawl will yield it again. `-O` leaves such items out.
-    # Our own pipelines fill these in, for a post that is new or has changed.
-    new_digest: str | None = field(default=None, repr=False)
-    document: bytes | None = field(default=None, repr=False)
+    archived: bool = False  # The repository has its source. If not, the item itself is stored there.
 
 
 @dataclass(kw_only=True)
@@ -40,6 +38,7 @@ class LinksItem:
 
     blog_url: str
     links: list[Link] = field(repr=False)
+    archived: bool = False
 
 
 @dataclass(kw_only=True)
@@ -57,25 +56,20 @@ class BlogItem:
     not_a_blog: str | None = None
     # The keys of all its posts. Indexed posts that are not among them are deleted; None deletes nothing.
     post_keys: list[str] | None = field(default=None, repr=False)
+    archived: bool = False
 
 
 Item = PostItem | LinksItem | BlogItem
 
 
-def blog_url_of(item: object) -> str | None:
-    if isinstance(item, BlogItem):
-        return item.url
-    return item.blog_url if isinstance(item, PostItem | LinksItem) else None
-
-
 def items_of(blog: Blog, *, provisional: bool = False, deletes: bool = True) -> list[Item]:
     posts = [
-        PostItem(blog_url=blog.url, provisional=provisional, **msgspec.structs.asdict(post))
+        PostItem(blog_url=blog.url, provisional=provisional, archived=True, **msgspec.structs.asdict(post))
         for post in blog.posts
     ]
     keys = [post.key for post in blog.posts] if deletes else None
     return [
         *posts,
-        LinksItem(blog_url=blog.url, links=blog.links),
-        BlogItem(url=blog.url, post_keys=keys, **blog_details(blog)),
+        LinksItem(blog_url=blog.url, links=blog.links, archived=True),
+        BlogItem(url=blog.url, post_keys=keys, archived=True, **blog_details(blog)),
     ]

@@ -13,7 +13,7 @@ from scrapy.settings import Settings
 from scrapy.utils.project import ENVVAR, get_project_settings
 
 from blogspider.errors import BadInput, BlogspiderError
-from blogspider.extensions.backend import Backend
+from blogspider.extensions.services import Services
 
 S = TypeVar("S", bound=Spider)
 
@@ -36,7 +36,7 @@ def check(crawler: Crawler) -> None:
     """Raise what ended the crawl, unless it finished or reached a CLOSESPIDER_* limit."""
     if crawler.spider is None or not hasattr(crawler.spider, "crawler"):
         raise BlogspiderError("The crawl could not start; the cause is above.")
-    if error := Backend.of(crawler).error:
+    if error := Services.of(crawler).error:
         raise error
     reason = crawler.stats.get_value("finish_reason", "shutdown")
     if reason == "shutdown":

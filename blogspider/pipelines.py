@@ -1,110 +1,112 @@
-"""The pipelines that follow the user's: find what changed, analyse it, and index it.
+"""Our two pipelines, between which the user's run. Items of other types pass through untouched."""
 
-Items of other types pass through untouched.
-"""
-
-import asyncio
-from collections.abc import Mapping, Sequence
+import copy
+from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any, Self
 
 import msgspec
 from scrapy.crawler import Crawler
 
-from blogspider.extensions.backend import Backend
-from blogspider.index import bulk, documents
-from blogspider.index.ledger import Indexed, Ledger
-from blogspider.items import BlogItem, LinksItem, PostItem
+from blogspider import signals
+from blogspider.crawl.commit import CommitItem, commit, commit_unclosed
+from blogspider.extensions.services import Services
+from blogspider.index.documents import blog_details
+from blogspider.items import BlogItem, Item, LinksItem, PostItem
 from blogspider.model.clock import parse_iso
-from blogspider.model.records import Blog, Link, Post
+from blogspider.model.records import Blog, Link, Post, Supplied
 from blogspider.model.urls import url_key
-from blogspider.workers import BLOG_SECONDS
 
+UNCLOSED_ITEMS = 500  # Another spider's items are written when so many have come, and at its end.
 _POST_FIELDS = frozenset(field.name for field in fields(PostItem))
 _NEEDED_FIELDS = frozenset({"url", "blog_url", "title", "text"})
 
 
 class _Pipeline:
-    def __init__(self, backend: Backend) -> None:
-        self.backend = backend
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
+        self.services = Services.of(crawler)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Backend.of(crawler))
+        return cls(crawler)
+
+    def archive(self, item: Item) -> None:
+        if not item.archived:
+            supplied, item.archived = copy.deepcopy(_as_record(item)), True
+            self.services.draft_of(supplied.blog_url).supplied[supplied.key] = supplied
 
 
-class ChangePipeline(_Pipeline):
-    """Sets `new_digest` on a post that differs from the indexed one. A field of a wrong type raises."""
+class ArchivePipeline(_Pipeline):
+    """Keeps an item that came from no archived page, as it is before other pipelines edit it."""
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, Item):
+            self.archive(item)
+        return item
+
+
+class IndexPipeline(_Pipeline):
+    """Gathers a blog's items, and indexes what has changed when they are closed. A wrong type raises."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._unclosed = 0
+        self._is_writing = False
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, Mapping) and item.keys() >= _NEEDED_FIELDS:  # As from ItemAdapter.asdict().
             item = PostItem(**{name: item[name] for name in item.keys() & _POST_FIELDS})
-        if isinstance(item, PostItem):
-            post = _as_post(item)
-            ledger = await self.backend.ledger(item.blog_url)
-            indexed, id = ledger.documents["posts"], ledger.id_of(post.key)
-            digest = _digest([item.blog_url, post])
-            item.key, item.new_digest = post.key, digest
-            if id in indexed and indexed[id].digest == digest:
-                item.new_digest, indexed[id] = None, indexed[id]._replace(published=post.published)
+        if not isinstance(item, Item):
+            return item
+        self.archive(item)  # A pipeline may have made it.
+        record = _as_record(item)
+        draft = self.services.draft_of(record.blog_url)
+        draft.url = record.blog_url
+        if record.post:
+            draft.posts[record.post.key] = record.post
+        elif record.details:
+            draft.details, draft.post_keys = blog_details(record.details), record.post_keys
+        else:
+            draft.links = record.links
+        self._unclosed += not draft.will_be_closed
+        if self._unclosed >= UNCLOSED_ITEMS and not self._is_writing:
+            await self._write_unclosed(everything=False)
         return item
 
+    async def commit(self, closing: CommitItem) -> None:
+        services, draft = self.services, self.services.draft_of(closing.blog_url)
+        if draft.under_way:
+            await draft.is_complete.wait()
+        del services.drafts[url_key(closing.blog_url)]
+        receipt = await commit(await services.storage(), services.pool, draft, closing)
+        await self.crawler.signals.send_catch_log_async(signals.committed, item=closing, receipt=receipt)
 
-class AnalysisPipeline(_Pipeline):
-    """Sets `document` on a changed post. Posts that come together go to a worker process together."""
+    async def close_spider(self) -> None:
+        with self.services.ending_the_crawl_on_error():
+            await self._write_unclosed(everything=True)
 
-    def __init__(self, backend: Backend) -> None:
-        super().__init__(backend)
-        self._waiting: list[tuple[str, Post, str]] = []
-        self._batch: asyncio.Task[list[bytes]] | None = None
-
-    async def process_item(self, item: Any) -> Any:
-        if isinstance(item, PostItem) and item.new_digest:
-            position = len(self._waiting)
-            self._waiting.append((item.blog_url, _as_post(item), item.new_digest))
-            self._batch = self._batch or asyncio.create_task(self._analyse_waiting())
-            item.document = (await asyncio.shield(self._batch))[position]
-        return item
-
-    async def _analyse_waiting(self) -> list[bytes]:
-        posts, self._waiting, self._batch = self._waiting, [], None
-        return await self.backend.workers.call(BLOG_SECONDS, documents.encoded_posts, posts)
-
-
-class IndexPipeline(_Pipeline):
-    async def process_item(self, item: Any) -> Any:
-        if isinstance(item, PostItem) and item.new_digest and item.document:
-            ledger = await self.backend.ledger(item.blog_url)
-            indexed, body, item.document = Indexed(item.new_digest, item.published), item.document, None
-            await self.backend.ledgers.put(ledger, "posts", ledger.id_of(item.key), indexed, body)
-        elif isinstance(item, LinksItem):
-            await self._replace_links(await self.backend.ledger(item.blog_url), item.blog_url, item.links)
-        elif isinstance(item, BlogItem):
-            ledger = await self.backend.ledger(item.url)
-            blog = msgspec.convert(item, Blog, from_attributes=True)
-            ledger.url, ledger.details = blog.url, documents.blog_details(blog)
-            if item.post_keys is not None:
-                unlisted = ledger.ids_other_than("posts", item.post_keys)
-                await self.backend.ledgers.delete(ledger, "posts", unlisted)
-        return item
-
-    async def _replace_links(self, ledger: Ledger, blog_url: str, links: Sequence[Link]) -> None:
-        ledgers, indexed, blog = self.backend.ledgers, ledger.documents["links"], Blog(url=blog_url)
-        by_id = {ledger.id_of(url_key(link.url)): link for link in msgspec.convert(links, list[Link])}
-        for id, link in by_id.items():
-            new = Indexed(_digest(link))
-            if id not in indexed or indexed[id].digest != new.digest:
-                document = documents.link_document(blog, link) | {"digest": new.digest}
-                await ledgers.put(ledger, "links", id, new, msgspec.json.encode(document))
-        await ledgers.delete(ledger, "links", indexed.keys() - by_id.keys())
+    async def _write_unclosed(self, *, everything: bool) -> None:
+        services, self._unclosed, self._is_writing = self.services, 0, True
+        try:
+            for key in list(services.drafts) if not services.error else ():
+                draft = services.drafts.get(key)
+                if draft and (draft.supplied or draft.posts) and (everything or not draft.will_be_closed):
+                    del services.drafts[key]
+                    await commit_unclosed(await services.storage(), services.pool, draft)
+        finally:
+            self._is_writing = False
 
 
-def _as_post(item: PostItem) -> Post:
+def _as_record(item: Item) -> Supplied:
+    if isinstance(item, LinksItem):
+        return Supplied(item.blog_url, links=msgspec.convert(item.links, list[Link]))
+    if isinstance(item, BlogItem):
+        return Supplied(
+            item.url, details=msgspec.convert(item, Blog, from_attributes=True), post_keys=item.post_keys
+        )
     post = msgspec.convert(item, Post, from_attributes=True)
     if post.published and not post.published.startswith(f"{parse_iso(post.published):%Y-%m-%d}"):
         raise ValueError(f"published must look like 2024-03-10T09:00:00+09:00, not {post.published}")
-    return post
-
-
-def _digest(value: object) -> str:
-    return bulk.doc_id(msgspec.json.encode(value).decode())
+    post.tags = list(dict.fromkeys(post.tags))
+    return Supplied(item.blog_url, post)

@@ -1,10 +1,13 @@
 """From Scrapy's responses and exceptions to the records that the rest of the crawler takes."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from msgspec.structs import replace
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from blogspider.crawl.steps import Reply, Step
+from blogspider.crawl.plans import Download, Reply
 from blogspider.extract import read_page
 from blogspider.model.answers import failure_in
 from blogspider.model.clock import now_iso
@@ -29,18 +32,19 @@ def as_failure(error: BaseException) -> FetchFailed:
     return FetchFailed("filtered" if isinstance(error, IgnoreRequest) else "connection")
 
 
-def as_reply(result: Response | BaseException | None, step: Step) -> Reply:
+def as_reply(result: Response | BaseException | None, download: Download, meta: Mapping[str, Any]) -> Reply:
+    learnt = meta.get("sitemaps"), meta.get("private", ())
     if not isinstance(result, Response):
-        return Reply(as_failure(result or Exception()))
+        return Reply(as_failure(result or Exception()), (), *learnt)
     answer = as_fetched(result)
-    urls = [*result.meta.get("redirect_urls", ()), answer.url]
+    urls = [*meta.get("redirect_urls", ()), answer.url]
     redirects = tuple(
         Fetched(url, status, {"location": target}, b"", answer.fetched_at)
-        for url, target, status in zip(urls, urls[1:], result.meta.get("redirect_reasons", ()), strict=False)
+        for url, target, status in zip(urls, urls[1:], meta.get("redirect_reasons", ()), strict=False)
         if url_key(url) != url_key(target)
     )
-    failure = failure_in(answer, conditional=bool(step.validators))
+    failure = failure_in(answer, conditional=bool(download.validators))
     if failure and answer.status in (403, 503):
         page = read_page(replace(answer, status=200, body=answer.body[:CHALLENGE_BYTES]))
         failure = FetchFailed("bot_challenge") if page.problem == "bot_challenge" else failure
-    return Reply(failure or answer, redirects)
+    return Reply(failure or answer, redirects, *learnt)

@@ -19,7 +19,7 @@ ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "blogspider"
 DOWNLOAD_DELAY = 1.0
 DOWNLOAD_DELAY_JITTER = 0
-CONCURRENT_REQUESTS = 128
+CONCURRENT_REQUESTS = 256  # Most of them are waiting out a pause.
 CONCURRENT_REQUESTS_PER_DOMAIN = 4  # With a delay, a host gets one request at a time.
 REDIRECT_MAX_TIMES = 8
 REDIRECT_PRIORITY_ADJUST = 0
@@ -61,11 +61,11 @@ SPIDER_MIDDLEWARES_BASE = {
 ITEM_PROCESSOR = "blogspider.item_processor.ItemProcessor"
 ITEM_PIPELINES: dict[str, int | None] = {}
 ITEM_PIPELINES_BASE = {
-    "blogspider.pipelines.ChangePipeline": 900,
-    "blogspider.pipelines.AnalysisPipeline": 910,
-    "blogspider.pipelines.IndexPipeline": 920,
+    "blogspider.pipelines.ArchivePipeline": 0,
+    "blogspider.pipelines.IndexPipeline": 900,
 }
 CONCURRENT_ITEMS = 8  # Scrapy starts this many tasks for every response, and most yield no item.
+SCRAPER_SLOT_MAX_ACTIVE_SIZE = 20_000_000  # A response is held until its blog's posts are written.
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 EXTENSIONS: dict[str, int | None] = {}
@@ -73,7 +73,7 @@ EXTENSIONS_BASE = {
     **_scrapy.EXTENSIONS_BASE,
     "scrapy.extensions.telnet.TelnetConsole": None,
     "scrapy.extensions.remote_control.RemoteControl": None,
-    "blogspider.extensions.backend.Backend": 0,
+    "blogspider.extensions.services.Services": 0,
     "blogspider.extensions.progress.ProgressReporter": 0,
 }
 TELNETCONSOLE_ENABLED = False

@@ -133,7 +133,7 @@ class Discovery:
         homes = [each.url for each in linked]
         seeds = Seeds(homes, sites={each.url: each.linked for each in linked}, from_the_web=set(homes))
         spider = self._crawl(seeds, {}, kind="linked", max_new_blogs=most)
-        found = sum(outcome.kind == "blog" for outcome in spider.outcomes(linked=True))
+        found = sum(outcome.kind == "blog" for outcome in spider.queue.outcomes(linked=True))
         self.budget -= found
         return found
 

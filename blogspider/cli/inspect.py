@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from blogspider.cli.status import why_unknown
 from blogspider.config import Config
-from blogspider.crawl.pages.composing import Material, explain_key
+from blogspider.crawl.exclusions import read_exclusions
+from blogspider.crawl.pages.composing import StoredBlog, explain_key
 from blogspider.crawl.pages.stored_page import StoredPage, read_pages
-from blogspider.crawl.storage import read_nested
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
 from blogspider.index.lookup import find_blog, find_post
@@ -50,9 +50,9 @@ def _lines(store: Store, address: str) -> Iterator[str]:
     pages = read_pages(store, blog["key"])
     if stored := pages.get(url_key(address)):
         yield _last_answer(stored)
-    nested = read_nested(store).inside(blog["key"])
-    material = Material(blog["url"], list(pages.values()), nested, removals.posts, blog.get("not_before"))
-    explanation = explain_key(material, key)
+    nested = read_exclusions(store).blogs_inside(blog["key"])
+    source = StoredBlog(blog["url"], list(pages.values()), nested, removals.posts, blog.get("not_before"))
+    explanation = explain_key(source, key)
     if explanation.post is None:
         what = (
             f"It is a {stored.kind}."

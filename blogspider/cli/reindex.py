@@ -1,25 +1,31 @@
 """`blogspider reindex`: build new indices beside the live ones, rank them, and switch."""
 
 import argparse
+import asyncio
+from contextlib import closing
 from pathlib import Path
 
 from blogspider import repository
-from blogspider.config import Config
+from blogspider.config import Config, read_settings
 from blogspider.crawl import removal
+from blogspider.crawl.commit import Receipt
+from blogspider.crawl.limits import Limits
 from blogspider.crawl.locks import reindex_lease, switch_lease
 from blogspider.engine import attach
 from blogspider.engine.node import LocalNode
-from blogspider.errors import BadInput, NothingIndexed
+from blogspider.errors import BadInput, BlogspiderError, NothingIndexed
 from blogspider.index import schema
 from blogspider.index.lease import lease
 from blogspider.index.lookup import HAS_POSTS
 from blogspider.launch import launch
+from blogspider.rebuild.survey import Survey
 from blogspider.repository.reader import archives
 from blogspider.repository.rewriting import offsets_lock
 from blogspider.repository.wrong_clock import note_future_files
 from blogspider.spiders.archive import ArchiveSpider
 from blogspider.terminal import counted
 from blogspider.text import models
+from blogspider.workers import ProcessPool, WorkerFailed
 from rank_jobs.run import run_all
 from rank_jobs.verdicts import keep_hidden_copies
 
@@ -50,16 +56,18 @@ def run(args: argparse.Namespace, config: Config) -> None:
         note_future_files(folder)
         schema.drop_staged(store)  # Left by a reindex that was killed.
         try:
-            spider = launch(
-                ArchiveSpider, {}, live=store, folder=folder, imports=imports, allow_loss=args.allow_loss
-            )
-            keep_hidden_copies(store, spider.staging)
+            survey = Survey(store, folder, allow_loss=args.allow_loss)
+            _take(survey, imports)
+            staging = schema.stage(store)
+            receipts = launch(ArchiveSpider, {}, survey=survey, staging=staging, folder=folder).receipts
+            troubled = _troubled_blogs(survey, receipts)
+            keep_hidden_copies(store, staging)
             model = config.encoding.model  # A rebuild downloads nothing.
             has_model = model != models.NO_MODEL and models.local_folder(model) is not None
-            run_all(spider.staging, config, full=True, encode=has_model)
-            spider.staging.refresh(*spider.staging.staged)
+            run_all(staging, config, full=True, encode=has_model)
+            staging.refresh(*staging.staged)
             with switch_lease(store), lease(store, "rank", lambda holder: None):
-                schema.switch(store, spider.staging)
+                schema.switch(store, staging)
                 removal.align_indices(store)  # A verdict may have been given meanwhile.
         finally:
             schema.drop_staged(store)
@@ -69,6 +77,35 @@ def run(args: argparse.Namespace, config: Config) -> None:
     print(
         f"Rebuilt {counted(store.count('posts'), 'post')} from {counted(blogs, 'blog')}, and switched over."
     )
+    if troubled:
+        raise BlogspiderError(
+            "\n".join([f"{counted(len(troubled), 'blog')} could not be rebuilt whole:", *troubled[:10]])
+        )
+
+
+def _take(survey: Survey, imports: list[Path]) -> None:
+    with closing(ProcessPool(read_settings(Limits, "BLOGSPIDER_CRAWL_").processes)) as pool:
+        try:
+            asyncio.run(survey.take(pool, imports))
+        except WorkerFailed as error:
+            raise BlogspiderError(f"The rebuild failed: {str(error).splitlines()[-1]}") from None
+
+
+def _troubled_blogs(survey: Survey, receipts: dict[str, Receipt]) -> list[str]:
+    """A line on each blog that was not rebuilt whole. Raises if switching would lose what is indexed now."""
+    troubled = []
+    for key in survey.blog_keys:
+        receipt = receipts.get(key)
+        failures = receipt.failures if receipt else {"": "A spider middleware failed, or dropped its items."}
+        is_at_stake = failures and survey.has_live_posts and key in survey.known and not survey.allow_loss
+        if is_at_stake and ("" in failures or survey.live.get_many("posts", failures, ["key"])):
+            raise BlogspiderError(
+                f"Nothing was changed, since the rebuild would lose some of {key}. "
+                + next(iter(failures.values()))
+            )
+        if receipt is None or receipt.failure or (receipt.state.is_behind and not receipt.state.page_count):
+            troubled.append(f"  {key}: {receipt.state.problem if receipt else failures['']}")
+    return troubled
 
 
 def _may_have_indices(config: Config) -> bool:

@@ -64,11 +64,3 @@ class Share(NamedTuple):
 
     def lease_of(self, number: int) -> str:
         return f"crawl-{number}-of-{self.workers}"
-
-
-class Options(NamedTuple):
-    """What holds for every visit of one crawl."""
-
-    limits: Limits
-    share: Share
-    started: str

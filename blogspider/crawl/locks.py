@@ -1,5 +1,6 @@
 """Who may write the crawler's documents: the workers of one split of the hosts, or one reindex."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
@@ -7,7 +8,7 @@ from blogspider.crawl.limits import Share
 from blogspider.index.lease import LeaseTaken, held, lease
 from blogspider.index.store import Store
 
-REINDEX = "reindex"
+REINDEX, ITEMS = "reindex", "items-"
 
 
 def crawl_lease(store: Store, share: Share) -> AbstractContextManager[None]:
@@ -20,7 +21,12 @@ def crawl_lease(store: Store, share: Share) -> AbstractContextManager[None]:
 
 
 def reindex_lease(store: Store) -> AbstractContextManager[None]:
-    return _alone(store, REINDEX, _is_crawl)
+    return _alone(store, REINDEX, lambda name: _is_crawl(name) or name.startswith(ITEMS))
+
+
+def items_lease(store: Store) -> AbstractContextManager[None]:
+    """For another spider, which may run beside a crawl. A reindex would switch its posts away."""
+    return _alone(store, ITEMS + secrets.token_hex(4), lambda name: name == REINDEX)
 
 
 def switch_lease(store: Store) -> AbstractContextManager[None]:

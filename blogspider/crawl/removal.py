@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Collection
-from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -16,8 +15,9 @@ from blogspider.index.documents import blog_counts
 from blogspider.index.lookup import enclosing_keys
 from blogspider.index.store import Store
 from blogspider.index.verdicts import read_removals
+from blogspider.model import clock
 from blogspider.model.blog_state import State
-from blogspider.model.records import Fetched
+from blogspider.model.records import Fetched, Supplied
 from blogspider.model.urls import site_of, url_key, within
 from blogspider.model.verdicts import Removals
 from blogspider.repository import NoteKind
@@ -55,7 +55,7 @@ def align_indices(store: Store) -> Removals:
         for state, _ in blogs.scan_blogs(store, {"term": {"state": State.REMOVED}})
         if not removals.covers(state.key)
     )
-    store.write([blogs.saving(state.reinstated(datetime.now(UTC))) for state in lifted])
+    store.write([blogs.saving(state.reinstated(clock.now())) for state in lifted])
     named = [{"terms": {"key": sorted(removals.blogs)}}, {"terms": {"site": sorted(removals.sites)}}]
     for state, contents in list(blogs.scan_blogs(store, {"bool": {"should": named}})):
         is_held = store.count("pages", {"term": {"blog": state.key}}) or store.count(
@@ -94,7 +94,9 @@ def erase_from_repository(folder: Path, removals: Removals, moves: dict[str, str
         if any(map(removals.covers, [home, *successors])):
             return False
         if record.answer is None:
-            return True
+            return not (
+                record.item and (post := record.item.post) and removals.posts & {post.key, *post.aliases}
+            )
         # A blog around a removed one may have read its pages, and a former address holds the same posts.
         if any(within(outer, home) and outer in removals.blogs for outer in enclosing_keys(key)):
             return False
@@ -120,7 +122,7 @@ def _take_down(store: Store, blog_key: str, keys: frozenset[str]) -> None:
     urls = {hit["_source"]["url"] for hit in store.scan("posts", theirs, ["url"])}
     actions = []
     for stored in read_pages(store, blog_key).values():
-        if stored.key in keys:
+        if Supplied.post_key(stored.key) in keys:
             actions.append(bulk.delete("pages", bulk.doc_id(blog_key, stored.key)))
         elif (page := stored.page()) and (scrubbed := _scrubbed(stored, page, keys)):
             actions.append(scrubbed.saving())

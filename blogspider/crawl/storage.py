@@ -1,115 +1,176 @@
-"""Where a crawl keeps things, and what it must know of the other blogs there."""
+"""The indices and the repository, as a crawl reads and writes them."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass
-from itertools import count
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
+from cachetools import LRUCache
 
 from blogspider.crawl import removal
-from blogspider.crawl.limits import Share
-from blogspider.crawl.locks import crawl_lease
-from blogspider.crawl.nesting import NestedBlogs
-from blogspider.crawl.pages.page_store import PageStore
-from blogspider.errors import BlogspiderError
-from blogspider.index import blogs
+from blogspider.crawl.exclusions import Exclusions
+from blogspider.crawl.pages.stored_page import StoredPage, get_pages, read_pages
+from blogspider.index import blogs, verdicts
 from blogspider.index.async_store import AsyncStore
-from blogspider.index.lease import LeaseTaken
-from blogspider.index.ledger import Ledgers
-from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.ledger import Ledger, read_ledger
 from blogspider.index.store import Store
-from blogspider.index.verdicts import read_removals
-from blogspider.model.blog_state import BlogState, Scope
-from blogspider.model.verdicts import Removals
+from blogspider.model.blog_state import BlogState, KnownBlog
+from blogspider.model.clock import now_iso
+from blogspider.model.records import Fetched, Json, Post
+from blogspider.model.urls import url_key, within
+from blogspider.model.verdicts import Verdict
 from blogspider.repository import Note, NoteKind
 from blogspider.repository.writer import writer_for
-from blogspider.repository.wrong_clock import note_future_files
-from blogspider.terminal import say
 
-VERDICTS_EVERY_SECONDS = 3
+PAGE_BYTES_CACHED = 200_000_000
+BYTES_A_PAGE = 700  # Beside its content.
+DOCUMENTS_CACHED = 200_000  # In ledgers: about 60 MB.
 
 
-@dataclass
+class BlogNote(NamedTuple):
+    home: str
+    note: Note
+
+
+class Redirect(NamedTuple):
+    """An answer that is archived although there is nothing in it to read."""
+
+    home: str
+    answer: Fetched
+
+
+class Forget(NamedTuple):
+    blog_key: str
+
+
+Write = StoredPage | BlogState | BlogNote | Redirect | Forget
+
+
 class Storage:
-    indices: AsyncStore
-    ledgers: Ledgers
-    pages: PageStore
-    repository: Path
-    nested: NestedBlogs
-    removals: Removals
+    def __init__(self, indices: AsyncStore, repository: Path, exclusions: Exclusions) -> None:
+        self.indices = indices
+        self.repository = repository
+        self.exclusions = exclusions
+        self.counts: Counter[str] = Counter()  # Such as "posts/new".
+        self.pages_between_turns = LRUCache[str, dict[str, StoredPage]](PAGE_BYTES_CACHED, _pages_size)
+        self._ledgers = LRUCache[str, Ledger](DOCUMENTS_CACHED, _ledger_size)
+        self._written: set[str] = set()  # The keys of the blogs whose documents may still be on their way.
+        self._wanted: set[str] = set()
+        self._next_lookup: asyncio.Task[dict[str, KnownBlog]] | None = None
+        self._looking_up = asyncio.Lock()
 
-    def note(self, home: str, kind: NoteKind, value: str) -> None:
-        writer_for(self.repository).add_note(home, Note(kind, value))
+    async def store(self, writes: Iterable[Write]) -> None:
+        for write in writes:
+            match write:
+                case StoredPage():
+                    self._written.add(write.blog)
+                    self.indices.add(write.saving())
+                case BlogState():
+                    self.save_blog(write, {})
+                case Forget(key):
+                    self._written.add(key)
+                    self.indices.add(blogs.forgetting(key))
+                case BlogNote(home, note):
+                    writer_for(self.repository).add_note(home, note)
+                case Redirect(home, answer):
+                    writer_for(self.repository).add(home, answer)
+        await self.indices.keep_pace()
+
+    def save_blog(self, state: BlogState, summary: Json) -> None:
+        self._written.add(state.key)
+        self.indices.add(blogs.saving(state, summary))
+
+    async def blog(self, key: str) -> KnownBlog | None:
+        """Those that are asked for at about the same time are read in one request."""
+        if key in self._written:
+            await self.indices.write([])
+        self._wanted.add(key)
+        self._next_lookup = self._next_lookup or asyncio.create_task(self._look_up())
+        return (await asyncio.shield(self._next_lookup)).get(key)
+
+    async def pages(self, blog_key: str, keys: Sequence[str], *fields: str) -> list[StoredPage]:
+        if blog_key in self._written:
+            await self.indices.write([])
+        return list((await self.indices.ask(get_pages, [(blog_key, key) for key in keys], *fields)).values())
+
+    async def open_blog(self, home: str, *, is_new: bool) -> tuple[dict[str, StoredPage], Ledger]:
+        key = url_key(home)
+        if is_new:
+            self.keep_ledger(ledger := Ledger(key))
+            return {}, ledger
+        if (pages := self.pages_between_turns.pop(key, None)) is None:
+            if key in self._written:
+                await self.indices.make_searchable("pages")
+            pages = await self.indices.ask(read_pages, key)
+        return pages, await self.ledger(key)
+
+    async def ledger(self, blog_key: str) -> Ledger:
+        if blog_key not in self._ledgers:
+            if blog_key in self._written:
+                await self.indices.make_searchable("posts", "links")
+            self._ledgers[blog_key] = await self.indices.ask(read_ledger, blog_key)
+        return self._ledgers[blog_key]
+
+    def keep_ledger(self, ledger: Ledger) -> None:
+        self._ledgers[ledger.key] = ledger
+        if ledger.posts or ledger.links:
+            self._written.add(ledger.key)
+
+    async def sample_posts(self, blog_key: str, size: int) -> list[Post]:
+        await self.indices.make_searchable("posts")
+        return await self.indices.ask(_sample_posts, blog_key, size)
 
     async def discard(self, state: BlogState, superseded_by: str) -> None:
         """Delete a blog's posts, and keep a rebuild from using what the repository holds for it so far."""
-        self.note(state.url, NoteKind.MOVED, superseded_by)
+        await self.store([BlogNote(state.url, Note(NoteKind.MOVED, superseded_by))])
         await self.indices.flush()
-        self.ledgers.counts["posts/gone"] += await self.indices.ask(blogs.discard_contents, state)
-        self.ledgers.forget(state.key)
-        self.pages.put_aside(state.key, {})
-        self.nested.discard(state.key)
+        self.counts["posts/gone"] += await self.indices.ask(blogs.discard_contents, state)
+        self.keep_ledger(Ledger(state.key))
+        self.pages_between_turns.pop(state.key, None)
+        self.exclusions.discard_blog(state.key)
+
+    async def carry_verdict(self, old_home: str, new_home: str) -> None:
+        ruling = await self.indices.ask(verdicts.verdict_on, url_key(old_home))
+        if ruling and not await self.indices.ask(verdicts.verdict_on, url_key(new_home)):
+            await self.store([BlogNote(new_home, Note(NoteKind.VERDICT, ruling))])
+            await self.indices.ask(verdicts.record, [Verdict(url_key(new_home), new_home, ruling, now_iso())])
+
+    async def carry_takedowns(self, old_home: str, new_home: str) -> None:
+        """Before the new home is read, to the same paths there."""
+        old, new, posts = url_key(old_home), url_key(new_home), self.exclusions.removals.posts
+        keys = [new + key.removeprefix(old) for key in posts if within(key.partition("#")[0], old)]
+        await self.store(BlogNote(f"https://{key}", Note(NoteKind.TAKEN_DOWN, key)) for key in keys)
+        given = [Verdict(key, f"https://{key}", "remove_post", now_iso()) for key in keys]
+        await self.indices.ask(verdicts.record, given)
+        await self.heed_removals()
 
     async def heed_removals(self) -> None:
         """The user may remove a blog that is being crawled. What we wrote meanwhile is erased at the end."""
-        removals = await self.indices.ask(read_removals)
-        if removals.blogs - self.removals.blogs or removals.posts - self.removals.posts:
+        removals = await self.indices.ask(verdicts.read_removals)
+        if (removals.blogs | removals.posts) - self.exclusions.barred:
             removal.promise_erasure(self.repository)
-        self.removals = removals
-        for key in removals.blogs:
-            self.nested.add(key)
+        self.exclusions.set_removals(removals)
+
+    async def _look_up(self) -> dict[str, KnownBlog]:
+        async with self._looking_up:
+            keys, self._wanted, self._next_lookup = self._wanted, set(), None
+            return await self.indices.ask(blogs.read_blogs, keys)
 
 
-@asynccontextmanager
-async def open_storage(
-    indices: AsyncStore, ledgers: Ledgers, folder: Path, share: Share
-) -> AsyncIterator[Storage]:
-    """For this share alone to write to, while the user's removals are watched for."""
-    with ExitStack() as stack:
-        for attempt in count():
-            with suppress(LeaseTaken):
-                await asyncio.to_thread(stack.enter_context, crawl_lease(indices.store, share))
-                break
-            if not attempt:
-                say("Waiting for another crawl or reindex to end.")
-            await asyncio.sleep(1)
-        note_future_files(folder)
-        await indices.ask(removal.carry_out, folder)
-        await indices.make_searchable("blogs", "posts", "links", "pages")
-        nested, removals = await asyncio.gather(indices.ask(read_nested), indices.ask(read_removals))
-        storage = Storage(indices, ledgers, PageStore(indices), folder, nested, removals)
-        await storage.heed_removals()
-        stack.callback(asyncio.create_task(_watch_verdicts(storage)).cancel)
-        yield storage
-        await indices.flush()
-        await storage.heed_removals()
-        await indices.ask(removal.carry_out, folder)
+def _sample_posts(store: Store, blog_key: str, size: int) -> list[Post]:
+    """The newest, which a new feed lists whatever its addresses, and as many others as good as at random."""
+    body = {"query": {"term": {"blog": blog_key}}, "_source": ["url", "title", "text"]}
+    newest = store.search("posts", body | {"size": size // 2, "sort": [{"published": "desc"}, "digest"]})
+    others = store.search("posts", body | {"size": size, "sort": ["digest"]})
+    hits = {hit["_id"]: hit["_source"] for reply in (newest, others) for hit in reply["hits"]["hits"]}
+    return msgspec.convert(list(hits.values())[:size], list[Post])
 
 
-async def _watch_verdicts(storage: Storage) -> None:
-    while True:
-        await asyncio.sleep(VERDICTS_EVERY_SECONDS)
-        with suppress(BlogspiderError):  # If it lasts, a write will say so.
-            await storage.heed_removals()
+def _pages_size(pages: dict[str, StoredPage]) -> int:
+    return min(sum(BYTES_A_PAGE + len(page.parsed or b"") for page in pages.values()), PAGE_BYTES_CACHED)
 
 
-def scope_note(scope: Scope) -> Note:
-    return Note(NoteKind.SCOPE, msgspec.json.encode(scope).decode())
-
-
-def scope_in(note: Note) -> Scope:
-    try:
-        return msgspec.json.decode(note.value, type=Scope)
-    except msgspec.DecodeError:  # Damage costs only the note.
-        return Scope(depth=1)
-
-
-def read_nested(store: Store) -> NestedBlogs:
-    claiming = [HAS_POSTS, {"term": {"state": "removed"}}]
-    query = {
-        "bool": {"filter": {"regexp": {"key": ".*[/?].*"}}, "should": claiming, "minimum_should_match": 1}
-    }
-    return NestedBlogs(hit["_source"]["key"] for hit in store.scan("blogs", query, ["key"]))
+def _ledger_size(ledger: Ledger) -> int:
+    return min(10 + len(ledger.posts) + len(ledger.links), DOCUMENTS_CACHED)

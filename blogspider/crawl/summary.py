@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from blogspider.crawl.job import Outcome
 from blogspider.crawl.limits import Limits
-from blogspider.crawl.queue.visit import Outcome
 from blogspider.model.clock import local, now_iso
 from blogspider.terminal import counted
 

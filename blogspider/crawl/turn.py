@@ -1,109 +1,124 @@
-"""One turn of a visit: hands out a few steps at a time, takes their answers, and ends when time is up."""
+"""What all parts of a blog's crawl share during one turn: the time, the writes, and the way to download."""
 
-import asyncio
+import logging
 import math
-import time
-from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
 
-from blogspider.crawl.open_blog import PAUSE
-from blogspider.crawl.queue.visit import Visit
-from blogspider.crawl.route import Route
-from blogspider.crawl.steps import Reply, Step
+from blogspider.crawl.exclusions import Exclusions
+from blogspider.crawl.job import Task
+from blogspider.crawl.limits import Limits, Share
+from blogspider.crawl.plans import Download, Plan, Reply
+from blogspider.crawl.storage import Write
+from blogspider.model.clock import iso
 from blogspider.model.problems import FetchFailed
+from blogspider.model.urls import host_of
+from blogspider.terminal import printable, printable_lines
 
+logger = logging.getLogger(__name__)
 FIRST_TURN_SECONDS = 20  # Each lasts twice as long as the last, so a blog is composed only a few times.
 LONGEST_TURN_SECONDS = 600
 UNPACED_FACTOR = 4  # With no pause between requests, the processor is what is scarce.
 FAILURES_IN_A_ROW = 20  # Then the site is taken to be down, and is left alone.
 
 
+@dataclass(frozen=True)
+class Run:
+    """What holds for every blog of one crawl."""
+
+    started: str
+    limits: Limits
+    share: Share
+    repository: Path
+    exclusions: Exclusions
+    claim: Callable[[Task, str], bool]  # Whether this task is the one to crawl the blog with that home.
+    count: Callable[[str], None]  # Adds one to a named counter in the crawl's statistics.
+    is_paced: bool = True
+    width: int = 2  # How many of a blog's downloads are asked for at once.
+
+
+class TurnOver(Exception):
+    """Raised within a plan when its time is up or the crawl is stopping."""
+
+    def __init__(self, unanswered: Download) -> None:
+        self.unanswered = unanswered
+
+
 class Turn:
-    def __init__(self, visit: Visit, route: Route, width: int, *, is_paced: bool) -> None:
-        """`width` steps are out at once."""
-        self.visit = visit
-        self.route = route
-        self.outstanding: dict[str, Step] = {}
-        self.is_over = False
-        self._width = width
-        self._plan = route.steps()
-        self._waiting: deque[Step] = deque()
-        self._advancing = asyncio.Lock()
-        self._has_fetched = self._is_abandoned = False
-        self._began = time.monotonic()
-        seconds = FIRST_TURN_SECONDS * 2 ** min(visit.turn - 1, 10) * (1 if is_paced else UNPACED_FACTOR)
-        self._ends = self._began + min(seconds, LONGEST_TURN_SECONDS) if visit.turn else math.inf
+    def __init__(self, task: Task, run: Run, now: datetime) -> None:
+        self.run = run
+        self.now = self._began = now
+        self.writes: list[Write] = []
+        self.private, self.sitemaps = set(task.private), task.sitemaps
+        self.failures_in_a_row = task.failures_in_a_row
+        self.is_interrupted = False
+        self._host = host_of(task.home or task.job.url)
+        self._at_hand: dict[tuple[str, str], Reply] = {}
+        self._is_first, self._has_downloaded = task.turn == 0, False
+        seconds = FIRST_TURN_SECONDS * 2 ** min(task.turn - 1, 10) * (1 if run.is_paced else UNPACED_FACTOR)
+        self._seconds_allowed = math.inf if self._is_first else min(seconds, LONGEST_TURN_SECONDS)
 
     @property
-    def next_step(self) -> Step | None:
-        """Once the turn is over: the step that the next one starts with, or None if the visit is done."""
-        return self._waiting[0] if self._waiting else None
+    def time(self) -> str:
+        return iso(self.now)
 
     @property
-    def interrupted_step(self) -> Step:
-        return next(iter(self.outstanding.values()), None) or self.next_step or self.visit.first_step
+    def seconds(self) -> float:
+        return (self.now - self._began).total_seconds()
 
-    def abandon(self) -> bool:
-        """False if another callback has already done so."""
-        was_abandoned, self._is_abandoned, self.is_over = self._is_abandoned, True, True
-        self._waiting.clear()
-        return not was_abandoned
-
-    async def receive(self, step: Step, reply: Reply) -> None:
+    def receive(self, download: Download, reply: Reply) -> None:
+        """Keep a reply until a plan asks for it."""
         failure = reply.outcome if isinstance(reply.outcome, FetchFailed) else None
-        self.visit.failures_in_a_row = self.visit.failures_in_a_row + failure.may_pass if failure else 0
-        if step.url in self.outstanding:
-            await self._pass_on(step, reply)
-            del self.outstanding[step.url]
-        else:  # The request that opened the turn. The plan asks for it in due course.
-            self.route.in_hand[step.key] = (step, reply)
+        self.is_interrupted |= reply.reason == "interrupted"
+        if reply.reason != "interrupted":
+            self.failures_in_a_row = self.failures_in_a_row + failure.may_pass if failure else 0
+            self.private.update(reply.private)
+            if reply.sitemaps is not None and host_of(download.url) == self._host:
+                self.sitemaps = list(reply.sitemaps)
+            self._at_hand[_identity(download)] = reply
 
-    async def advance(self) -> list[Step] | None:
-        """The steps to request now. One caller gets None, when the turn has ended."""
-        async with self._advancing:
-            ready: list[Step] = []
-            while not self.is_over and len(self.outstanding) < self._width:
-                if not self._waiting:
-                    if self.outstanding:
-                        break
-                    if not await self._plan_further():
-                        self._end()
-                        return None
-                elif reply := self._reply_at_hand(self._waiting[0]):
-                    await self._pass_on(self._waiting.popleft(), reply)
-                elif self._is_time_up(self._waiting[0]):
-                    if self.outstanding:
-                        break
-                    self._end()
-                    return None
-                else:
-                    ready.append(step := self._waiting.popleft())
-                    self.outstanding[step.url], self._has_fetched = step, True
-            return ready
+    def enter_host(self, home: str) -> None:
+        if host_of(home) != self._host:
+            self._host, self.sitemaps = host_of(home), None
 
-    def requests_left(self) -> int:
-        return len(self._waiting) + self.route.addresses_waiting()
+    def peek(self, download: Download) -> Reply | None:
+        return self._at_hand.get(_identity(download))
 
-    async def _plan_further(self) -> bool:
-        steps = await anext(self._plan, None)
-        if steps is PAUSE and (self._has_fetched or not self.visit.turn):
-            self._ends, self._has_fetched = 0, True
-        self._waiting.extend({step.url: step for step in steps or ()}.values())
-        return steps is not None
+    def request(self, downloads: Sequence[Download]) -> Plan[None]:
+        """Bring their replies to hand. Raises TurnOver only before any is asked for."""
+        if not (wanted := [each for each in downloads if self.peek(each) is None]):
+            return
+        is_late = self._has_downloaded and self.seconds >= self._seconds_allowed
+        if self.is_interrupted or (is_late and wanted[0].follow == "same page"):
+            raise TurnOver(wanted[0])
+        if self.failures_in_a_row >= FAILURES_IN_A_ROW:
+            replies = [Reply(FetchFailed("site_down"))] * len(wanted)
+        else:
+            replies, self._has_downloaded = (yield wanted), True
+        for download, reply in zip(wanted, replies, strict=True):
+            self.receive(download, reply)
 
-    async def _pass_on(self, step: Step, reply: Reply) -> None:
-        if further := await self.route.record(step, reply):
-            self._waiting.appendleft(further)
+    def take(self, download: Download) -> Reply | None:
+        """None if the crawl was stopped before it came."""
+        return self._at_hand.pop(_identity(download), None)
 
-    def _reply_at_hand(self, step: Step) -> Reply | None:
-        asked, reply = self.route.in_hand.get(step.key, (None, None))
-        if asked and asked.follow == step.follow and (step.follow == "same page" or asked.url == step.url):
-            del self.route.in_hand[step.key]
-            return reply
-        return Reply(FetchFailed("site_down")) if self.visit.failures_in_a_row >= FAILURES_IN_A_ROW else None
+    def download(self, download: Download) -> Plan[Reply]:
+        yield from self.request([download])
+        if (reply := self.take(download)) is None:
+            raise TurnOver(download)
+        return reply
 
-    def _is_time_up(self, step: Step) -> bool:
-        return self._has_fetched and time.monotonic() > self._ends and self.route.may_pause_before(step)
+    def pause(self) -> None:
+        """There is something worth showing, so end before the next download."""
+        if self._has_downloaded or self._is_first:
+            self._seconds_allowed, self._has_downloaded = -math.inf, True
 
-    def _end(self) -> None:
-        self.is_over = True
-        self.visit.seconds += time.monotonic() - self._began
+    def note_problem(self, url: str, reason: str, detail: object = "") -> None:
+        self.run.count(f"problems/{reason}")
+        logger.info("%s: %s %s", reason, printable(url[:200]), printable_lines(str(detail)))
+
+
+def _identity(download: Download) -> tuple[str, str]:
+    return download.follow, download.key if download.follow == "same page" else download.url

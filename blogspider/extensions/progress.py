@@ -5,24 +5,22 @@ import shutil
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
 from typing import Self
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 
-from blogspider.errors import BlogspiderError
 from blogspider.index import progress
-from blogspider.item_processor import closing
 from blogspider.middlewares.pacing import PacingMiddleware
 from blogspider.model.progress import Progress
 from blogspider.model.urls import operator_of
-from blogspider.spiders.base import VisitingSpider
+from blogspider.signals import closing
+from blogspider.spiders.base import TaskSpider
 from blogspider.terminal import printable
 
 EVERY_SECONDS = 1
 LOGGED_EVERY_SECONDS = 10
-VISITS_A_SECOND = 10_000  # Going through the visits must not crowd out the work.
+TASKS_A_SECOND = 2_000  # Going through the tasks must not crowd out the work.
 
 
 class ProgressReporter:
@@ -42,7 +40,7 @@ class ProgressReporter:
         return reporter
 
     def spider_opened(self, spider: Spider) -> None:
-        if isinstance(spider, VisitingSpider):
+        if isinstance(spider, TaskSpider):
             self._spider, self._reporting = spider, asyncio.create_task(self._report(spider))
             self._reporting.add_done_callback(lambda task: task.cancelled() or task.result())  # Logs a fault.
 
@@ -50,47 +48,45 @@ class ProgressReporter:
         if self._reporting:
             self._reporting.cancel()
             if self._spider.queue_opened.is_set():
-                self._spider.storage.indices.add_nowait(
-                    progress.ending(str(self._spider.options.share.number))
-                )
+                self._spider.storage.indices.add(progress.ending(str(self._spider.run.share.number)))
             if self.is_live:
                 print("\r\x1b[K", end="", file=sys.stderr, flush=True)
 
-    async def _report(self, spider: VisitingSpider) -> None:
+    async def _report(self, spider: TaskSpider) -> None:
         """One line that is redrawn on a terminal, and a line now and then in a log."""
         await spider.queue_opened.wait()
         logged = time.monotonic()
         while True:
             now = self._measure(spider)
-            with suppress(BlogspiderError):
-                await spider.storage.indices.commit(progress.reporting(str(spider.options.share.number), now))
+            spider.storage.indices.add(progress.reporting(str(spider.run.share.number), now))
             if self.is_live:
                 width = shutil.get_terminal_size().columns - 1
                 print(f"\r\x1b[K{printable(str(now))[:width]}\r", end="", file=sys.stderr, flush=True)
             elif time.monotonic() - logged >= LOGGED_EVERY_SECONDS:
                 logged = time.monotonic()
                 print(printable(f"Crawling: {now}"), file=sys.stderr, flush=True)
-            await asyncio.sleep(EVERY_SECONDS + min(10, len(spider.queue.visits) / VISITS_A_SECOND))
+            await asyncio.sleep(EVERY_SECONDS + min(10, len(spider.queue.tasks) / TASKS_A_SECOND))
 
-    def _measure(self, spider: VisitingSpider) -> Progress:
+    def _measure(self, spider: TaskSpider) -> Progress:
         queue, pacing = spider.queue, self.crawler.get_downloader_middleware(PacingMiddleware)
         left, seconds = Counter[str](), Counter[str]()
-        for id, visit in queue.unfinished.items():
+        for id in (under_way := spider.awaited.keys() | spider.crawls.keys()):
+            task, crawl = queue.tasks[id], spider.crawls.get(id)
             if id not in self._operators:
-                self._operators[id] = operator_of(visit.url)
-            operator, turn = self._operators[id], spider.turns.get(id)
-            left[operator] += (own := max(1, turn.requests_left() if turn else 0, visit.requests_left))
-            pause = pacing.pause_for(visit.home) if pacing and visit.home else 0
+                self._operators[id] = operator_of(task.job.url)
+            operator = self._operators[id]
+            left[operator] += (own := max(1, task.requests_left, crawl.requests_left if crawl else 0))
+            pause = pacing.pause_for(task.home) if pacing and task.home else 0
             seconds[operator] = round(max(seconds[operator], left[operator] * self.delay, own * pause))
         requests = self.crawler.stats.get_value("downloader/request_count", 0)
         slowest = max(left, key=lambda operator: (seconds[operator], left[operator]), default=None)
         at_this_rate = left.total() * (time.monotonic() - self._began) / requests if requests > 100 else 0
-        posts = {visit.home: visit.posts for visit in queue.visits.values() if visit.posts}
-        blogs = len(queue.visits) - len(queue.admissions.standby)
+        posts = {task.home: task.posts for task in queue.tasks.values() if task.posts}
+        blogs = len(queue.tasks) - len(queue.standby)
         return Progress(
             blogs=blogs,
             blogs_searchable=len(posts),
-            blogs_finished=blogs - len(queue.unfinished),
+            blogs_finished=blogs - len(under_way),
             posts=sum(posts.values()),
             requests=requests,
             slowest_operator=slowest,

@@ -1,7 +1,9 @@
 """The indices as seen from an event loop. Calls run in threads, and writes go out in bulk and in order."""
 
 import asyncio
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
 from blogspider.errors import BlogspiderError
@@ -11,64 +13,86 @@ from blogspider.index.store import Store
 T = TypeVar("T")
 P = ParamSpec("P")
 LINGER_SECONDS = 1.0  # At most this much fetching is repeated after a kill.
+LONGEST_GATHERING = 0.5  # Under load, a batch waits this long for more writers even if some wait for it.
 PENDING_BYTES = 4_000_000
 
 
 class AsyncStore:
-    def __init__(self, store: Store, on_rejection: Callable[[Rejection], None]) -> None:
+    def __init__(
+        self,
+        store: Store,
+        on_rejection: Callable[[Rejection], None],
+        on_failure: Callable[[BlogspiderError], None],
+    ) -> None:
         self.store = store
         self._on_rejection = on_rejection
+        self._on_failure = on_failure
         self._pending: list[Action] = []
+        self._vouching: list[Action] = []
         self._pending_bytes = 0
-        self._sending = asyncio.Lock()
+        self._next_batch: asyncio.Future[list[Rejection]] = asyncio.get_running_loop().create_future()
+        self._is_awaited = asyncio.Event()
         self._failure: BlogspiderError | None = None
+        self._sender = asyncio.create_task(self._keep_sending())
 
     async def ask(self, call: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """`call(store, ...)`, waiting for the engine if it is away."""
         return await asyncio.to_thread(self.store.patiently, lambda: call(self.store, *args, **kwargs))
 
-    def add_nowait(self, *actions: Action) -> None:
+    def add(self, *actions: Action) -> None:
         self._pending.extend(actions)
         self._pending_bytes += sum(len(action.body) for action in actions)
 
-    async def add(self, *actions: Action) -> None:
+    def vouch(self, action: Action) -> None:
+        """Send it only after all earlier ones have been written."""
+        self._vouching.append(action)
+
+    async def keep_pace(self) -> None:
         """Waits only when a full batch is pending, which slows the crawl to the engine's pace."""
-        self.add_nowait(*actions)
         if self._pending_bytes > PENDING_BYTES or self._failure:
-            await self.flush()
+            await self.write([])
 
-    async def commit(self, *actions: Action) -> None:
-        """Write `actions` now, and only after all earlier ones: they vouch for those."""
-        await self.flush()
-        self.add_nowait(*actions)
-        await self.flush()
-
-    async def flush(self) -> None:
-        # A caller that is cancelled must not let the next batch overtake this one.
-        await asyncio.shield(self._send())
+    async def write(self, actions: Sequence[Action]) -> list[Rejection]:
+        """Returns when these and all earlier actions are written, with those of these that were rejected."""
         if self._failure:
             raise self._failure
+        self.add(*actions)
+        self._is_awaited.set()
+        rejections = await asyncio.shield(self._next_batch)
+        if self._failure:
+            raise self._failure
+        return [each for each in rejections if each.action in actions]
+
+    async def flush(self) -> None:
+        for _ in range(2 if self._vouching else 1):
+            await self.write([])
 
     async def make_searchable(self, *indices: str) -> None:
         await self.flush()
         await self.ask(Store.refresh, *indices)
 
-    async def keep_flushing(self) -> None:
-        while True:
-            await asyncio.sleep(LINGER_SECONDS)
-            await self.flush()
+    def close(self) -> None:
+        self._sender.cancel()
 
-    def fail(self, failure: BlogspiderError) -> None:
-        """After one write is lost, no later one may claim that the work is done."""
-        self._failure = self._failure or failure
-
-    async def _send(self) -> None:
-        async with self._sending:
-            batch, self._pending, self._pending_bytes = self._pending, [], 0
-            if self._failure or not batch:
-                return
+    async def _keep_sending(self) -> None:
+        """Ends at the first lost write, since no later one may claim that the work is done."""
+        gathering = 0.0
+        while not self._failure:
+            await asyncio.sleep(gathering if self._pending_bytes < PENDING_BYTES else 0)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._is_awaited.wait(), LINGER_SECONDS)
+            self._is_awaited.clear()
+            batch, self._pending, self._vouching, self._pending_bytes = self._pending, self._vouching, [], 0
+            written, self._next_batch = self._next_batch, asyncio.get_running_loop().create_future()
+            began, rejections = time.monotonic(), []
             try:
-                for rejection in await asyncio.to_thread(self.store.try_write, batch):
-                    self._on_rejection(rejection)
+                rejections = await asyncio.to_thread(self.store.try_write, batch) if batch else []
             except BlogspiderError as error:
-                self.fail(error)
+                self._failure = error
+                self._next_batch.set_result([])
+                self._on_failure(error)
+            for rejection in rejections:
+                self._on_rejection(rejection)
+            written.set_result(rejections)
+            # A request has a fixed cost, so the busier the engine is, the larger the batches should be.
+            gathering = min(time.monotonic() - began, LONGEST_GATHERING) if len(batch) > 100 else 0

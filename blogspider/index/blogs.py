@@ -42,8 +42,8 @@ def as_known(document: Json) -> KnownBlog:
     return KnownBlog(msgspec.convert(document, BlogState), msgspec.convert(document, Contents))
 
 
-def saving(state: BlogState) -> bulk.Action:
-    fields = msgspec.to_builtins(state) | blog_identity(state.url)
+def saving(state: BlogState, summary: Json | None = None) -> bulk.Action:
+    fields = msgspec.to_builtins(state) | blog_identity(state.url) | (summary or {})
     return bulk.patch("blogs", bulk.doc_id(state.key), fields, create=True)
 
 

@@ -28,6 +28,10 @@ def doc_id(*parts: str) -> str:
     return hashlib.blake2b("\n".join(parts).encode(errors="replace"), digest_size=12).hexdigest()
 
 
+def digest(value: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(value), digest_size=12).hexdigest()
+
+
 def put(target: str, id: str, document: Json) -> Action:
     """Create the document, or replace all of it."""
     return Action("index", target, id, msgspec.json.encode(document))

@@ -1,10 +1,9 @@
-"""The pauses between requests: ours, Crawl-delay, Retry-After, and slowing down after a 429."""
+"""The one place that keeps a host's pace: our pause, Crawl-delay, Retry-After and slowing after a 429."""
 
 import asyncio
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -13,12 +12,13 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from blogspider.extensions.services import is_closing
 from blogspider.middlewares import Refused
+from blogspider.model import clock
 from blogspider.model.answers import retry_after
 from blogspider.model.urls import operator_of
 
 LONGEST_WAIT = 120  # Seconds. A site that asks for more is left for a later refresh.
-LONGEST_SLEEP = 2  # A request that must wait longer for its host goes back to the scheduler.
 FIRST_RETRY_SECONDS = 0.25
 FIRST_SLOWDOWN_SECONDS = 4  # After a 429 with no Retry-After. It doubles with each, and wears off.
 SLOWDOWN_KEPT = 0.9
@@ -53,30 +53,22 @@ class PacingMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def seconds_closed(self, host: str) -> float:
-        """How long the scheduler should keep the host's requests. Those that we will refuse need not wait."""
-        wait = self.hosts[host].opens_at - time.monotonic()
-        return wait if 0 < wait <= LONGEST_WAIT else 0
-
     def pause_for(self, url: str) -> float:
         """The seconds between two requests to its host, as things stand."""
         host = self.hosts.get(urlsplit(url).netloc.lower(), Pace())
         return max(host.crawl_delay, self.delay + self.operators.get(operator_of(url), host).slowdown)
 
-    async def process_request(self, request: Request) -> Request | None:
+    async def process_request(self, request: Request) -> None:
         request.meta["download_slot"] = authority_of(request)
         host, shared = self._paces(request)
         crawl_delay = host.crawl_delay = request.meta.get("crawl_delay", 0)
         host.hold(host.answered_at + crawl_delay)
-        if request.meta.get("scheduled") and self.seconds_closed(authority_of(request)) > LONGEST_SLEEP:
-            return request.replace(dont_filter=True)
         await self._wait_for(host)
         async with shared.turn:
             await self._wait_for(shared, host)
             now = request.meta["sent_at"] = time.monotonic()
             shared.hold(now + self.delay + shared.slowdown)
             host.hold(now + crawl_delay)
-        return None
 
     def process_response(self, request: Request, response: Response) -> Response:
         if "sent_at" not in request.meta:
@@ -84,7 +76,7 @@ class PacingMiddleware:
         host, shared = self._paces(request)
         now = self._note_answer(request, failed=response.status >= 500 or response.status == 408)
         header = response.headers.get("Retry-After") if response.status in (429, 503) else None
-        wait = retry_after(header.decode("latin-1"), datetime.now(UTC)) if header else None
+        wait = retry_after(header.decode("latin-1"), clock.now()) if header else None
         if response.status == 429 and wait is None:
             shared.slowdown = max(2 * shared.slowdown, FIRST_SLOWDOWN_SECONDS)
             wait = shared.slowdown if shared.slowdown < LONGEST_WAIT else GIVEN_UP_SECONDS
@@ -114,11 +106,11 @@ class PacingMiddleware:
 
     async def _wait_for(self, *paces: Pace) -> None:
         while (wait := max(pace.opens_at for pace in paces) - time.monotonic()) > 0:
-            if wait > max(LONGEST_WAIT, self.delay + LONGEST_SLEEP):
+            if wait > LONGEST_WAIT + self.delay:
                 raise Refused("slow_down", f"in {wait:,.0f} s", wait)
-            if not self.crawler.engine.running:
+            if is_closing(self.crawler):
                 raise Refused("interrupted")
-            await asyncio.sleep(min(wait, 0.5))
+            await asyncio.sleep(min(wait, 1))
 
 
 def authority_of(request: Request) -> str:

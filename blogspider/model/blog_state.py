@@ -73,6 +73,11 @@ class BlogState(Scope, frozen=True, kw_only=True):
     def scope(self) -> Scope:
         return Scope(**{name: getattr(self, name) for name in Scope.__struct_fields__})
 
+    @property
+    def is_behind(self) -> bool:
+        """Its stored pages may hold posts that the index lacks."""
+        return self.state is State.CRAWLING or self.problem_kind == "not_indexed"
+
     def needs_full_check(self, now: datetime) -> bool:
         if self.shallow:
             return False
@@ -115,6 +120,18 @@ class BlogState(Scope, frozen=True, kw_only=True):
             next_check=iso(now + wait) if self._is_followed(contents) else None,
         )
 
+    def uncommitted(self, now: datetime, why: str) -> Self:
+        """Some of what was read did not reach the index. It is due at once, and ever later if that lasts."""
+        repeats = self.failures if self.problem_kind == "not_indexed" else 0
+        return replace(
+            self,
+            state=State.FAILING,
+            problem=f"Not all that was read reached the index, so it is due again. {why}",
+            problem_kind="not_indexed",
+            failures=repeats + 1,
+            next_check=iso(now + schedule.backoff(repeats) if repeats else now),
+        )
+
     def emptied(self) -> Self:
         return replace(self, sources=[], page_count=0, pages_due=0, partly_read=True, crawled_at=None)
 
@@ -139,6 +156,7 @@ class BlogState(Scope, frozen=True, kw_only=True):
 class Contents(msgspec.Struct, frozen=True, kw_only=True):
     """What the indexed pages of a blog add up to, as far as its crawl needs to know."""
 
+    title: str = ""
     post_count: int = 0
     recent_posts: Sequence[str] = ()
     feed_url: str | None = None

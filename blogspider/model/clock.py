@@ -1,6 +1,13 @@
-"""Instants as they are stored: ISO 8601 in UTC, with one width, so that they compare as strings."""
+"""The time, and instants as they are stored: ISO 8601 in UTC, of one width, so they compare as text."""
 
 from datetime import UTC, datetime
+from functools import partial
+
+source = partial(datetime.now, UTC)  # Tests put a clock of their own here.
+
+
+def now() -> datetime:
+    return source()
 
 
 def iso(moment: datetime) -> str:
@@ -8,7 +15,7 @@ def iso(moment: datetime) -> str:
 
 
 def now_iso() -> str:
-    return iso(datetime.now(UTC))
+    return iso(now())
 
 
 def parse_iso(text: str) -> datetime:

@@ -17,6 +17,8 @@ PASSING = {
     "not_a_feed": "does not answer with a feed",
     "no_longer_a_post": "answers with something other than the post that it held",
     "notice": "shows a notice or a login in place of the blog",
+    "reader_crashed": "could not be read within the limits",
+    "not_indexed": "was read, but not all of it reached the index",
     "site_down": "was skipped because its site keeps failing",
 }
 LASTING = {
@@ -32,7 +34,6 @@ LASTING = {
     "too_large": "is too large",
     "not_a_page": "is not a page or a feed",
     "redirect_loop": "redirects without end",
-    "reader_crashed": "could not be read within the limits",
     "unreadable": "could not be read",
     "internal_error": "set off a fault in blogspider, which -v shows in full",
 }

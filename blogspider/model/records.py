@@ -63,3 +63,23 @@ class Blog(msgspec.Struct, kw_only=True):
     not_a_blog: str | None = None  # Why this site is no blog, in plain words. It then has no posts.
     posts: list[Post] = []
     links: list[Link] = []
+
+
+class Supplied(msgspec.Struct, omit_defaults=True):
+    """One item that came from no archived page, such as a custom spider's: a post, details or links."""
+
+    blog_url: str
+    post: Post | None = None
+    details: Blog | None = None
+    post_keys: list[str] | None = None  # With details: earlier posts that are not among these are gone.
+    links: list[Link] | None = None
+
+    @staticmethod
+    def post_key(key: str) -> str:
+        """The key of the post that an item or a page with this key would hold."""
+        return key.removeprefix("post ")
+
+    @property
+    def key(self) -> str:
+        """A later item with the same key replaces it. No address has such a key."""
+        return f"post {self.post.key}" if self.post else "blog details" if self.details else "blog links"

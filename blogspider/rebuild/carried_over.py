@@ -1,25 +1,25 @@
 """What a rebuild keeps beside the pages: each blog's state, and the user's verdicts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from blogspider.crawl.pages.stored_page import StoredPage
-from blogspider.crawl.storage import scope_in
-from blogspider.index import blogs, verdicts
+from blogspider.index import blogs, bulk, verdicts
+from blogspider.index.documents import BLOG_DETAILS
 from blogspider.index.store import Store
 from blogspider.model.addresses import is_plainly_private
-from blogspider.model.blog_state import BlogState, Scope, State
-from blogspider.model.clock import iso
+from blogspider.model.blog_state import BlogState, KnownBlog, Scope, State
+from blogspider.model.clock import now_iso
+from blogspider.model.records import Blog, Link, Post, Supplied
 from blogspider.model.urls import url_key
-from blogspider.model.verdicts import Removals, Verdict
-from blogspider.repository import NoteKind
-from blogspider.repository.catalogue import Entry, last_notes
+from blogspider.model.verdicts import RULINGS, Removals, Verdict
+from blogspider.repository import NoteKind, scope_in
+from blogspider.repository.catalogue import Listing, last_notes
 
-Archived = Mapping[str, Sequence[Entry]]  # By blog key.
+Archived = Mapping[str, Sequence[Listing]]  # By blog key.
 _TROUBLE_FIELDS = (
     "checked_at",
     "problem",
@@ -33,7 +33,7 @@ _TROUBLE_FIELDS = (
 )
 
 
-def live_states(store: Store) -> tuple[dict[str, BlogState], set[str]]:
+def live_blogs(store: Store) -> tuple[dict[str, KnownBlog], set[str]]:
     """By blog key, and the keys of those that format 1 knew as seeds."""
     store.refresh("blogs")
     states, seeds = {}, set()
@@ -50,7 +50,7 @@ def live_states(store: Store) -> tuple[dict[str, BlogState], set[str]]:
                 had_posts=contents.post_count > 0,
             )
             seeds |= {state.key} if named else set()
-        states[state.key] = state
+        states[state.key] = KnownBlog(state, contents)
     return states, seeds
 
 
@@ -73,15 +73,18 @@ def with_troubles(pages: Sequence[StoredPage], troubled: Sequence[StoredPage]) -
     return list(merged.values())
 
 
-def scope_of(live: BlogState | None, note: Entry | None) -> Scope | None:
+def scope_of(live: BlogState | None, note: Listing | None) -> Scope | None:
     if live and live.page_count:
         return live.scope
     return scope_in(note.note) if note and note.note else live.scope if live else None
 
 
-def rebuilt_state(url: str, live: BlogState | None, scope: Scope | None, pages: int, posts: int) -> BlogState:
-    if live and live.page_count:
+def rebuilt_state(blog: Blog, live: BlogState | None, scope: Scope | None, pages: int) -> BlogState:
+    url, posts = blog.url, len(blog.posts)
+    if live and (live.page_count or (live.next_check and not pages)):
         return replace(live, url=url, page_count=pages)
+    if not pages:  # Only supplied items.
+        return BlogState(url=url, state=State.DONE, depth=1, partly_read=False)
     # With no word on why a site was crawled, one without posts is taken for one that discovery rejected.
     scope = scope or Scope(depth=0 if posts else 1, partly_read=False)
     is_followed, is_unfinished = posts > 0 or scope.depth == 0, scope.partly_read and not scope.shallow
@@ -90,47 +93,72 @@ def rebuilt_state(url: str, live: BlogState | None, scope: Scope | None, pages: 
         state=State.CRAWLING if is_unfinished and is_followed else State.DONE,
         page_count=pages,
         had_posts=posts > 0 and not is_unfinished,
-        next_check=iso(datetime.now(UTC)) if is_followed else None,
+        next_check=now_iso() if is_followed else None,
         **asdict(scope),
     )
 
 
-def unarchived_posts(live: Store, archived: Archived, removals: Removals) -> list[str]:
-    """The addresses of indexed posts that the repository knows nothing of."""
+def unarchived_posts(live: Store, archived: Archived, removals: Removals) -> dict[str, str]:
+    """The address of each indexed post that the repository knows nothing of, by its id."""
     keys = {
-        blog: {entry.key for entry in entries if entry.status == 200} for blog, entries in archived.items()
+        blog: {Supplied.post_key(each.key) for each in listings if each.status in (0, 200)}
+        for blog, listings in archived.items()
     }
 
-    def is_lost(url: str, blog_url: str, from_feed: bool = False) -> bool:
+    def is_lost(url: str, blog_url: str, key: str = "", from_feed: bool = False) -> bool:
         held = keys.get(url_key(blog_url))
-        # A blog with no entries has moved.
-        is_archived = held is not None and (not held or from_feed or url_key(url) in held)
+        # A blog with no records has moved.
+        is_archived = held is not None and (not held or from_feed or url_key(url) in held or key in held)
         return not (is_archived or removals.covers(url_key(blog_url)) or url_key(url) in removals.posts)
 
     live.refresh("posts")
-    posts = (hit["_source"] for hit in live.scan("posts", fields=["url", "blog_url", "from_feed"]))
-    return sorted(post["url"] for post in posts if is_lost(**post))
+    hits = live.scan("posts", fields=["url", "blog_url", "key", "from_feed"])
+    return {hit["_id"]: hit["_source"]["url"] for hit in hits if is_lost(**hit["_source"])}
 
 
-def restore_verdicts(store: Store, entries: Sequence[Entry], known_blogs: Collection[str]) -> int:
+def as_supplied(live: Store, post_ids: Collection[str], archived: Archived) -> Iterator[Supplied]:
+    """These indexed posts, and the details and links of those of their blogs that have no archived page."""
+    ids, homes = list(post_ids), set()
+    for start in range(0, len(ids), 1000):
+        for post in live.get_many(
+            "posts", ids[start : start + 1000], ["blog_url", *Post.__struct_fields__]
+        ).values():
+            homes.add(post["blog_url"])
+            yield Supplied(post["blog_url"], msgspec.convert(post, Post))
+    for home in (home for home in sorted(homes) if not archived.get(url_key(home))):
+        if details := live.get("blogs", bulk.doc_id(url_key(home)), ["url", *BLOG_DETAILS]):
+            yield Supplied(home, details=msgspec.convert(details, Blog))
+        if links := [hit["_source"] for hit in live.scan("links", {"term": {"blog": url_key(home)}})]:
+            yield Supplied(home, links=msgspec.convert(links, list[Link]))
+
+
+def live_posts(live: Store, blog_key: str) -> list[Post]:
+    hits = live.scan("posts", {"term": {"blog": blog_key}}, Post.__struct_fields__)
+    return [msgspec.convert(hit["_source"], Post) for hit in hits]
+
+
+def restore_verdicts(store: Store, listings: Sequence[Listing], known_blogs: Collection[str]) -> int:
     """Where the engine knows the blog it is believed: the user may have decided anew on another machine."""
     store.refresh("verdicts")
     held = {(each.key, each.is_on_post) for each in verdicts.all_verdicts(store)}
     noted = [
-        {"key": key, "url": entry.home, "verdict": entry.says(NoteKind.VERDICT), "decided_at": entry.date}
-        for key, entry in last_notes(entries, NoteKind.VERDICT).items()
-        if entry.says(NoteKind.VERDICT) in ("allow", "block", "remove")
-        and key not in known_blogs
-        and (key, False) not in held
+        {
+            "key": key,
+            "url": listing.home,
+            "verdict": listing.says(NoteKind.VERDICT),
+            "decided_at": listing.date,
+        }
+        for key, listing in last_notes(listings, NoteKind.VERDICT).items()
+        if listing.says(NoteKind.VERDICT) in RULINGS and key not in known_blogs and (key, False) not in held
     ]
     lost = msgspec.convert(noted, list[Verdict])
     on_posts = {
-        key: entry for entry in entries if (key := entry.says(NoteKind.TAKEN_DOWN, NoteKind.PUT_BACK))
+        key: listing for listing in listings if (key := listing.says(NoteKind.TAKEN_DOWN, NoteKind.PUT_BACK))
     }
     lost += [
-        Verdict(key, entry.home or key, "remove_post", entry.date)
-        for key, entry in on_posts.items()
-        if entry.says(NoteKind.TAKEN_DOWN) and (key, True) not in held
+        Verdict(key, listing.home or key, "remove_post", listing.date)
+        for key, listing in on_posts.items()
+        if listing.says(NoteKind.TAKEN_DOWN) and (key, True) not in held
     ]
     verdicts.record(store, lost)
     return len(lost)

@@ -7,45 +7,48 @@ from pathlib import Path
 
 import msgspec
 
-from blogspider.crawl.storage import scope_in, scope_note
 from blogspider.extract import read_page
 from blogspider.index.lookup import enclosing_keys
 from blogspider.model.answers import REDIRECTS
 from blogspider.model.urls import site_of, url_key
-from blogspider.repository import Note, NoteKind
-from blogspider.repository.catalogue import Entry
+from blogspider.repository import Note, NoteKind, scope_in, scope_note
+from blogspider.repository.catalogue import Listing
 from blogspider.repository.writer import writer_for
 from blogspider.workers import FILE_SECONDS, PAGE_SECONDS, ProcessPool, WorkerFailed
 
 BATCH = 256
 
 
-async def import_entries(
-    workers: ProcessPool, repository: Path, new: Sequence[Entry], held: Sequence[Entry]
+async def import_records(
+    pool: ProcessPool, repository: Path, new: Sequence[Listing], held: Sequence[Listing]
 ) -> int:
     """Returns how many records were copied. Those that the repository already has are not."""
-    guesses = await _guess_homes(workers, [entry for entry in new if not entry.home and entry.status == 200])
-    known = {url_key(entry.home): entry.home for entry in [*held, *new] if entry.home and not entry.note}
+    guesses = await _guess_homes(
+        pool, [listing for listing in new if not listing.home and listing.status == 200]
+    )
+    known = {
+        url_key(listing.home): listing.home for listing in [*held, *new] if listing.home and not listing.note
+    }
     votes = Counter(map(url_key, guesses.values()))
     spellings = {url_key(home): home for home in guesses.values()} | known
 
-    def home_for(entry: Entry) -> str | None:
-        usable = entry in guesses or entry.status in REDIRECTS
-        owner = owner_of(entry.key, known, votes) if usable else None
-        return entry.home or (spellings[owner] if owner else None)
+    def home_for(listing: Listing) -> str | None:
+        usable = listing in guesses or listing.status in REDIRECTS
+        owner = owner_of(listing.key, known, votes) if usable else None
+        return listing.home or (spellings[owner] if owner else None)
 
-    seen = {_identity(entry) for entry in held}
+    seen = {_identity(listing) for listing in held}
     # Between our own crawls a page may change and change back; another tool's copy adds nothing.
-    contents = {_identity(entry)[1:] for entry in held}
+    contents = {_identity(listing)[1:] for listing in held}
     chosen = []
-    for entry in new:
-        placed = entry._replace(home=home_for(entry))
+    for listing in new:
+        placed = listing._replace(home=home_for(listing))
         identity = _identity(placed)
-        if placed.home and identity not in seen and (entry.home or identity[1:] not in contents):
+        if placed.home and identity not in seen and (listing.home or identity[1:] not in contents):
             seen.add(identity)
             contents.add(identity[1:])
             chosen.append(placed)
-    await workers.call(FILE_SECONDS, _copy, repository, chosen)
+    await pool.call(FILE_SECONDS, _copy, repository, chosen)
     return len(chosen)
 
 
@@ -57,38 +60,46 @@ def owner_of(key: str, known: Collection[str], votes: Mapping[str, int]) -> str 
     return max((outer for outer in reversed(around) if outer in votes), key=votes.__getitem__, default=None)
 
 
-async def _guess_homes(workers: ProcessPool, entries: Sequence[Entry]) -> dict[Entry, str]:
-    async def guess(entry: Entry) -> str | None:
+async def _guess_homes(pool: ProcessPool, listings: Sequence[Listing]) -> dict[Listing, str]:
+    async def guess(listing: Listing) -> str | None:
         try:
-            return await workers.call(PAGE_SECONDS, _home_named_by, entry)
+            return await pool.call(PAGE_SECONDS, _home_named_by, listing)
         except WorkerFailed:
             return None
 
-    guesses: dict[Entry, str] = {}
-    for start in range(0, len(entries), BATCH):
-        batch = entries[start : start + BATCH]
+    guesses: dict[Listing, str] = {}
+    for start in range(0, len(listings), BATCH):
+        batch = listings[start : start + BATCH]
         homes = await asyncio.gather(*map(guess, batch))
-        guesses |= {entry: home for entry, home in zip(batch, homes, strict=True) if home}
+        guesses |= {listing: home for listing, home in zip(batch, homes, strict=True) if home}
     return guesses
 
 
-def _identity(entry: Entry) -> tuple[object, ...]:
-    return entry.date, url_key(entry.home or ""), entry.key, entry.digest, _without_privileges(entry.note)
+def _identity(listing: Listing) -> tuple[object, ...]:
+    return (
+        listing.date,
+        url_key(listing.home or ""),
+        listing.key,
+        listing.digest,
+        _without_privileges(listing.note),
+    )
 
 
-def _home_named_by(entry: Entry) -> str | None:
-    page = read_page(entry.answer())
+def _home_named_by(listing: Listing) -> str | None:
+    page = read_page(listing.answer())
     return None if page.kind == "other" or page.problem == "bot_challenge" else page.leads.home
 
 
-def _copy(repository: Path, entries: Sequence[Entry]) -> None:
+def _copy(repository: Path, listings: Sequence[Listing]) -> None:
     writer = writer_for(repository)
-    for entry in entries:
-        assert entry.home
-        if note := _without_privileges(entry.note):
-            writer.add_note(entry.home, note, entry.date)
+    for listing in listings:
+        assert listing.home
+        if note := _without_privileges(listing.note):
+            writer.add_note(listing.home, note, listing.date)
+        elif item := listing.item():
+            writer.add_item(item, listing.date)
         else:
-            writer.add(entry.home, entry.answer())
+            writer.add(listing.home, listing.answer())
 
 
 def _without_privileges(note: Note | None) -> Note | None:

@@ -7,14 +7,15 @@ from io import DEFAULT_BUFFER_SIZE, SEEK_CUR, BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+import msgspec
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord, ArcWarcRecordLoader
 from warcio.statusandheaders import StatusAndHeadersParserException
 
 from blogspider.errors import BadInput, OtherIndexVersion
 from blogspider.model.clock import iso, parse_iso
-from blogspider.model.records import Fetched
-from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, Note, NoteKind
+from blogspider.model.records import Fetched, Supplied
+from blogspider.repository import BLOG_FIELD, FORMAT, FORMAT_FIELD, ITEM_TYPE, Note, NoteKind
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -26,6 +27,7 @@ _DAMAGE = (
     ArchiveLoadFailed,
     StatusAndHeadersParserException,
     zlib.error,
+    msgspec.DecodeError,
     AttributeError,
     EOFError,
     TypeError,
@@ -39,6 +41,7 @@ class Record(NamedTuple):
     home: str | None  # Only our own records name their blog.
     answer: Fetched | None = None
     note: Note | None = None
+    item: Supplied | None = None
     end: int = 0
 
 
@@ -47,7 +50,7 @@ def archives(folder: Path) -> list[Path]:
 
 
 def records(path: Path) -> Iterator[Record | None]:
-    """The answers and notes in a file, with None in place of each stretch that is damaged."""
+    """The answers, items and notes in a file, with None in place of each stretch that is damaged."""
     if not path.stat().st_size:
         return
     with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
@@ -69,10 +72,11 @@ def records(path: Path) -> Iterator[Record | None]:
                     yield record._replace(end=start)
 
 
-def answer_at(file: BufferedReader, offset: int) -> Fetched:
-    record = _record_at(file, offset)
-    assert record and record.answer
-    return record.answer
+def record_at(path: Path, offset: int) -> Record:
+    with path.open("rb") as file:
+        record = _record_at(file, offset)
+    assert record
+    return record
 
 
 def _record_at(file: BufferedReader, offset: int) -> Record | None:
@@ -138,11 +142,15 @@ def _read(raw: ArcWarcRecord, offset: int) -> Record | None:
         raise OtherIndexVersion("This archive was written by a newer blogspider. Upgrade to read it.")
     date = iso(parse_iso(fields.get_header("WARC-Date")))
     is_answer = raw.rec_type == "response" and raw.http_headers
-    body = raw.content_stream().read(MAX_BODY_BYTES + 1) if is_answer else b""
+    is_item = raw.rec_type == "resource" and raw.content_type == ITEM_TYPE
+    body = raw.content_stream().read(MAX_BODY_BYTES + 1) if is_answer or is_item else b""
     _skip(raw.raw_stream)
     if raw.raw_stream.limit:
         raise ValueError("The record is shorter than it says.")
     home = fields.get_header(BLOG_FIELD)
+    if is_item:
+        item = msgspec.json.decode(body, type=Supplied)
+        return Record(offset, date, item.blog_url, item=item)
     for kind in NoteKind if raw.rec_type == "metadata" else ():
         if value := fields.get_header(kind):
             return Record(offset, date, home, note=Note(kind, value, version))

@@ -5,23 +5,25 @@ import gzip
 import os
 import secrets
 from collections.abc import Callable
-from datetime import UTC, datetime
 from functools import cache
 from http.client import responses
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import quote
 
+import msgspec
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from blogspider import __version__
 from blogspider.errors import BlogspiderError
-from blogspider.model.clock import now_iso
-from blogspider.model.records import Fetched
-from blogspider.repository import BLOG_FIELD, FILE_TIME, FORMAT, FORMAT_FIELD, Note
+from blogspider.model.clock import now_iso, parse_iso
+from blogspider.model.records import Fetched, Supplied
+from blogspider.repository import BLOG_FIELD, FILE_TIME, FORMAT, FORMAT_FIELD, ITEM_TYPE, Note
 
 FILE_BYTES = 1_000_000_000
 COMPRESSION = 3  # warcio's own gzip is fixed at 9, which costs more than parsing the page.
+_URL_MARKS = "%/:?#[]@!$&'()*+,;="  # A spider's address may hold anything else, such as a line break.
 # The body is stored decoded, so the first three would lie. The rest can hold credentials.
 DROPPED_HEADERS = frozenset(
     {"content-encoding", "transfer-encoding", "content-length"}
@@ -38,18 +40,32 @@ class RepositoryWriter:
         self._size = 0
 
     def add(self, home: str, answer: Fetched) -> None:
-        self._append(packed(response_record(home, answer)))
+        self._append(response_record(home, answer), answer.fetched_at)
 
     def add_note(self, home: str, note: Note, date: str | None = None) -> None:
         fields = _fields(home, date or now_iso(), note.version) | {note.kind.value: note.value}
         self._append(
-            packed(_record(lambda warc: warc.create_warc_record(home, "metadata", warc_headers_dict=fields)))
+            _record(lambda warc: warc.create_warc_record(home, "metadata", warc_headers_dict=fields)),
+            now_iso(),
         )
 
-    def _append(self, record: bytes) -> None:
+    def add_item(self, item: Supplied, date: str) -> None:
+        url, body = item.post.url if item.post else item.blog_url, msgspec.json.encode(item)
+        fields = _fields(quote(item.blog_url, _URL_MARKS), date)
+        self._append(
+            _record(
+                lambda warc: warc.create_warc_record(
+                    quote(url, _URL_MARKS), "resource", BytesIO(body), len(body), ITEM_TYPE, fields
+                )
+            ),
+            date,
+        )
+
+    def _append(self, plain: bytes, date: str) -> None:
+        record = packed(plain)
         try:
             while not self._try_append(record):
-                self._start_file()
+                self._start_file(date)
         except OSError as error:
             self._path = None
             raise BlogspiderError(
@@ -70,9 +86,9 @@ class RepositoryWriter:
             self._size += file.write(record)
         return True
 
-    def _start_file(self) -> None:
+    def _start_file(self, date: str) -> None:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        name = f"{datetime.now(UTC):{FILE_TIME}}-{secrets.token_hex(4)}.warc.gz"
+        name = f"{parse_iso(date):{FILE_TIME}}-{secrets.token_hex(4)}.warc.gz"
         about = {"software": f"blogspider/{__version__}", "format": "WARC File Format 1.1"}
         self._path = self._folder / name
         self._size = self._path.write_bytes(

@@ -1,10 +1,9 @@
 """Files that were written while the clock was ahead. Their records must not outrank later ones."""
 
 import json
-from datetime import UTC, datetime
 from pathlib import Path
 
-from blogspider.model.clock import iso
+from blogspider.model import clock
 from blogspider.repository import FILE_TIME
 
 LIST_NAME = "written-before.json"
@@ -12,9 +11,9 @@ LIST_NAME = "written-before.json"
 
 def note_future_files(folder: Path) -> None:
     """Call before writing. The records keep their dates, in case it is today's clock that is wrong."""
-    now, known = datetime.now(UTC), latest_dates(folder)
+    now, known = clock.now(), latest_dates(folder)
     future = [path.name for path in folder.glob("[0-9]*.warc.gz") if path.name[:14] > f"{now:{FILE_TIME}}"]
-    if new := {name: iso(now) for name in future if name not in known}:
+    if new := {name: clock.iso(now) for name in future if name not in known}:
         partial = folder / f"{LIST_NAME}.partial"
         partial.write_text(json.dumps(known | new, indent=1))
         partial.replace(folder / LIST_NAME)

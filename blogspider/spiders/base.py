@@ -1,65 +1,76 @@
-"""What the `blogs` and `feeds` spiders share: the callbacks that take a visit from one step to the next."""
+"""What the `blogs` and `feeds` spiders share: they carry out what each blog's crawl asks for."""
 
 import asyncio
-import math
 import time
-import traceback
-from collections.abc import AsyncIterator, Iterable
-from contextlib import AsyncExitStack, suppress
-from functools import cached_property
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any, cast
 
 from scrapy import Request, Spider
+from scrapy import signals as scrapy_signals
+from scrapy.exceptions import CloseSpider, DontCloseSpider
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
-from blogspider import item_processor, repository
-from blogspider.config import Config, read_settings
-from blogspider.crawl.limits import Limits, Options, Share
-from blogspider.crawl.pages.recorder import note_problem
-from blogspider.crawl.queue.visit import Visit
-from blogspider.crawl.queue.visit_queue import VisitQueue
-from blogspider.crawl.route import Route
-from blogspider.crawl.steps import Reply, Step
-from blogspider.crawl.storage import Storage, open_storage
-from blogspider.crawl.turn import Turn
-from blogspider.engine import open_store
-from blogspider.errors import BlogspiderError
+from blogspider import signals
+from blogspider.config import read_settings
+from blogspider.crawl.blog_crawl import BlogCrawl
+from blogspider.crawl.commit import CommitItem, Receipt
+from blogspider.crawl.job import Task
+from blogspider.crawl.limits import Limits, Share
+from blogspider.crawl.locks import crawl_lease
+from blogspider.crawl.plans import Commit, Compute, Download, Query, Reply
+from blogspider.crawl.queue.seeding import opening_of
+from blogspider.crawl.queue.task_queue import TaskQueue
+from blogspider.crawl.storage import Storage
+from blogspider.crawl.turn import Run
 from blogspider.exporters import FinishedPosts
-from blogspider.extensions.backend import Backend
+from blogspider.extensions.services import Services
 from blogspider.extract.limits import MAX_XML_BYTES
 from blogspider.index.documents import POST_FIELDS
 from blogspider.items import Item
+from blogspider.model import clock
 from blogspider.model.addresses import with_ascii_host
-from blogspider.model.clock import now_iso
 from blogspider.model.problems import FetchFailed
-from blogspider.model.urls import host_of
 from blogspider.responses import as_reply
 from blogspider.scheduler import Scheduler, priority_of
 from blogspider.terminal import printable, say
 from blogspider.workers import WorkerFailed
 
-Output = AsyncIterator[Request | Item]
+Output = AsyncIterator[Request | Item | CommitItem]
+REFUSED = "about:invalid"  # The guard refuses it, as it does any bad address, so its errback runs.
+LEVEL_SECONDS = 900  # Then more tasks are looked for without waiting for the slow ones.
 
 
-class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on `__provides__`.
+@dataclass
+class Batch:
+    """The downloads that one task waits for."""
+
+    task: Task
+    downloads: Sequence[Download]
+    replies: dict[int, Reply] = field(default_factory=dict)
+
+
+class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on `__provides__`.
     custom_settings = {"HTTPERROR_ALLOW_ALL": True}  # noqa: RUF012 (Scrapy's own declaration)
     creates_indices = True
     storage: Storage
-    options: Options
-    queue: VisitQueue  # No property: feed exports read all of a spider's attributes before it starts.
+    run: Run
+    queue: TaskQueue  # No property: feed exports read all of a spider's attributes before it starts.
 
     def __init__(self, *, worker: str | None = None, **limits: Any) -> None:
         super().__init__()
         self.completed = False
-        self.turns: dict[str, Turn] = {}
+        self.crawls: dict[str, BlogCrawl] = {}  # By task id, during a turn.
+        self.awaited: dict[str, Batch | CommitItem] = {}  # What each task that is under way waits for.
         self.queue_opened = asyncio.Event()
         self._worker = worker
         # Scrapyd passes arguments of its own, such as _job.
         self._limits = {name: value for name, value in limits.items() if not name.startswith("_")}
-        self._opened = AsyncExitStack()
-        self._all_finished = asyncio.Event()
+        self._extending: asyncio.Task[None] | None = None
+        self._extend_at = time.monotonic() + LEVEL_SECONDS
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -72,205 +83,205 @@ class VisitingSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fai
         feeds = {uri: defaults | options for uri, options in settings.getdict("FEEDS").items()}
         settings.set("FEEDS", feeds, SETTINGS_PRIORITIES["cmdline"] + 1)  # Or -O is merged over it again.
 
-    def check_arguments(self) -> None:
-        """Before an engine is started."""
+    def check_arguments(self, limits: Limits, share: Share) -> str | None:
+        """Before an engine is started. Returns the name under which the tasks are stored, if they are."""
+        return None
 
-    def visiting(self) -> Output:
+    def first_tasks(self) -> AsyncIterator[Task]:
         raise NotImplementedError
+
+    async def more_tasks(self, *, is_idle: bool) -> list[Task]:
+        """The crawl ends when it is idle and there are none."""
+        return []
 
     def summary(self) -> list[str]:
         raise NotImplementedError
 
     async def start(self) -> Output:
-        try:
+        with self.services.ending_the_crawl_on_error():
             await self._open()
-            async for output in self.visiting():
-                yield output
-            self.completed = self.backend.error is None
-        except BlogspiderError as error:
-            self.backend.fail(error)
+            async for task in self.first_tasks():
+                yield self._opening(task)
+            self.crawler.signals.connect(self._on_idle, scrapy_signals.spider_idle)
 
-    def parse_answer(self, response: Response, visit: Visit, step: Step) -> Output:
-        return self._take(visit, step, as_reply(response, step), response.meta)
+    def parse_answer(self, response: Response, batch: Batch, place: int) -> Output:
+        return self._receive(batch, {place: as_reply(response, batch.downloads[place], response.meta)})
 
     def parse_failure(self, failure: Failure) -> Output:
         request: Request = failure.request  # type: ignore[attr-defined]
-        visit, step = request.cb_kwargs["visit"], request.cb_kwargs["step"]
-        return self._take(visit, step, as_reply(failure.value, step), request.meta)
+        batch, place = request.cb_kwargs["batch"], request.cb_kwargs["place"]
+        return self._receive(batch, {place: as_reply(failure.value, batch.downloads[place], request.meta)})
 
-    def request_for(self, visit: Visit, step: Step | None = None) -> Request:
-        """With no step, the request that opens the visit's next turn."""
-        meta: dict[str, Any] = {
-            "given": visit.given,
-            "private": visit.private,
-            **({} if step else {"opens": visit}),
-        }
-        priority, step = priority_of(visit, is_open=step is not None), step or visit.first_step
-        meta["may_follow"] = step.may_follow
-        if step.is_sitemap:
-            meta["download_maxsize"] = MAX_XML_BYTES
-        try:
-            request = Request(with_ascii_host(step.url))
-        except ValueError:
-            request = Request("about:invalid")  # The guard refuses it, as it does any bad address.
-        return request.replace(
-            callback=self.parse_answer,
-            errback=self.parse_failure,
-            headers=step.validators,
-            priority=priority,
-            meta=meta,
-            cb_kwargs={"visit": visit, "step": step},
-            dont_filter=True,  # Each blog's frontier knows what it has seen.
-        )
-
-    async def until_done(self, visits: Iterable[Visit], patience: float = math.inf) -> Output:
-        """Request these visits, and wait up to `patience` seconds for all that are under way."""
-        deadline = time.monotonic() + patience
-        for visit in visits:
-            yield self.request_for(visit)
-        while self.queue.unfinished and not self.backend.error and time.monotonic() < deadline:
-            self._all_finished.clear()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._all_finished.wait(), 1)
-            if self.queue.unfinished and self._is_at_a_standstill():
-                async for output in self._get_going():
-                    yield output
-
-    async def closed(self, reason: str) -> None:
-        try:
-            await self._opened.aclose()
-        except BlogspiderError as error:
-            self.backend.error = self.backend.error or error
-        if self.completed and not self.backend.error:
+    def closed(self, reason: str) -> None:
+        if self.completed and not self.services.error:
             say("\n".join(map(printable, self.summary())))
 
     @cached_property
-    def backend(self) -> Backend:
-        return Backend.of(self.crawler)
+    def services(self) -> Services:
+        return Services.of(self.crawler)
 
     @cached_property
     def scheduler(self) -> Scheduler:
         return cast(Scheduler, self.crawler.engine.scheduler)
 
-    def count(self, name: str) -> None:
-        self.crawler.stats.inc_value(f"blogspider/{name}")
-
-    async def open_queue(self, run: str | None) -> list[Visit]:
-        """Returns what an earlier process left of the run."""
-        resumed = await self.scheduler.resume(run, self.options)
-        self.queue = self.scheduler.visits
-        self.queue_opened.set()
-        return resumed
-
     async def _open(self) -> None:
-        config, share, backend = Config.from_env(), Share.parse(self._worker), self.backend
+        share, scheduler = Share.parse(self._worker), self.scheduler
         limits = read_settings(Limits, "BLOGSPIDER_CRAWL_").overridden(**self._limits)
         self.max_posts = limits.max_posts if self._limits.get("max_posts") is not None else None
-        self.check_arguments()
-        _ = backend.workers  # They load while we connect.
-        await backend.connect(lambda: open_store(config, write=self.creates_indices))
-        opening = open_storage(backend.indices, backend.ledgers, repository.folder(config), share)
-        self.storage = await self._opened.enter_async_context(opening)
-        self.options = Options(limits, share, now_iso())
-        self.crawler.signals.connect(self._index_what_was_fetched, item_processor.closing)
-
-    async def _take(self, visit: Visit, step: Step, reply: Reply, meta: dict[str, Any]) -> Output:
-        is_interrupted = isinstance(reply.outcome, FetchFailed) and reply.outcome.reason == "interrupted"
-        if self.backend.error or visit.outcome or is_interrupted:
-            return
-        if "sitemaps" in meta and host_of(step.url) == host_of(visit.home or visit.url):
-            visit.sitemaps = meta["sitemaps"]
-        turn = self.turns.get(visit.id) or self._begin_turn(visit)
-        try:
-            try:
-                async for output in self._advance(turn, step, reply):
-                    yield output
-            except BlogspiderError:
-                raise
-            except Exception as error:  # Whatever one site sets off must not end the crawl of the others.
-                reason = "reader_crashed" if isinstance(error, WorkerFailed) else "internal_error"
-                note_problem(self.count, step.url, reason, traceback.format_exc())
-                for following in await self._give_up(turn, reason):
-                    yield self.request_for(following)
-        except BlogspiderError as error:
-            self.backend.fail(error)
-
-    async def _advance(self, turn: Turn, step: Step, reply: Reply) -> Output:
-        """Take in an answer. Then ask for what follows from it or, if the turn is over, yield the blog."""
-        await turn.receive(step, reply)
-        if (steps := await turn.advance()) is not None:
-            for each in steps:
-                yield self.request_for(turn.visit, each)
-            return
-        if items := await turn.route.items(is_final=turn.next_step is None and not turn.visit.has_more):
-            with self._processor.expecting(items) as delivery:
-                for item in items:
-                    yield item
-                await delivery.completed()
-        for following in await self._end_turn(turn, published=bool(items)):
-            yield self.request_for(following)
-
-    async def _get_going(self) -> Output:
-        """Some component has dropped the requests, or broken off the callbacks, that visits wait for."""
-        for visit in list(self.queue.unfinished.values()):
-            turn = self.turns.get(visit.id)
-            if turn and not turn.outstanding:
-                for following in await self._give_up(turn, "filtered"):
-                    yield self.request_for(following)
-            for step in list(turn.outstanding.values()) if turn else [visit.first_step]:
-                async for output in self._take(visit, step, Reply(FetchFailed("filtered")), {}):
-                    yield output
-            if self.scheduler.has_pending_requests():
-                return
-
-    def _begin_turn(self, visit: Visit) -> Turn:
-        route = Route(visit, self.queue, self.storage, self.backend.workers, self.options, self.count)
-        scheduler = self.scheduler
-        self.turns[visit.id] = Turn(visit, route, 2 * scheduler.host_width, is_paced=scheduler.is_paced)
-        return self.turns[visit.id]
-
-    async def _end_turn(self, turn: Turn, *, published: bool) -> list[Visit]:
-        visit = turn.visit
-        visit.requests_left = turn.requests_left()
-        following = await turn.route.close(published=published, next_step=turn.next_step)
-        del self.turns[visit.id]
-        self.scheduler.end_turn(visit)
-        if not self.queue.unfinished:
-            self._all_finished.set()
-        return following
-
-    async def _give_up(self, turn: Turn, reason: str) -> list[Visit]:
-        if not turn.abandon():
-            return []
-        await turn.route.give_up(FetchFailed(reason))
-        return await self._end_turn(turn, published=False)
-
-    async def _index_what_was_fetched(self) -> None:
-        """When the crawl is stopped early, and callbacks no longer run."""
-        if self.turns and not self.backend.error:
-            say("Stopping: indexing what was fetched. The same command continues from here.")
-
-        async def index(turn: Turn) -> None:
-            with suppress(WorkerFailed):
-                if items := await turn.route.items(is_final=False, is_last=True):
-                    await self._processor.deliver(items)
-                    await turn.route.close(published=True, next_step=turn.interrupted_step)
-
-        try:
-            await asyncio.gather(*map(index, [] if self.backend.error else self.turns.values()))
-        except BlogspiderError as error:
-            self.backend.fail(error)
-
-    def _is_at_a_standstill(self) -> bool:
-        engine = self.crawler.engine
-        is_scraping = engine.scraper.slot and not engine.scraper.slot.is_idle()
-        return not (
-            is_scraping
-            or engine.downloader.active
-            or self.scheduler.has_pending_requests()
-            or engine.needs_backout()
+        run_name = self.check_arguments(limits, share)
+        lease = partial(crawl_lease, share=share)
+        storage = self.storage = await self.services.storage(lease, creates_indices=self.creates_indices)
+        self.queue = TaskQueue(run_name, share, limits.max_new_blogs, storage.indices.vouch)
+        self.run = Run(
+            clock.now_iso(),
+            limits,
+            share,
+            storage.repository,
+            storage.exclusions,
+            self.queue.claim,
+            self.services.count,
+            scheduler.is_paced,
+            2 * scheduler.host_width,
         )
+        scheduler.places = limits.blogs_at_once
+        self.crawler.signals.connect(self._on_committed, signals.committed)
+        self.crawler.signals.connect(self._on_closing, signals.closing)
+        self.queue_opened.set()
 
-    @property
-    def _processor(self) -> item_processor.ItemProcessor:
-        return cast(item_processor.ItemProcessor, self.crawler.engine.scraper.itemproc)
+    def _opening(self, task: Task) -> Request:
+        batch = self.awaited[task.id] = Batch(task, [opening_of(task)])
+        return self._request(batch, 0, priority_of(task, is_open=False), task.private, opens=task)
+
+    def _request(
+        self, batch: Batch, place: int, priority: int, private: Iterable[str], **meta: Any
+    ) -> Request:
+        download = batch.downloads[place]
+        meta |= {"given": batch.task.job.given, "private": list(private), "may_follow": download.may_follow}
+        if download.is_sitemap:
+            meta["download_maxsize"] = MAX_XML_BYTES
+        request = partial(
+            Request,
+            callback=self.parse_answer,
+            errback=self.parse_failure,
+            headers=download.validators,
+            priority=priority,
+            meta=meta,
+            cb_kwargs={"batch": batch, "place": place},
+            dont_filter=True,  # Each blog's frontier knows what it has seen.
+        )
+        try:
+            return request(with_ascii_host(download.url))
+        except ValueError:
+            return request(REFUSED)
+
+    async def _receive(self, batch: Batch, replies: dict[int, Reply]) -> Output:
+        """The last reply of a batch takes its crawl further."""
+        task, batch.replies = batch.task, replies | batch.replies
+        if len(batch.replies) < len(batch.downloads) or self.awaited.get(task.id) is not batch:
+            return
+        del self.awaited[task.id]
+        answer: list[Reply] | None = [reply for _, reply in sorted(batch.replies.items())]
+        if task.id not in self.crawls:
+            self.crawls[task.id], answer = BlogCrawl(task, self.run, clock.now(), batch.replies[0]), None
+        async for output in self._advance(self.crawls[task.id], answer):
+            yield output
+
+    async def _advance(self, crawl: BlogCrawl, answer: object) -> Output:
+        """Until it needs Scrapy: for downloads, for its items, or for its next turn."""
+        with self.services.ending_the_crawl_on_error():
+            while not self.services.error:
+                writes, requests = crawl.advance(clock.now(), answer)
+                await self.storage.store(writes)
+                match requests:
+                    case Query(call):
+                        answer = await call(self.storage)
+                    case Commit(items, closing):
+                        self.awaited[crawl.task.id] = closing
+                        for item in items:
+                            yield item
+                        yield closing
+                        return
+                    case [Compute(), *_]:
+                        answer = await asyncio.gather(*map(self._compute, cast(list[Compute], requests)))
+                    case None:
+                        for task in self._end_turn(crawl):
+                            yield self._opening(task)
+                        return
+                    case _:
+                        batch = self.awaited[crawl.task.id] = Batch(
+                            crawl.task, cast(list[Download], requests)
+                        )
+                        for place in range(len(requests)):
+                            yield self._request(
+                                batch, place, priority_of(crawl.task, is_open=True), crawl.turn.private
+                            )
+                        return
+
+    async def _compute(self, work: Compute) -> object:
+        try:
+            return await self.services.pool.call(work.seconds, work.function, *work.arguments)
+        except WorkerFailed as failure:
+            return failure
+
+    def _end_turn(self, crawl: BlogCrawl) -> list[Task]:
+        del self.crawls[crawl.task.id]
+        self.scheduler.holding_places.discard(crawl.task.id)
+        if time.monotonic() > self._extend_at:
+            self._extend(is_idle=False)
+        return self.queue.add(crawl.follow_ups) + self.queue.update(crawl.task)
+
+    async def _on_committed(self, item: CommitItem, receipt: Receipt) -> None:
+        if self.awaited.pop(item.task_id, None):
+            await self._outside_a_callback(self._advance(self.crawls[item.task_id], receipt))
+
+    def _on_idle(self) -> None:
+        """What is still awaited was dropped by some component. Open turns go first: they hold places."""
+        for id in list(self.crawls or self.awaited):
+            self.crawler.engine.crawl(
+                Request(REFUSED, errback=partial(self._replace_lost, id), dont_filter=True)
+            )
+        if not self.awaited:
+            self._extend(is_idle=True)
+        raise DontCloseSpider
+
+    async def _replace_lost(self, task_id: str, failure: Failure) -> Output:
+        if isinstance(lost := self.awaited[task_id], CommitItem):
+            yield replace(lost, failure="A spider middleware failed, or dropped the item that closes a blog.")
+        else:
+            async for output in self._receive(lost, _all_failed(lost, "filtered")):
+                yield output
+
+    async def _on_closing(self) -> None:
+        """When the crawl is stopped early, callbacks no longer run, but what was fetched is still indexed."""
+        if self._extending and not self.completed:
+            self._extending.cancel()
+        batches = [batch for id in self.crawls if isinstance(batch := self.awaited.get(id), Batch)]
+        if batches and not self.services.error:
+            say("Stopping: indexing what was fetched. The same command continues from here.")
+            outputs = (self._receive(batch, _all_failed(batch, "interrupted")) for batch in batches)
+            await asyncio.gather(*map(self._outside_a_callback, outputs))
+
+    async def _outside_a_callback(self, outputs: Output) -> None:
+        async for output in outputs:
+            if isinstance(output, Request):
+                self.crawler.engine.crawl(output)
+            else:
+                await self.crawler.engine.scraper.start_itemproc_async(output, response=None)
+
+    def _extend(self, *, is_idle: bool) -> None:
+        async def extend() -> None:
+            with self.services.ending_the_crawl_on_error():
+                for task in (tasks := await self.more_tasks(is_idle=is_idle)):
+                    self.crawler.engine.crawl(self._opening(task))
+                if is_idle and not tasks:
+                    self.completed = True
+                    await self.crawler.engine.close_spider_async(reason="finished")
+
+        if self._extending is None or self._extending.done():
+            if self._extending and self._extending.exception():
+                raise CloseSpider(repr(self._extending.exception()))
+            self._extending, self._extend_at = asyncio.create_task(extend()), time.monotonic() + LEVEL_SECONDS
+
+
+def _all_failed(batch: Batch, reason: str) -> dict[int, Reply]:
+    return dict.fromkeys(range(len(batch.downloads)), Reply(FetchFailed(reason)))

@@ -9,8 +9,9 @@ from scrapy.http import Response
 from twisted.python.failure import Failure
 
 from blogspider.crawl import summary
+from blogspider.crawl.job import Job, Mode
+from blogspider.crawl.limits import Limits, Share
 from blogspider.crawl.queue.seeding import seeds_in_answer
-from blogspider.crawl.queue.visit import Visit
 from blogspider.errors import BadInput
 from blogspider.model.answers import failure_in
 from blogspider.model.problems import FetchFailed
@@ -63,18 +64,20 @@ class DiscoverySpider(BlogsSpider):
         self.name, self._kind = "discovery", kind
         super().__init__(depth=0, **kwargs)
 
-    def run_name(self) -> None:
-        """The blogs' own states tell the next run where to go on."""
+    def check_arguments(self, limits: Limits, share: Share) -> None:
+        """No tasks are stored: the blogs' own states tell the next run where to go on."""
+        super().check_arguments(limits, share)
 
-    def seed_visit(self, visit: Visit) -> Visit:
-        return replace(visit, shallow=self._kind != "fitting", depth=int(self._kind == "linked"))
+    def seed_job(self, template: Job) -> Job:
+        mode = Mode.FULL if self._kind == "fitting" else Mode.FIRST_PASS
+        return replace(template, mode=mode, depth=int(self._kind == "linked"))
 
     def summary(self) -> list[str]:
-        outcomes, stats = self.outcomes(linked=self._kind == "linked"), self.crawler.stats.get_stats()
+        outcomes, stats = self.queue.outcomes(linked=self._kind == "linked"), self.crawler.stats.get_stats()
         posts = [outcome.posts for outcome in outcomes if outcome.kind == "blog"]
         blogs = f"{counted(len(posts), 'blog')} with {counted(sum(posts), 'post')}"
         sites = counted(len(outcomes), f"{self._kind} site")
         head = f"Read in depth: {blogs}." if self._kind == "fitting" else f"Found {blogs} among {sites}."
         # Any directory has dead entries, so they are named only if there is nothing else.
         shown = [] if posts or self._kind == "linked" else outcomes
-        return [head, *summary.details(stats, shown, self.options.limits, self.max_posts)]
+        return [head, *summary.details(stats, shown, self.run.limits, self.max_posts)]

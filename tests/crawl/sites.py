@@ -189,31 +189,3 @@ def archived_bytes(env):
     return b"".join(
         gzip.decompress(path.read_bytes()) for path in Path(env["BLOGSPIDER_HOME"]).rglob("*.warc.gz")
     )
-
-
-def days_later(env, tmp_path, days):
-    """The variables for a command that runs with the clock moved on."""
-    folder = tmp_path / f"clock{days}"
-    folder.mkdir(exist_ok=True)
-    later = dict(env)
-    with_startup_code(
-        later,
-        folder,
-        "import datetime as d\n"
-        "class Later(d.datetime):\n"
-        "    @classmethod\n"
-        f"    def now(cls, tz=None): return super().now(tz) + d.timedelta(days={days})\n"
-        "import sys, importlib.abc, importlib.machinery as m\n"
-        "class Loader(m.SourceFileLoader):\n"
-        "    def exec_module(self, module):\n"
-        "        super().exec_module(module)\n"
-        "        if getattr(module, 'datetime', None) is d.datetime: module.datetime = Later\n"
-        "class Finder(importlib.abc.MetaPathFinder):\n"
-        "    def find_spec(self, name, path, target=None):\n"
-        "        if name.startswith('blogspider.') and not name.startswith('blogspider.extract'):\n"
-        "            if spec := m.PathFinder.find_spec(name, path):\n"
-        "                spec.loader = Loader(name, spec.origin)\n"
-        "            return spec\n"
-        "sys.meta_path.insert(0, Finder())\n",
-    )
-    return later

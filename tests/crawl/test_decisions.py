@@ -6,13 +6,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+from blogspider.crawl.exclusions import Exclusions
+from blogspider.crawl.job import Job, Mode, Outcome, Task
 from blogspider.crawl.limits import Share
-from blogspider.crawl.nesting import NestedBlogs
-from blogspider.crawl.pages.deletions import looks_like_an_outage
+from blogspider.crawl.pages.deletions import Loss
 from blogspider.crawl.queue.fair_queue import FairQueue
-from blogspider.crawl.queue.visit import Outcome, Visit
-from blogspider.crawl.queue.visit_queue import VisitQueue
+from blogspider.crawl.queue.task_queue import TaskQueue
 from blogspider.crawl.walking.frontier import BARREN_LISTINGS, SITEMAP_SAMPLE, Frontier
 from blogspider.middlewares.robots import Rules
 from blogspider.model import schedule
@@ -145,16 +146,19 @@ def test_a_sitemap_that_only_starts_with_dead_addresses_is_read():
 @given(st.lists(st.booleans(), max_size=30), st.integers(0, 10), st.integers())
 def test_timing_cannot_change_which_candidates_get_in(is_blog, budget, seed):
     dice = random.Random(seed)
-    queue = VisitQueue(None, None, Share(), budget)
-    running = queue.add_candidates(
-        Visit(url=f"http://s{n}.example/", depth=1, votes=-n) for n in range(len(is_blog))
+    queue = TaskQueue(None, Share(), budget, save=None)
+    jobs = (
+        Job(url=f"http://s{n}.example/", mode=Mode.FULL, since="", depth=1, votes=-n)
+        for n in range(len(is_blog))
     )
+    running = queue.add(map(Task.of, jobs))
     while running:
-        visit = running.pop(dice.randrange(len(running)))
-        running += queue.finish(visit, Outcome("blog" if is_blog[-visit.votes] else "empty", visit.url))
-    admitted = [
-        -visit.votes for visit in queue.visits.values() if visit.outcome and visit.outcome.kind == "blog"
-    ]
+        task = running.pop(dice.randrange(len(running)))
+        outcome = Outcome("blog" if is_blog[-task.job.votes] else "empty", task.job.url)
+        running += queue.update(replace(task, outcome=outcome))
+    admitted = sorted(
+        -task.job.votes for task in queue.tasks.values() if task.outcome and task.outcome.kind == "blog"
+    )
     assert admitted == [n for n, blog in enumerate(is_blog) if blog][:budget]
 
 
@@ -176,10 +180,7 @@ def test_the_fair_queue_hands_out_everything_within_its_widths_and_the_best_firs
             if all(each.host != host for each in out) and sum(each.operator == operator for each in out) < 2
         ]
         if out and (not free or dice.random() < 0.3):
-            done = out.pop(dice.randrange(len(out)))
-            queue.release_operator(done.operator)
-            if parked := queue.release_host(done.host):
-                queue.put_back(parked)
+            queue.release(out.pop(dice.randrange(len(out))))
         else:
             out.append(queue.pop(least_priority=-9))
             assert left.pop(out[-1].item)[2] == max(free)
@@ -206,7 +207,7 @@ def test_operators_take_turns():
     ],
 )
 def test_a_mass_loss_is_taken_for_an_outage(lost, kept, still_listed, is_outage):
-    assert looks_like_an_outage(lost, kept, still_listed=still_listed) == is_outage
+    assert Loss(lost, kept, still_listed).looks_like_an_outage == is_outage
 
 
 def test_a_blogs_state_goes_through_failure_closure_and_removal():
@@ -257,8 +258,8 @@ BLOG_KEYS = st.lists(st.sampled_from(["/a", "/ab", "/b", "?c=1"]), max_size=3).m
 
 @given(st.sets(BLOG_KEYS), BLOG_KEYS, BLOG_KEYS)
 def test_a_blog_leaves_alone_exactly_the_claims_inside_it(keys, outer, moving):
-    nested = NestedBlogs(keys)
+    nested = Exclusions(keys)
     inside = {key for key in keys if key != outer and within(key, outer)}
-    assert nested.inside(outer) == sorted(inside)
-    nested.discard(moving)
-    assert nested.inside(outer) == sorted(inside - {moving})
+    assert nested.blogs_inside(outer) == sorted(inside)
+    nested.discard_blog(moving)
+    assert nested.blogs_inside(outer) == sorted(inside - {moving})

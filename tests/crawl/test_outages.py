@@ -1,13 +1,12 @@
 """A failure that may pass deletes nothing, is explained, and heals."""
 
 from datetime import timedelta
-from functools import partial
 
 import pytest
 
 from blogspider.index import bulk
 from blogspider.model.clock import parse_iso
-from tests.crawl.sites import Site, blog_document, crawl, days_ago, days_later, exported, post_urls, refresh
+from tests.crawl.sites import Site, blog_document, crawl, days_ago, exported, post_urls, refresh
 from tests.support.web import Answer, redirect
 
 NOTICE = "<html><title>Maintenance</title><p>We will be back soon.</p></html>"
@@ -134,7 +133,7 @@ PARKED = (
 )
 
 
-def test_every_cause_of_a_mass_loss_waits_two_weeks_and_is_then_counted(cli, env, web, run_cli, tmp_path):
+def test_every_cause_of_a_mass_loss_waits_two_weeks_and_is_then_counted(cli, web, set_clock):
     causes = {
         "shut": lambda page: SHUT,
         "header": lambda page: Answer(page, headers={"x-robots-tag": "noindex"}, etag=False),
@@ -156,10 +155,10 @@ def test_every_cause_of_a_mass_loss_waits_two_weeks_and_is_then_counted(cli, env
     assert (exported(cli), exported(cli, "blogs")) == before
 
     sites.pop("parked").publish()
-    later = partial(run_cli, days_later(env, tmp_path, 15))
-    assert "0 new posts, 0 edited, 30 gone" in refresh(later).stderr
+    set_clock(15)
+    assert "0 new posts, 0 edited, 30 gone" in refresh(cli).stderr
     assert [blog["url"] for blog in exported(cli, "blogs")] == ["http://parked.example/"]
-    later("reindex", check=True)
+    cli("reindex", check=True)
     assert len(post_urls(cli)) == 6
 
 
@@ -177,20 +176,21 @@ def test_a_few_doubted_posts_that_are_all_missing_are_compared_with_others(cli, 
     assert post_urls(cli) == kept + pruned.urls
 
 
-def test_a_site_that_stays_closed_for_two_weeks_leaves_the_results(cli, env, web, run_cli, tmp_path):
+def test_a_site_that_stays_closed_for_two_weeks_leaves_the_results(cli, web, set_clock):
     site, other = Site(web, "http://a.example/"), Site(web, "http://b.example/")
     crawl(cli, site.home, other.home)
     web.pages[site.home + "robots.txt"] = "User-agent: *\nDisallow: /"
     refresh(cli)
-    refresh(partial(run_cli, days_later(env, tmp_path, 13)))
+    set_clock(13)
+    refresh(cli)
     assert post_urls(cli) == site.urls + other.urls
-    later = partial(run_cli, days_later(env, tmp_path, 15))
-    assert "3 gone" in refresh(later).stderr
+    set_clock(15)
+    assert "3 gone" in refresh(cli).stderr
     assert site.home not in cli("search", "walking").stdout
-    later("reindex", check=True)
+    cli("reindex", check=True)
     assert post_urls(cli) == other.urls
     del web.pages[site.home + "robots.txt"]
-    refresh(later)
+    refresh(cli)
     assert post_urls(cli) == site.urls + other.urls
 
 

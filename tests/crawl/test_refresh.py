@@ -1,10 +1,9 @@
 """Staying fresh: new, edited and deleted posts."""
 
 import signal
-from functools import partial
 
 from blogspider.index import bulk
-from tests.crawl.sites import Site, crawl, days_ago, days_later, exported, post_urls, prose, refresh, start
+from tests.crawl.sites import Site, crawl, days_ago, exported, post_urls, prose, refresh, start
 from tests.support.web import Answer, redirect
 
 
@@ -156,20 +155,23 @@ def test_the_budget_of_posts_holds_at_the_next_refresh(cli, web):
     assert post_urls(cli) == newest
 
 
-def test_one_refresh_with_the_clock_ahead_freezes_nothing(cli, env, web, run_cli, tmp_path):
+def test_one_refresh_with_the_clock_ahead_freezes_nothing(cli, web, set_clock):
     site = Site(web, "http://a.example/", feed_length=2)
     crawl(cli, site.home)
     oldest, _, newest = site.entries
     newest.text, newest.edits = prose("in the future"), 1
     site.publish()
-    refresh(partial(run_cli, days_later(env, tmp_path, 400)))
+    set_clock(400)
+    refresh(cli)
+    set_clock(0)
 
     newest.text, newest.edits, oldest.text = prose("back in the present"), 2, prose("mended")
     site.add("fresh")
     cli("refresh", "--delay", 0, check=True)
     texts = [entry.text for entry in site.entries]
     assert sorted(post["text"] for post in exported(cli)) == sorted(texts)
-    run_cli(days_later(env, tmp_path, 500), "reindex", check=True)
+    set_clock(500)
+    cli("reindex", check=True)
     assert sorted(post["text"] for post in exported(cli)) == sorted(texts)
 
 

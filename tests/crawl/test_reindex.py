@@ -18,7 +18,7 @@ from blogspider import repository
 from blogspider.errors import BadInput
 from blogspider.index import schema
 from blogspider.model.records import Fetched
-from blogspider.repository.reader import answer_at, archives, records
+from blogspider.repository.reader import archives, record_at, records
 from blogspider.repository.writer import packed, response_record
 from tests.crawl.sites import Site, blog_document, crawl, exported, post_urls, prose, refresh
 from tests.support.web import Answer
@@ -151,8 +151,7 @@ def test_a_record_that_is_torn_anywhere_costs_only_itself(tmp_path, pack, seed):
     whole, torn, path = {answer.url: answer.body for answer in answers}, seed, tmp_path / "torn.warc"
     for cut in range(0 if torn else len("WARC/1."), len(parts[torn])):
         path.write_bytes(b"".join([*parts[:torn], parts[torn][:cut], *parts[torn + 1 :]]))
-        with path.open("rb") as file:
-            found = {r.answer.url: answer_at(file, r.offset).body for r in records(path) if r}
+        found = {r.answer.url: record_at(path, r.offset).answer.body for r in records(path) if r}
         assert found.items() <= whole.items(), cut
         assert whole.keys() - found.keys() <= {answers[torn].url}, cut
 

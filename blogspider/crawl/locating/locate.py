@@ -3,8 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from blogspider.crawl.locating.landings import Landing, Landings
-from blogspider.crawl.steps import Plan
+from blogspider.crawl.job import Hints
+from blogspider.crawl.locating.probe import Destination, Probe
+from blogspider.crawl.plans import Plan
 from blogspider.extract import Page, is_feed_of, may_discover, may_hold, sure_feeds, usual_feeds
 from blogspider.extract.homes import site_home
 from blogspider.model.platforms import platform_of
@@ -19,13 +20,16 @@ class Location(NamedTuple):
     feed: str | None = None  # Or the feed.
     moved: bool = False  # The address redirects for good to another site.
 
+    def hints(self, address: str) -> Hints:
+        pages = [self.page] if self.page and url_key(self.page) != url_key(self.home) else []
+        is_another_name = not pages and url_key(address) != url_key(self.home)
+        return Hints(pages, [self.feed] if self.feed else [], [url_key(address)] if is_another_name else [])
 
-def locate(
-    landings: Landings, urls: Sequence[str], is_ours: Callable[[str], bool]
-) -> Plan[Location | Trouble]:
+
+def locate(probe: Probe, urls: Sequence[str], is_ours: Callable[[str], bool]) -> Plan[Location | Trouble]:
     """Where the first of these addresses that answers leads. `is_ours`: this worker may ask that host."""
     if (feed := first_address(urls[0])) != urls[0]:
-        page = yield from landings.try_to_land(feed)
+        page = yield from probe.page_at(feed)
         if (
             page
             and page.kind == "feed"
@@ -41,15 +45,23 @@ def locate(
         ):
             continue
         try:
-            return (yield from _located(landings, url, (yield from landings.land(url)), is_ours))
+            return (yield from _located(probe, url, (yield from probe.follow(url)), is_ours))
         except FetchFailed as failure:
             failures[url] = failure
     # "No connection" on https says less than what http then answered.
     url = min(failures, key=lambda url: failures[url].reason in ("connection", "proxy"))
     for guess in _feeds_behind_a_wall(url, failures[url]):
-        if (page := (yield from landings.try_to_land(guess))) and page.kind == "feed":
-            return (yield from _located(landings, guess, Landing(page, permanent=False), is_ours))
+        if (page := (yield from probe.page_at(guess))) and page.kind == "feed":
+            return (yield from _located(probe, guess, Destination(page, permanent=False), is_ours))
     return Trouble(f"The address {url}", failures[url])
+
+
+def unless_diverted(found: Location | Trouble, urls: Sequence[str]) -> Location | Trouble:
+    """With no posts to compare and no user at hand, another site may be anyone's, such as a hotel's."""
+    if isinstance(found, Trouble) or found.landed.kind != "html" or site_of(found.home) in map(site_of, urls):
+        return found
+    where = f"to {found.home[:200]}; if that is the blog, `blogspider run` it"
+    return Trouble(f"The address {urls[0]}", FetchFailed("redirects_away", where))
 
 
 def first_address(url: str) -> str:
@@ -81,36 +93,36 @@ def _is_an_id(home: str) -> bool:
 
 
 def _located(
-    landings: Landings, url: str, landing: Landing, is_ours: Callable[[str], bool]
+    probe: Probe, url: str, destination: Destination, is_ours: Callable[[str], bool]
 ) -> Plan[Location]:
-    page = landing.page
+    page = destination.page
     home = page.leads.home
     if page.kind == "feed" and is_feed_of(page.url, home):
-        if _is_an_id(home) and (front := (yield from landings.try_to_land(home))):
+        if _is_an_id(home) and (front := (yield from probe.page_at(home))):
             return Location(
                 front.leads.home if may_hold(home, url_key(front.url)) else home, page, feed=page.url
             )
         # Entries on another site too: the feed has moved with its blog, or it only speaks of that one.
         other = next((url for key, url in page.leads.pages.items() if not may_hold(home, key)), None)
-        if other and not (yield from landings.try_to_land(home)) and is_ours(other):
-            front = yield from landings.try_to_land(site_home(other))
+        if other and not (yield from probe.page_at(home)) and is_ours(other):
+            front = yield from probe.page_at(site_home(other))
             if front and site_of(front.url) != site_of(home):
                 return Location(front.leads.home, page)
         return Location(home, page, feed=page.url)
     if page.kind not in ("feed", "html"):
         return Location(home, page)
-    home = yield from _confirmed_home(landings, page, is_ours)
+    home = yield from _confirmed_home(probe, page, is_ours)
     if page.kind == "feed":
         # Anyone can write a feed that names another's blog as its own, so only the blog's site counts.
         return Location(home, page, feed=page.url if is_feed_of(page.url, home) else None)
     inside = page.url if within(url_key(page.url), url_key(home)) else None
-    return Location(home, page, inside, moved=landing.permanent and site_of(url) != site_of(home))
+    return Location(home, page, inside, moved=destination.permanent and site_of(url) != site_of(home))
 
 
-def _confirmed_home(landings: Landings, page: Page, is_ours: Callable[[str], bool]) -> Plan[str]:
+def _confirmed_home(probe: Probe, page: Page, is_ours: Callable[[str], bool]) -> Plan[str]:
     home = page.leads.home
     if url_key(home) == url_key(page.url):
-        return (yield from _preferred_home(landings, page))
+        return (yield from _preferred_home(probe, page))
     if not is_ours(home):
         return home
     # A feed may still name its blog's former domain, or lie on a host that has no blog itself.
@@ -119,14 +131,14 @@ def _confirmed_home(landings: Landings, page: Page, is_ours: Callable[[str], boo
     for root in filter(None, map(may_discover, others)):
         candidates.setdefault(site_of(root), root)
     for candidate in candidates.values():
-        if front := (yield from landings.try_to_land(candidate)):
+        if front := (yield from probe.page_at(candidate)):
             key, landed = url_key(candidate), url_key(front.url)
             if landed != key and within(landed, key):
                 return candidate
-            return (yield from _preferred_home(landings, front))
+            return (yield from _preferred_home(probe, front))
     return candidates.get(site_of(page.url), home)
 
 
-def _preferred_home(landings: Landings, front: Page) -> Plan[str]:
-    own = (yield from landings.try_to_land(canonical)) if (canonical := custom_domain(front)) else None
+def _preferred_home(probe: Probe, front: Page) -> Plan[str]:
+    own = (yield from probe.page_at(canonical)) if (canonical := custom_domain(front)) else None
     return (own or front).leads.home

@@ -5,20 +5,15 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from blogspider.crawl.locating.landings import Landings
 from blogspider.crawl.locating.locate import locate
-from blogspider.crawl.pages.deletions import looks_like_an_outage
-from blogspider.crawl.steps import Plan
-from blogspider.crawl.storage import Storage
+from blogspider.crawl.locating.probe import Probe
+from blogspider.crawl.pages.deletions import Loss
+from blogspider.crawl.plans import Plan, query
+from blogspider.crawl.turn import Turn
 from blogspider.extract import Page
-from blogspider.index import blogs, verdicts
-from blogspider.index.store import Store
 from blogspider.model.blog_state import BlogState
-from blogspider.model.clock import now_iso
 from blogspider.model.problems import Trouble
-from blogspider.model.urls import origin_of, site_of, url_key, within
-from blogspider.model.verdicts import Verdict
-from blogspider.repository import NoteKind
+from blogspider.model.urls import origin_of, site_of, url_key
 
 SAMPLE_SIZE = 6
 COMPARED_LENGTH = 2000
@@ -37,69 +32,42 @@ class OldPost(NamedTuple):
         return bool(runs) and sum(run in shown for run in runs) >= SAME_TEXT * len(runs)
 
 
-def sample_posts(store: Store, blog_key: str) -> list[OldPost]:
-    """The newest, which a new feed lists whatever its addresses, and as many others as good as at random."""
-    store.refresh("posts")
-    body = {"query": {"term": {"blog": blog_key}}, "_source": list(OldPost._fields)}
-    newest = store.search(
-        "posts", body | {"size": SAMPLE_SIZE // 2, "sort": [{"published": "desc"}, "digest"]}
-    )
-    others = store.search("posts", body | {"size": SAMPLE_SIZE, "sort": ["digest"]})
-    hits = newest["hits"]["hits"] + others["hits"]["hits"]
-    return list(dict.fromkeys(OldPost(**hit["_source"]) for hit in hits))[:SAMPLE_SIZE]
-
-
 def is_a_move(found: int, sampled: int) -> bool:
-    return not looks_like_an_outage(sampled - found, found, still_listed=True)
+    return not Loss(sampled - found, found, still_listed=True).looks_like_an_outage
 
 
-def new_home(landings: Landings, old_home: str, target: str, sample: Sequence[OldPost]) -> Plan[str | None]:
+def new_home(probe: Probe, old_home: str, target: str) -> Plan[str | None]:
     """The blog that `target` belongs to, if the old posts are there."""
-    found = yield from locate(landings, [target], lambda url: True)
+    found = yield from locate(probe, [target], lambda url: True)
     if isinstance(found, Trouble) or url_key(found.home) == url_key(old_home):
         return None
-    front = (yield from landings.try_to_land(found.home)) or found.landed
-    return found.home if (yield from _holds_posts(landings, old_home, found.home, front, sample)) else None
+    front = (yield from probe.page_at(found.home)) or found.landed
+    posts = yield from query(lambda storage: storage.sample_posts(url_key(old_home), SAMPLE_SIZE))
+    sample = [OldPost(post.url, post.title, post.text) for post in posts]
+    return found.home if (yield from _holds_posts(probe, old_home, found.home, front, sample)) else None
 
 
-async def carry_takedowns(storage: Storage, old_home: str, new_home: str) -> None:
-    """Before the new home is read, to the same paths there."""
-    old, new = url_key(old_home), url_key(new_home)
-    keys = [
-        new + key.removeprefix(old) for key in storage.removals.posts if within(key.partition("#")[0], old)
-    ]
-    for key in keys:
-        storage.note(f"https://{key}", NoteKind.TAKEN_DOWN, key)
-    await storage.indices.ask(
-        verdicts.record, [Verdict(key, f"https://{key}", "remove_post", now_iso()) for key in keys]
-    )
-    await storage.heed_removals()
-
-
-async def complete(storage: Storage, new: BlogState, posts: int, *, carry_verdict: bool) -> bool:
-    """Retire the old blog, unless most posts would be lost. Its verdict is for a blog that is new to us."""
-    indices, old_home = storage.indices, new.moving_from or ""
-    old = await indices.ask(blogs.read_blog, url_key(old_home))
+def complete(turn: Turn, new: BlogState, posts: int, *, is_new: bool) -> Plan[None]:
+    """Retire the old blog, unless most posts would be lost. Its verdict passes only to a blog new to us."""
+    old_home = new.moving_from or ""
+    old = yield from query(lambda storage: storage.blog(url_key(old_home)))
     lost = old.contents.post_count - posts if old and not new.budget_reached else 0
-    has_moved = not looks_like_an_outage(lost, posts, still_listed=False)
+    has_moved = not Loss(lost, posts).looks_like_an_outage
     if old and has_moved and old.state.key != new.key:
-        ruling = await indices.ask(verdicts.verdict_on, old.state.key)
-        if ruling and carry_verdict and not await indices.ask(verdicts.verdict_on, new.key):
-            storage.note(new.url, NoteKind.VERDICT, ruling)
-            await indices.ask(verdicts.record, [Verdict(new.key, new.url, ruling, now_iso())])
-        await storage.discard(old.state.moved(new.url), new.url)
-    await indices.add(
-        blogs.saving(replace(new, moved_from=old_home if has_moved else None, moving_from=None))
-    )
-    return has_moved
+        if is_new:
+            yield from query(lambda storage: storage.carry_verdict(old_home, new.url))
+        yield from query(lambda storage: storage.discard(old.state.moved(new.url), new.url))
+    if has_moved:
+        turn.run.count("blogs/moved")
+    turn.writes.append(replace(new, moved_from=old_home if has_moved else None, moving_from=None))
 
 
 def _holds_posts(
-    landings: Landings, old_home: str, new_home: str, front: Page, sample: Sequence[OldPost]
+    probe: Probe, old_home: str, new_home: str, front: Page, sample: Sequence[OldPost]
 ) -> Plan[bool]:
     if not sample:  # With no post to lose, only a blog is asked for.
         return bool(front.leads.feeds or front.leads.pages)
-    feed = (yield from landings.try_to_land(front.leads.feeds[0])) if front.leads.feeds else None
+    feed = (yield from probe.page_at(front.leads.feeds[0])) if front.leads.feeds else None
     entries = feed.entries if feed else []
     linked = {key.rpartition("/")[2]: url for key, url in front.leads.pages.items()}
     found = 0
@@ -117,15 +85,15 @@ def _holds_posts(
         if any(post.is_in([entry.title, *entry.lines]) for entry in entries):
             found += 1
         else:
-            found += yield from _is_at_one_of(landings, post, filter(None, guesses), new_home)
+            found += yield from _is_at_one_of(probe, post, filter(None, guesses), new_home)
         if is_a_move(found, len(sample)):
             return True
     return False
 
 
-def _is_at_one_of(landings: Landings, post: OldPost, urls: Iterable[str], new_home: str) -> Plan[bool]:
+def _is_at_one_of(probe: Probe, post: OldPost, urls: Iterable[str], new_home: str) -> Plan[bool]:
     for url in urls:
-        page = yield from landings.try_to_land(url)
+        page = yield from probe.page_at(url)
         if page and site_of(page.url) == site_of(new_home) and post.is_in(page.outline.lines):
             return True
     return False

@@ -8,11 +8,15 @@ from typing import NamedTuple
 from blogspider.crawl.pages.parsing import shows_title
 from blogspider.crawl.pages.stored_page import StoredPage, redirect_chain
 from blogspider.extract import Explanation, Page, assemble, explain, may_hold
-from blogspider.model.records import Blog
+from blogspider.extract.language import language_of
+from blogspider.index.documents import BLOG_DETAILS
+from blogspider.model.records import Blog, Post
 from blogspider.model.urls import url_key, within
 
 
-class Material(NamedTuple):
+class StoredBlog(NamedTuple):
+    """All that `compose` goes by."""
+
     home: str
     stored: Sequence[StoredPage]
     nested: Sequence[str] = ()  # The keys of other blogs that live under this one's address.
@@ -20,35 +24,68 @@ class Material(NamedTuple):
     not_before: str | None = None  # Older posts are left out unless their pages were read.
 
 
-def compose(material: Material) -> Blog:
-    reading = _Reading(material)
-    blog = assemble(reading.home, list(reading.pages.values()), reading.gone, reading.redirects)
-    blog.feed_url = reading.feed_address(blog.feed_url)
+def compose(source: StoredBlog) -> Blog:
+    inputs = _Inputs(source)
+    blog = assemble(inputs.home, list(inputs.pages.values()), inputs.gone, inputs.redirects)
+    blog.feed_url = inputs.feed_address(blog.feed_url)
+    _add_supplied(blog, source.stored)
     blog.posts = [
         post
         for post in blog.posts
-        if material.taken_down.isdisjoint(post.aliases)
-        and not (post.from_feed and material.not_before and (post.published or "~") < material.not_before)
+        if source.taken_down.isdisjoint([post.key, *post.aliases])
+        and not (post.from_feed and source.not_before and (post.published or "~") < source.not_before)
     ]
     return blog
 
 
-def count_posts(material: Material) -> int:
-    return len(compose(material).posts)
+def count_posts(source: StoredBlog) -> int:
+    return len(compose(source).posts)
 
 
-def explain_key(material: Material, key: str) -> Explanation:
-    reading = _Reading(material)
-    return explain(reading.home, list(reading.pages.values()), key, reading.gone, reading.redirects)
+def explain_key(source: StoredBlog, key: str) -> Explanation:
+    inputs = _Inputs(source)
+    return explain(inputs.home, list(inputs.pages.values()), key, inputs.gone, inputs.redirects)
 
 
-class _Reading:
-    def __init__(self, material: Material) -> None:
-        home, blog_key = material.home, url_key(material.home)
-        self._stored = {each.key: each for each in sorted(material.stored, key=lambda each: each.key)}
+def described(url: str, posts: Sequence[Post]) -> Blog:
+    """A blog of which nothing is known but some posts."""
+    languages = Counter(post.language or language_of(f"{post.title} {post.text}") for post in posts)
+    return Blog(
+        url=url,
+        title=url_key(url),
+        language=max(filter(None, languages), key=languages.__getitem__, default=None),
+    )
+
+
+def _add_supplied(blog: Blog, stored: Sequence[StoredPage]) -> None:
+    """Items that came from no page fill in what the pages do not give."""
+    if not (supplied := [(page.checked_at, item) for page in stored if (item := page.item())]):
+        return
+    decided = {key for post in blog.posts for key in (post.key, *post.aliases)} | {
+        p.key for p in stored if p.gone
+    }
+    listed_at, listed = next(
+        ((at, set(i.post_keys)) for at, i in supplied if i.post_keys is not None), ("", set())
+    )
+    posts = [item.post for at, item in supplied if item.post and (at > listed_at or item.post.key in listed)]
+    if not blog.posts:
+        sources = [*(item.details for _, item in supplied if item.details), blog, described(blog.url, posts)]
+        for name in BLOG_DETAILS:
+            setattr(
+                blog, name, next(filter(None, (getattr(each, name) for each in sources)), getattr(blog, name))
+            )
+        blog.not_a_blog = None
+    blog.posts += sorted((post for post in posts if post.key not in decided), key=lambda post: post.key)
+    blog.links = blog.links or next((item.links for _, item in supplied if item.links), [])
+
+
+class _Inputs:
+    def __init__(self, source: StoredBlog) -> None:
+        home, blog_key = source.home, url_key(source.home)
+        self._stored = {each.key: each for each in sorted(source.stored, key=lambda each: each.key)}
 
         def is_nested(key: str) -> bool:
-            return any(within(key, other) for other in material.nested)
+            return any(within(key, other) for other in source.nested)
 
         self.pages: dict[str, Page] = {
             key: page
@@ -66,7 +103,7 @@ class _Reading:
             if each.location and not each.parsed
         }
         titles = {entry.page_key: entry.title for page in self.pages.values() for entry in page.entries}
-        self.gone = material.taken_down | {
+        self.gone = source.taken_down | {
             key for key, title in titles.items() if is_nested(key) or self._is_gone(key, title)
         }
 

@@ -1,116 +1,118 @@
 """The one rule that every deletion passes, whatever its cause.
 
-A page that stops showing its post is first only missing. If a few are, they were deleted. If most of the
-posts that were asked for are, the site is more likely broken, and is given two weeks.
+If a few posts are lost, they were deleted. If most are, the site is more likely broken, and gets two weeks.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from blogspider.crawl.pages import changes
 from blogspider.crawl.pages.blog_pages import Pages
+from blogspider.crawl.pages.fetching import Fetcher
 from blogspider.crawl.pages.stored_page import StoredPage, redirect_chain
-from blogspider.crawl.steps import Plan, Step
+from blogspider.crawl.plans import Download, Plan
+from blogspider.model.blog_state import BlogState
+from blogspider.model.records import Blog
 from blogspider.model.schedule import has_lasted
+from blogspider.model.urls import within
+from blogspider.terminal import counted
 
 MASS_LOSS = 2 / 3
 FEW_POSTS = 5  # Fewer than this, and no longer listed, were deleted on purpose even if they were all.
 
 
-def looks_like_an_outage(lost: int, kept: int, *, still_listed: bool) -> bool:
-    return lost > MASS_LOSS * (lost + kept) and (lost >= FEW_POSTS or still_listed)
+class Loss(NamedTuple):
+    lost: int
+    kept: int
+    still_listed: bool = False
+    since: str | None = None  # When it was first seen, if before now.
+
+    @property
+    def looks_like_an_outage(self) -> bool:
+        is_most = self.lost > MASS_LOSS * (self.lost + self.kept)
+        return is_most and (self.lost >= FEW_POSTS or self.still_listed)
+
+    def is_believed(self, now: str) -> bool:
+        return not self.looks_like_an_outage or has_lasted(self.since, now)
+
+    def doubted_since(self, now: str) -> str | None:
+        return min(self.since or now, now) if self.looks_like_an_outage else None
 
 
-class Losses:
-    """A blog's missing pages, at the end of a visit."""
+def explanation(posts: int) -> str:
+    return f"{counted(posts, 'post')} went missing at once. That is believed after two weeks."
 
-    def __init__(self, pages: Pages, is_post: Callable[[StoredPage], bool], listed: Collection[str]) -> None:
-        self._pages = pages
-        self._is_post = is_post
-        self._listed = listed
 
-    def check_others(self) -> Plan[None]:
-        """Only posts that answer after the first loss show that the site is well, so more may be asked."""
-        lost = self._lost_posts()
-        if self._is_outage(lost):
-            since = self._first_loss(lost)
-            others = [page for page in self._working_posts() if page.checked_at < since]
-            if asked := others[: len(lost) // 2 + 1]:
-                yield [Step(page.url, page.validators()) for page in asked]
+def unread_posts(
+    blog: Blog, pages: Pages, barred: Collection[str], nested: Sequence[str], state: BlogState
+) -> tuple[set[str], Loss]:
+    """The ids of the indexed posts whose pages are in order, but no longer read as posts."""
+    explained = [key for post in blog.posts for key in (post.key, *post.aliases)]
+    explained += [key for key, page in pages.stored.items() if page.gone] + list(barred)
+    explained += [key for inner in nested for key in (*pages.stored, *pages.entries) if within(key, inner)]
+    ids = pages.ledger.posts_other_than(explained)
+    lost = len(ids) if state.had_posts else 0
+    return ids, Loss(lost, len(pages.ledger.posts) - lost, since=state.losing_since)
 
-    def decide(self, now: str) -> tuple[list[StoredPage], int]:
-        """The pages that are gone, and how many posts that once answered are kept in doubt."""
-        lost, renamed = self._lost_posts(), self._renamed()
-        is_outage = self._is_outage(lost)
-        home_lost_since = self._pages.get(self._pages.key, "").missing_since
 
-        def is_believed(page: StoredPage) -> bool:
-            if page.key in renamed or (page.is_feed and page.detail == "HTTP 410"):
-                return True
-            if not (is_outage or page.is_feed or page.problem == "robots"):
-                return True
-            # A site that is drawn by scripts answers 404 for every post, and always has.
-            never_answered = page.parsed is None and page.detail == "HTTP 404"
-            return not never_answered and (
-                has_lasted(page.missing_since, now) or has_lasted(home_lost_since, now)
-            )
-
-        gone = {
-            page.key: as_gone(page, still_listed=page.key in self._listed)
-            for page in self._missing()
-            if is_believed(page)
-        }
-        return list(gone.values()), sum(page.parsed is not None and page.key not in gone for page in lost)
-
-    def _missing(self) -> list[StoredPage]:
-        return [
-            page
-            for page in self._pages.stored.values()
-            if page.missing_since
-            and page.problem in changes.LOSSES
-            and not page.is_written_off
-            and page.key != page.blog
-        ]
-
-    def _lost_posts(self) -> list[StoredPage]:
-        renamed = self._renamed()
-        return [
-            p
-            for p in self._missing()
-            if self._holds_a_post(p) and p.key not in renamed and p.problem != "robots"
-        ]
-
-    def _renamed(self) -> set[str]:
-        """The keys of missing pages that redirect for good, each to a post of its own."""
-        ends = {
-            p.key: list(redirect_chain(p.url, self._pages.stored))[-1] for p in self._missing() if p.moved
-        }
-        arrivals = Counter(end.key for end in ends.values())
-        return {
-            key for key, end in ends.items() if end.is_working and end.likely_post and arrivals[end.key] == 1
-        }
-
-    def _is_outage(self, lost: list[StoredPage]) -> bool:
-        since = self._first_loss(lost)
-        kept = sum(page.checked_at >= since for page in self._working_posts()) if lost else 0
-        return looks_like_an_outage(
-            len(lost), kept, still_listed=any(page.key in self._listed for page in lost)
+def settle_missing_pages(fetcher: Fetcher, listed: Collection[str]) -> Plan[int]:
+    """Write off the missing pages whose loss is believed. Returns how many posts are kept in doubt."""
+    pages, missing = fetcher.pages, _MissingPages(fetcher.pages, listed)
+    if missing.loss.looks_like_an_outage:
+        # Only posts that answer after the first loss show that the site is well, so some more are asked.
+        others = [page for page in missing.working if page.checked_at < missing.first_seen]
+        yield from fetcher.download(
+            [Download(p.url, p.validators()) for p in others[: missing.loss.lost // 2 + 1]]
         )
-
-    def _working_posts(self) -> list[StoredPage]:
-        return [p for _, p in sorted(self._pages.stored.items()) if p.is_working and self._holds_a_post(p)]
-
-    def _holds_a_post(self, page: StoredPage) -> bool:
-        return self._is_post(page) or page.key in self._pages.entries
-
-    def _first_loss(self, lost: list[StoredPage]) -> str:
-        """In this visit."""
-        return max(min((page.checked_at for page in lost), default=""), self._pages.trust.sources_since)
+        missing = _MissingPages(pages, listed)
+    gone = {page.key: page for page in missing.pages if missing.is_believed(page, fetcher.turn.time)}
+    for page in gone.values():
+        fetcher.record_loss(_as_gone(page, still_listed=page.key in listed))
+    return sum(page.parsed is not None and page.key not in gone for page in missing.posts)
 
 
-def as_gone(page: StoredPage, *, still_listed: bool) -> StoredPage:
+class _MissingPages:
+    def __init__(self, pages: Pages, listed: Collection[str]) -> None:
+        def holds_a_post(page: StoredPage) -> bool:
+            return pages.is_post(page) or page.key in pages.entries
+
+        stored = [page for _, page in sorted(pages.stored.items())]
+        suspects = (p for p in stored if p.missing_since and p.problem in changes.LOSSES)
+        self.pages = [page for page in suspects if not page.is_written_off and page.key != page.blog]
+        # A page that redirects for good to a post of its own was renamed.
+        ends = {p.key: list(redirect_chain(p.url, pages.stored))[-1] for p in self.pages if p.moved}
+        arrivals = Counter(end.key for end in ends.values())
+        self._renamed = {
+            key for key, e in ends.items() if e.is_working and e.likely_post and arrivals[e.key] == 1
+        }
+        self.posts = [
+            p for p in self.pages if holds_a_post(p) and p.key not in self._renamed and p.problem != "robots"
+        ]
+        self.working = (
+            [page for page in stored if page.is_working and holds_a_post(page)] if self.posts else []
+        )
+        self.first_seen = max(
+            min((p.checked_at for p in self.posts), default=""), pages.freshness.sources_since
+        )
+        kept = sum(page.checked_at >= self.first_seen for page in self.working)
+        self.loss = Loss(len(self.posts), kept, still_listed=any(page.key in listed for page in self.posts))
+        self._home_lost_since = pages.get(pages.key, "").missing_since
+
+    def is_believed(self, page: StoredPage, now: str) -> bool:
+        if page.key in self._renamed or (page.is_feed and page.detail == "HTTP 410"):
+            return True
+        # A feed, and a page that robots.txt has closed, always get their two weeks.
+        loss = Loss(1, 0, still_listed=True) if page.is_feed or page.problem == "robots" else self.loss
+        # A site that is drawn by scripts answers 404 for every post, and always has.
+        never_answered = page.parsed is None and page.detail == "HTTP 404"
+        since = min(filter(None, [page.missing_since, self._home_lost_since]))
+        return loss._replace(since=None if never_answered else since).is_believed(now)
+
+
+def _as_gone(page: StoredPage, *, still_listed: bool) -> StoredPage:
     if page.is_feed:  # Its entries stay posts.
         return replace(page, gone=True, due=False)
     gone = StoredPage(blog=page.blog, key=page.key, url=page.url, gone=True)

@@ -29,7 +29,7 @@ class Context(NamedTuple):
     posts_listed: frozenset[str] = frozenset()  # For the home page: the posts that it has linked to.
 
 
-class Taken(NamedTuple):
+class PageUpdate(NamedTuple):
     page: StoredPage
     is_changed: bool = False
 
@@ -41,7 +41,7 @@ def read_answer(home: str, answer: Fetched, old: StoredPage | None = None) -> St
 
 def take_in(
     repository: Path, answer: Fetched, old: StoredPage, context: Context, known: StoredPage | None = None
-) -> Taken:
+) -> PageUpdate:
     """Read an answer and archive it, unless it only stands in front of the real page or says nothing new.
 
     `known` is what `read_answer` has already made of it.
@@ -50,19 +50,19 @@ def take_in(
     if page and (scrubbed := without_posts(answer, page, context.taken_down)):
         answer, page = scrubbed, read_page(scrubbed)
     if page and old.parsed and (target := _forwarded(page, old, context)):
-        return Taken(changes.redirected(old, answer, target, permanent=True))
+        return PageUpdate(changes.redirected(old, answer, target, permanent=True))
     if page and (reason := _why_not_taken(page, old, context, answer.fetched_at)):
-        return Taken(changes.failed(old, FetchFailed(reason), answer.fetched_at))
+        return PageUpdate(changes.failed(old, FetchFailed(reason), answer.fetched_at))
     new = _read(context.home, answer, old, page)
     if page and old.parsed and (new.reading, new.url) == (old.reading, old.url):
         same, before = replace(changes.confirmed(old, answer), digest=new.digest), old.page()
         if before is None or before.leads.stamps == page.leads.stamps:
-            return Taken(same)
+            return PageUpdate(same)
         # Not worth a record, but it tells of edits to other pages.
-        return Taken(replace(same, parsed=pack(replace(before, leads=page.leads))), is_changed=True)
+        return PageUpdate(replace(same, parsed=pack(replace(before, leads=page.leads))), is_changed=True)
     if not (new.forwards_to and url_key(new.forwards_to) == new.key):  # A frame around the page itself.
         writer_for(repository).add(context.home, answer)
-    return Taken(new, is_changed=True)
+    return PageUpdate(new, is_changed=True)
 
 
 def shows_title(page: Page, title: str) -> bool:

@@ -1,6 +1,7 @@
 """What is remembered about one address of a blog: a document in the `pages` index."""
 
 from collections.abc import Iterator, Mapping
+from typing import Self
 
 import msgspec
 import zstandard
@@ -10,6 +11,7 @@ from blogspider.index import bulk
 from blogspider.index.store import Store
 from blogspider.model.answers import MAX_REDIRECTS
 from blogspider.model.problems import FetchFailed
+from blogspider.model.records import Supplied
 from blogspider.model.urls import url_key
 
 
@@ -18,6 +20,7 @@ class _LeadsOnly(msgspec.Struct):
 
 
 _PAGE, _LEADS = msgspec.msgpack.Decoder(Page), msgspec.msgpack.Decoder(_LeadsOnly)
+_SUPPLIED = msgspec.msgpack.Decoder(Supplied)
 
 
 class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
@@ -35,6 +38,7 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
     forwards_to: str | None = None  # Where its frameset or meta refresh leads.
     parsed: bytes | None = None  # The extractor's Page, compressed.
     kind: str | None = None  # That Page's.
+    supplied: bytes | None = None  # In place of a page: an item that came from no page, compressed.
     likely_post: bool = False
     problem: str | None = None  # Why the last check failed, or why the page was read only in part.
     detail: str = ""
@@ -74,14 +78,29 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
 
     def validators(self) -> dict[str, str]:
         headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
-        return {name: value for name, value in headers.items() if value and self.parsed}
+        return {name: value for name, value in headers.items() if value and self.kind}
+
+    def without_validators(self) -> Self:
+        return msgspec.structs.replace(self, etag=None, last_modified=None)
+
+    def item(self) -> Supplied | None:
+        return _SUPPLIED.decode(zstandard.decompress(self.supplied)) if self.supplied else None
 
     def saving(self) -> bulk.Action:
         return bulk.Action("index", "pages", bulk.doc_id(self.blog, self.key), msgspec.json.encode(self))
 
 
-def pack(page: Page) -> bytes:
-    return zstandard.compress(msgspec.msgpack.encode(page), 1)
+Chain = list[StoredPage]  # An address and its redirects.
+
+
+def pack(content: Page | Supplied) -> bytes:
+    return zstandard.compress(msgspec.msgpack.encode(content), 1)
+
+
+def page_for(item: Supplied, date: str) -> StoredPage:
+    url = item.post.url if item.post else item.blog_url
+    blog, digest = url_key(item.blog_url), bulk.digest(item)
+    return StoredPage(blog=blog, key=item.key, url=url, checked_at=date, digest=digest, supplied=pack(item))
 
 
 def read_pages(store: Store, blog_key: str) -> dict[str, StoredPage]:
@@ -89,9 +108,10 @@ def read_pages(store: Store, blog_key: str) -> dict[str, StoredPage]:
     return {hit["_source"]["key"]: msgspec.convert(hit["_source"], StoredPage) for hit in hits}
 
 
-def get_pages(store: Store, keys: list[tuple[str, str]]) -> dict[tuple[str, str], StoredPage]:
-    """By the blog's key and their own."""
-    found = store.get_many("pages", (bulk.doc_id(*key) for key in keys)).values()
+def get_pages(store: Store, keys: list[tuple[str, str]], *fields: str) -> dict[tuple[str, str], StoredPage]:
+    """By the blog's key and their own. With `fields`, the others are left out."""
+    wanted = ["blog", "key", "url", *fields] if fields else None
+    found = store.get_many("pages", (bulk.doc_id(*key) for key in keys), wanted).values()
     return {(each["blog"], each["key"]): msgspec.convert(each, StoredPage) for each in found}
 
 

@@ -30,13 +30,7 @@ class FairQueue(Generic[T]):
         self._tickets: dict[str, int] = {}  # Only an operator's latest counts.
 
     def push(self, item: T, priority: int, host: str, operator: str) -> None:
-        self.put_back(Waiting(-priority, next(self._clock), host, operator, item))
-
-    def put_back(self, waiting: Waiting[T]) -> None:
-        line = self._by_operator.setdefault(waiting.operator, [])
-        heapq.heappush(line, waiting)
-        if line[0] is waiting:
-            self._line_up(waiting.operator)
+        self._put(Waiting(-priority, next(self._clock), host, operator, item))
 
     def pop(self, least_priority: float) -> Waiting[T] | None:
         """The most urgent item whose host and operator have room. Among equals, operators take turns."""
@@ -56,20 +50,21 @@ class FairQueue(Generic[T]):
                 return waiting
         return None
 
-    def release_operator(self, operator: str) -> None:
-        _decrease(self._out_by_operator, operator)
-        if operator not in self._tickets:
-            self._line_up(operator)
+    def release(self, done: Waiting[T]) -> None:
+        _decrease(self._out_by_operator, done.operator)
+        _decrease(self._out_by_host, done.host)
+        if done.operator not in self._tickets:
+            self._line_up(done.operator)
+        if parked := self._parked.get(done.host):
+            self._put(heapq.heappop(parked))
+            if not parked:
+                del self._parked[done.host]
 
-    def release_host(self, host: str) -> Waiting[T] | None:
-        """Returns the item that was waiting for the host, which the caller must put back."""
-        _decrease(self._out_by_host, host)
-        if host not in self._parked:
-            return None
-        waiting = heapq.heappop(self._parked[host])
-        if not self._parked[host]:
-            del self._parked[host]
-        return waiting
+    def _put(self, waiting: Waiting[T]) -> None:
+        line = self._by_operator.setdefault(waiting.operator, [])
+        heapq.heappush(line, waiting)
+        if line[0] is waiting:
+            self._line_up(waiting.operator)
 
     def _line_up(self, operator: str) -> None:
         self._tickets.pop(operator, None)

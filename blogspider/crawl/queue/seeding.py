@@ -1,35 +1,43 @@
-"""The visits that seeds, lists and known blogs call for."""
+"""The tasks that seeds, lists and known blogs call for."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 from w3lib.encoding import html_to_unicode
 
+from blogspider.crawl.job import Job, Mode, Task
+from blogspider.crawl.locating.locate import first_address
 from blogspider.crawl.pages.stored_page import get_pages
-from blogspider.crawl.queue.visit import Visit
-from blogspider.crawl.steps import Step
+from blogspider.crawl.plans import Download, Plan, compute
 from blogspider.errors import BadInput
 from blogspider.index.blogs import read_blogs, scan_blogs
 from blogspider.index.store import Store
 from blogspider.model import addresses
-from blogspider.model.blog_state import BlogState
+from blogspider.model.blog_state import BlogState, KnownBlog
 from blogspider.model.records import Fetched
 from blogspider.model.urls import host_of, origin_of, site_of, url_key
 from blogspider.seeds import Seeds, seeds_in_text
-from blogspider.workers import BLOG_SECONDS, ProcessPool
+from blogspider.workers import BLOG_SECONDS
 
 
-def visits_for(seeds: Seeds, template: Visit) -> list[Visit]:
-    def visit(place: int, url: str) -> Visit:
+def opening_of(task: Task) -> Download:
+    """The request that opens its next turn."""
+    job = task.job
+    return task.opening or Download(
+        first_address(job.url), follow="discoverable" if job.depth else "anywhere"
+    )
+
+
+def jobs_for(seeds: Seeds, template: Job) -> list[Job]:
+    def job(place: int, url: str) -> Job:
         plain = ["http://" + url.removeprefix("https://")] if url in seeds.schemeless else []
         fallbacks = plain + ([seeds.sites[url]] if url in seeds.sites else [])
-        given = (
-            [] if url in seeds.from_the_web else [*filter(None, map(addresses.endpoint, [url, *fallbacks]))]
-        )
+        typed = [] if url in seeds.from_the_web else [url, *fallbacks]
         votes = len(seeds.urls) - place if template.depth else 0  # Linked sites come best first.
-        return replace(template, url=url, id="", fallbacks=fallbacks, given=given, private=[], votes=votes)
+        given = [*filter(None, map(addresses.endpoint, typed))]
+        return replace(template, url=url, fallbacks=fallbacks, given=given, votes=votes)
 
-    return [visit(place, url) for place, url in enumerate(seeds.urls)]
+    return [job(place, url) for place, url in enumerate(seeds.urls)]
 
 
 def seeds_in_answer(answer: Fetched) -> Seeds:
@@ -39,63 +47,67 @@ def seeds_in_answer(answer: Fetched) -> Seeds:
     return seeds
 
 
-async def visits_for_list(workers: ProcessPool, answer: Fetched, visit: Visit) -> list[Visit]:
-    if visit.is_from_a_list:  # A list of lists would have no end.
-        return []
-    try:
-        seeds = await workers.call(BLOG_SECONDS, seeds_in_answer, answer)
-    except BadInput:
-        return []
-    return visits_for(seeds, replace(visit, is_from_a_list=True, seconds=0, sitemaps=None))
+def jobs_in_list(answer: Fetched, job: Job) -> Plan[list[Job]]:
+    seeds = yield from compute(BLOG_SECONDS, _seeds_if_a_list, answer)
+    return jobs_for(seeds, replace(job, is_from_a_list=True))
 
 
-def visit_to(state: BlogState) -> Visit:
-    """To a blog that is known."""
-    has_pages = state.page_count > 0
-    return Visit(
+def task_for(known: KnownBlog, mode: Mode, since: str, max_posts: int | None = None) -> Task:
+    state, is_read = known.state, known.state.page_count > 0
+    job = Job(
         url=state.url,
+        mode=Mode.FIRST_PASS if state.shallow and not is_read else mode,
+        since=since,
         fallbacks=state.fallbacks,
-        home=state.url if has_pages else None,
-        first=Step(state.url) if has_pages else None,
-        turn=int(has_pages),
         is_seed=state.depth == 0,
-        shallow=state.shallow,
-        max_posts=state.max_posts,
-        private=list(state.private),
+        max_posts=max_posts or state.max_posts,
     )
+    task = replace(Task.of(job), private=state.private, posts=known.contents.post_count, requests_left=2)
+    return replace(task, home=state.url, opening=Download(state.url), turn=1) if is_read else task
 
 
-def recall_known(store: Store, visits: Sequence[Visit]) -> None:
-    """Send each visit to a known blog straight there. A site that was public cannot turn private."""
-    known = read_blogs(store, (url_key(visit.url) for visit in visits))
-    sites = {site_of(url) for visit in visits if visit.given for url in (visit.url, *visit.fallbacks)}
+def tasks_for_seeds(store: Store, jobs: Sequence[Job]) -> list[Task]:
+    """A job at a known blog goes straight there. A site that was public cannot turn private."""
+    known = read_blogs(store, (url_key(job.url) for job in jobs))
+    sites = {site_of(url) for job in jobs if job.given for url in (job.url, *job.fallbacks)}
     crawled = {"bool": {"filter": [{"terms": {"site": sorted(sites)}}, {"range": {"page_count": {"gt": 0}}}]}}
     private: dict[str, set[str]] = {}
     for state, _ in scan_blogs(store, crawled):
         private.setdefault(host_of(state.url), set()).update(state.private, state.unverified)
-    states = []
-    for visit in visits:
-        visit.given = [
-            endpoint
-            for endpoint in visit.given
-            if endpoint in private.get(host_of(endpoint), [endpoint])
-            or addresses.is_plainly_private(endpoint.rpartition(":")[0])
-        ]
-        if (blog := known.get(url_key(visit.url))) and blog.state.page_count:
-            visit.private, visit.posts = list(blog.state.private), blog.contents.post_count
-            if origin_of(visit.url) == origin_of(blog.state.url):
-                visit.home, visit.first = blog.state.url, Step(blog.state.url)
-                visit.turn = int(not blog.state.partly_read or blog.contents.post_count > 0)
-                states.append((visit, blog.state))
-    start_at_sources(store, states)
+
+    def may_be_private(endpoint: str) -> bool:
+        was_private = endpoint in private.get(host_of(endpoint), [endpoint])
+        return was_private or addresses.is_plainly_private(endpoint.rpartition(":")[0])
+
+    def task(job: Job) -> tuple[Task, BlogState | None]:
+        task = Task.of(replace(job, given=list(filter(may_be_private, job.given))))
+        if not (blog := known.get(task.id)) or not blog.state.page_count:
+            return task, None
+        state, posts = blog.state, blog.contents.post_count
+        task = replace(task, private=state.private, posts=posts)
+        if origin_of(job.url) != origin_of(state.url):
+            return task, None
+        turn = int(not state.partly_read or posts > 0)
+        return replace(task, home=state.url, opening=Download(state.url), turn=turn), state
+
+    return opening_at_sources(store, list(map(task, jobs)))
 
 
-def start_at_sources(store: Store, visits: Iterable[tuple[Visit, BlogState]]) -> None:
-    """Have each visit open with a conditional request for its blog's feed."""
-    firsts = [
-        (visit, (state.key, state.sources[0] if state.sources else state.key)) for visit, state in visits
+def opening_at_sources(store: Store, tasks: Sequence[tuple[Task, BlogState | None]]) -> list[Task]:
+    """Have each task at a known blog open with a conditional request for its feed."""
+    keys = {task.id: (s.key, s.sources[0] if s.sources else s.key) for task, s in tasks if s and task.home}
+    pages = get_pages(store, list(keys.values()), "kind", "etag", "last_modified")
+    sources = {id: pages[key] for id, key in keys.items() if key in pages}
+    return [
+        replace(task, opening=Download(page.url, page.validators()))
+        if (page := sources.get(task.id))
+        else task
+        for task, _ in tasks
     ]
-    stored = get_pages(store, [key for visit, key in firsts if visit.home])
-    for visit, key in firsts:
-        if key in stored:
-            visit.first = Step(stored[key].url, stored[key].validators())
+
+
+def _seeds_if_a_list(answer: Fetched) -> Seeds:
+    try:
+        return seeds_in_answer(answer)
+    except BadInput:
+        return Seeds()

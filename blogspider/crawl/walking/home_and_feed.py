@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-from blogspider.crawl.pages.stored_page import StoredPage
+from blogspider.crawl.pages.stored_page import Chain, StoredPage
 from blogspider.extract import may_hold
 from blogspider.model.problems import FetchFailed, Trouble
 from blogspider.model.urls import url_key, within
-
-Chain = list[StoredPage]  # An address and its redirects.
 
 
 def gives_a_feed(chain: Chain) -> bool:

@@ -7,11 +7,11 @@ from the stored pages retraces the steps of the one before, and goes on where th
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
-from blogspider.crawl.pages.blog_pages import Pages
-from blogspider.crawl.pages.stored_page import StoredPage
-from blogspider.crawl.steps import Plan
+from blogspider.crawl.pages.fetching import Fetcher
+from blogspider.crawl.pages.stored_page import Chain, StoredPage
+from blogspider.crawl.plans import Plan
 from blogspider.crawl.walking.frontier import WAVE, Address, Frontier
-from blogspider.crawl.walking.home_and_feed import Chain, HomeAndFeed, ever_gave_a_feed, gives_a_feed
+from blogspider.crawl.walking.home_and_feed import HomeAndFeed, ever_gave_a_feed, gives_a_feed
 from blogspider.extract import Leads, is_listing, sure_feeds, usual_feeds
 from blogspider.model.answers import MAX_REDIRECTS
 from blogspider.model.urls import host_of, site_of, url_key
@@ -23,15 +23,13 @@ INDEX_PAGES = 2
 
 
 class Walk:
-    def __init__(
-        self, pages: Pages, nested: Sequence[str], max_posts: int, on_loop: Callable[[str], None]
-    ) -> None:
-        self.frontier = Frontier(pages.home, pages.key, nested, max_posts)
+    def __init__(self, fetcher: Fetcher, nested: Sequence[str], max_posts: int) -> None:
+        self.frontier = Frontier(fetcher.pages.home, fetcher.pages.key, nested, max_posts)
         self.home_and_feed = HomeAndFeed([], [])
         self.sitemaps: list[StoredPage] = []
-        self._pages = pages
+        self._fetcher = fetcher
+        self._pages = fetcher.pages
         self._max_posts = max_posts
-        self._on_loop = on_loop
         self._front = Leads()
 
     def first_pass(self, known_feeds: Sequence[str]) -> Plan[None]:
@@ -52,7 +50,7 @@ class Walk:
         """Of a blog with no feed: the links under a heading or beside a date first, then the deepest."""
         if gives_a_feed(self.home_and_feed.feed) or self.home_and_feed.new_address:
             return
-        yield from self._pages.fetch((url_key(url), url) for url in seeds)
+        yield from self._fetcher.fetch((url_key(url), url) for url in seeds)
         wanted, tried = min(number, self._max_posts), {hop.key for hop in self.home_and_feed.home}
         promise: dict[tuple[str, str], tuple[bool, bool, int]] = {}
         fetched = self.home_and_feed.home[-1:] if self.home_and_feed.are_open else []
@@ -70,7 +68,7 @@ class Walk:
                 return
             best = max(promise, key=promise.__getitem__)
             tried.add(best[0])
-            fetched = yield from self._pages.fetch([best])
+            fetched = yield from self._fetcher.fetch([best])
             wanted -= fetched[0].likely_post
 
     def enter(self, known_feeds: Sequence[str]) -> Plan[None]:
@@ -85,7 +83,7 @@ class Walk:
         self.frontier.add_entries(feed)
         while len(known) < self._max_posts:
             for url in feed.older:
-                chain = yield from self._pages.reach(url, lambda key: True, as_source=False)
+                chain = yield from self._fetcher.reach(url, lambda key: True, as_source=False)
                 self.frontier.seen.update(hop.key for hop in chain)
                 if chain[-1].is_feed and not known.issuperset((older := chain[-1].leads()).pages):
                     break
@@ -117,7 +115,7 @@ class Walk:
             if url_key(url := waiting.popleft()) in opened:
                 continue
             opened.add(url_key(url))
-            chain = yield from self._pages.reach(url, lambda key: site_of(key) in sites, is_sitemap=True)
+            chain = yield from self._fetcher.reach(url, lambda key: site_of(key) in sites, is_sitemap=True)
             self.frontier.seen.update(hop.key for hop in chain if hop.kind != "html")
             if chain[-1].kind == "sitemap":
                 leads = chain[-1].leads()
@@ -126,7 +124,7 @@ class Walk:
                 waiting.extend(url for url in leads.sitemaps[:MAX_SITEMAPS] if site_of(url) in sites)
 
     def visit(self, wave: list[Address]) -> Plan[None]:
-        fetched = yield from self._pages.fetch((address.key, address.url) for address in wave)
+        fetched = yield from self._fetcher.fetch((address.key, address.url) for address in wave)
         for address, stored in zip(wave, fetched, strict=True):
             self._follow(address, stored)
 
@@ -138,12 +136,17 @@ class Walk:
         ):
             asked.update(left)
             for start in range(0, len(left), WAVE):
-                fetched = yield from pages.fetch(
+                fetched = yield from self._fetcher.fetch(
                     (key, pages.stored[key].url) for key in left[start : start + WAVE]
                 )
                 for target in filter(None, (each.target for each in fetched if each.key != pages.key)):
                     if self.frontier.holds(url_key(target)):
-                        yield from pages.reach(target, self.frontier.holds, as_source=False)
+                        yield from self._fetcher.reach(target, self.frontier.holds, as_source=False)
+
+    def listed(self) -> set[str]:
+        """The keys that the feed, the home page and the sitemaps name."""
+        sources = [*self.home_and_feed.feed, *self.home_and_feed.home, *self.sitemaps]
+        return {key for page in sources for key in page.leads().pages}
 
     def lists(self) -> list[StoredPage]:
         """The sitemaps, and the pages behind the home page that add the most posts to it, like /archive/."""
@@ -159,7 +162,7 @@ class Walk:
         return self.sitemaps + [index for added, index in best if added]
 
     def _fetch_home(self) -> Plan[None]:
-        home = yield from self._pages.reach(self._pages.home, self.frontier.holds)
+        home = yield from self._fetcher.reach(self._pages.home, self.frontier.holds)
         self.home_and_feed, self._front = HomeAndFeed(home, self.home_and_feed.feed), home[-1].leads()
 
     def _feeds_to_try(self, known: Sequence[str], guesses: list[str]) -> list[str]:
@@ -171,7 +174,7 @@ class Walk:
     def _find_feed(self, urls: Sequence[str]) -> Plan[None]:
         tried: list[Chain] = []
         for url in list({url_key(url): url for url in urls}.values())[:FEEDS_TRIED]:
-            tried.append((yield from self._pages.reach(url, lambda key: True)))
+            tried.append((yield from self._fetcher.reach(url, lambda key: True)))
             if gives_a_feed(tried[-1]):
                 break
         should_work = [
@@ -190,7 +193,7 @@ class Walk:
         if target := stored.target:
             key, via = url_key(target), (*address.via, address.key)
             if key in address.via or len(via) >= MAX_REDIRECTS:
-                self._on_loop(stored.url)
+                self._fetcher.turn.note_problem(stored.url, "redirect_loop")
             else:
                 self.frontier.add(Address(key, target, via))
         if stored.parsed:

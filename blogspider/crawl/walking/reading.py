@@ -1,0 +1,212 @@
+"""How far a blog is read in one turn, and what its pages then add up to."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from msgspec.structs import replace
+
+from blogspider.crawl.conclusion import Findings
+from blogspider.crawl.job import Mode, Task
+from blogspider.crawl.pages import deletions
+from blogspider.crawl.pages.blog_pages import Freshness, Pages
+from blogspider.crawl.pages.composing import StoredBlog, compose, count_posts
+from blogspider.crawl.pages.fetching import Arrival, Fetcher
+from blogspider.crawl.plans import Download, Plan, compute, query
+from blogspider.crawl.storage import BlogNote
+from blogspider.crawl.turn import Turn
+from blogspider.crawl.walking.frontier import FIRST_WAVE
+from blogspider.crawl.walking.home_and_feed import gives_a_feed
+from blogspider.crawl.walking.walk import Walk
+from blogspider.extract import may_hold
+from blogspider.items import Item, items_of
+from blogspider.model.blog_state import BlogState, Contents, KnownBlog, Retries, State
+from blogspider.model.schedule import has_lasted
+from blogspider.model.urls import url_key
+from blogspider.repository import Note, NoteKind, scope_note
+from blogspider.workers import BLOG_SECONDS
+
+# Of a blog with no feed. One makes it searchable, and the scheduler then favours the blogs with the fewest.
+FEW_POSTS, POSTS_BETWEEN_PAUSES = 3, (1, 3, 7)
+BARREN_PAGES = 300  # So many pages in a row without a post are a calendar, a catalogue or a trap.
+TRIAL_PAGES = 2 * FIRST_WAVE  # A discovered site has to show a post within these.
+
+
+class Reading:
+    def __init__(
+        self, turn: Turn, task: Task, known: KnownBlog | None, state: BlogState, pages: Pages
+    ) -> None:
+        self.state = state
+        self.contents = known.contents if known else Contents()
+        self.pages = pages
+        self._turn = turn
+        self._task = task
+        self._noted = known.state.scope if known and known.state.page_count else None
+        self._was_behind = bool(known and known.state.is_behind)
+        self._has_changed = False
+        self._max_posts = state.max_posts or turn.run.limits.max_posts
+        self._confirmed_posts = 0
+        self._budget: str | None = None
+        self._posts_in_doubt = 0
+        self._fetcher = Fetcher(turn, pages, self._begin)
+        self.walk = Walk(self._fetcher, self._nested(), self._max_posts)
+
+    @classmethod
+    def load(cls, turn: Turn, task: Task, known: KnownBlog | None, state: BlogState) -> Plan[Self]:
+        home = task.home
+        assert home
+        if known and known.state.state is State.REMOVED:  # The user wants it back, as it is today.
+            turn.writes.append(BlogNote(home, Note(NoteKind.MOVED, home)))
+        stored, ledger = yield from query(lambda storage: storage.open_blog(home, is_new=known is None))
+        freshness = Freshness(turn.run.started, task.job.since, task.job.pages_since)
+        pages = Pages(home, stored, ledger, freshness, state.sources)
+        pages.respell(state.url)
+        return cls(turn, task, known, state, pages)
+
+    def enter(self, early: Sequence[Arrival]) -> Plan[None]:
+        """`early` has the answers that came while it was not known whose they are."""
+        hints, walk, state = self._task.hints, self.walk, self.state
+        ours = [a for a in early if may_hold(self.pages.home, url_key(a.url)) or a.url in hints.feeds]
+        yield from self._fetcher.record([a for a in ours if url_key(a.url) not in self._fetcher.barred])
+        feeds = [*hints.feeds, *filter(None, [self.contents.feed_url])]
+        yield from walk.first_pass(feeds)
+        if state.shallow:
+            yield from walk.sample_posts(FEW_POSTS, hints.pages)
+            return
+        for number in POSTS_BETWEEN_PAUSES if state.partly_read else ():
+            yield from walk.sample_posts(number, hints.pages)
+            self._turn.pause()
+        yield from walk.enter(feeds)
+
+    def explore(self) -> Plan[None]:
+        pages, walk, is_shallow = self.pages, self.walk, self.state.shallow
+        if walk.home_and_feed.new_address:
+            return
+        if not (walk.home_and_feed.are_open or self._task.hints.pages):
+            home = pages.get(pages.key, pages.home)
+            is_believed = home.detail == "HTTP 410" or has_lasted(home.missing_since, self._turn.time)
+            if not (home.problem == "not_found" and is_believed):
+                return
+            pages.freshness = pages.freshness._replace(
+                pages_since=self._task.job.since
+            )  # Are the posts gone too?
+        elif not is_shallow:
+            yield from self._walk_links()
+        yield from walk.revisit(lambda p: p.due or bool(p.parsed and not (p.is_written_off or is_shallow)))
+        self._posts_in_doubt = yield from deletions.settle_missing_pages(self._fetcher, walk.listed())
+        yield from walk.revisit(lambda page: page.due)
+
+    def items(self, *, is_final: bool) -> Plan[list[Item]]:
+        """Empty if there is nothing to tell."""
+        job, pages, is_last = self._task.job, self.pages, is_final or self._turn.is_interrupted
+        self.state = replace(
+            self.state, page_count=sum(page.parsed is not None for page in pages.stored.values())
+        )
+        is_checked = is_final and bool(job.pages_since) and self.walk.home_and_feed.are_open
+        is_behind = self._was_behind and (is_last or not self.contents.post_count)
+        is_wanted = self._has_changed or is_checked or is_behind or job.mode is Mode.RECOMPOSE
+        if not (is_wanted and self.state.page_count):
+            return []
+        self._begin()
+        self._limit_entries()
+        blog = yield from compute(BLOG_SECONDS, compose, self._stored_blog(list(pages.stored)))
+        _, loss = deletions.unread_posts(blog, pages, self._fetcher.barred, self._nested(), self.state)
+        self.state = replace(self.state, url=blog.url, losing_since=loss.doubted_since(self._turn.time))
+        is_believed = loss.is_believed(self._turn.time)
+        self._posts_in_doubt += 0 if is_believed else loss.lost
+        return items_of(blog, provisional=job.mode is Mode.RECOMPOSE or not is_last, deletes=is_believed)
+
+    def findings(self) -> Findings:
+        """At the end of the last turn, which also settles what a refresh will ask for."""
+        pages, entrance = self.pages, self.walk.home_and_feed
+        entrance = entrance._replace(feed=[pages.get(hop.key, hop.url) for hop in entrance.feed])
+        if entrance.are_open and not entrance.new_address:
+            self.state = replace(
+                self.state,
+                sources=entrance.sources([] if gives_a_feed(entrance.feed) else self.walk.lists()),
+                budget_reached=self._budget,
+                partly_read=self.state.shallow,
+                crawled_at=self._turn.time if self._task.job.pages_since else self.state.crawled_at,
+            )
+        elif self._task.hints.pages:
+            self.state = replace(self.state, partly_read=False)
+        self._note_scope()
+        failures = [page.failures for page in pages.stored.values() if page.due and page.failures]
+        waits = [page.wait for page in pages.stored.values() if self._fetcher.was_just_checked(page)]
+        remark = (
+            deletions.explanation(self._posts_in_doubt) if self._posts_in_doubt else entrance.home_trouble
+        )
+        return Findings(
+            trouble=entrance.false_move or entrance.breakdown,
+            was_read=(entrance.are_open or bool(self._task.hints.pages)) and not entrance.new_address,
+            remark=str(remark) if remark else None,
+            feed_remark=str(entrance.feed_trouble) if entrance.feed_trouble else None,
+            retries=Retries(len(failures), min(failures, default=0), max(waits, default=0)),
+            barred=[page.url for page in pages.stored.values() if page.problem == "robots"],
+            budget=self._budget,
+        )
+
+    def _walk_links(self) -> Plan[None]:
+        walk, frontier, turn, pages = self.walk, self.walk.frontier, self._turn, self.pages
+        yield from walk.read_feed_archive()
+        if self.state.partly_read and self._has_changed and len(pages.entries) > self.contents.post_count:
+            turn.pause()
+        walk.open_links(self._task.hints.pages)
+        if self.state.depth and not self.contents.post_count:
+            while frontier.requests < TRIAL_PAGES and (wave := frontier.next_wave()):
+                yield from walk.visit(wave)
+            if not (yield from self._has_new_posts()):
+                return
+        if turn.sitemaps is None:  # They come with any answer from the host.
+            yield from self._fetcher.download([Download(pages.home, pages.get(pages.key, "").validators())])
+        yield from walk.open_sitemaps(turn.sitemaps or [])
+        while not self._budget and (wave := frontier.next_wave()):
+            yield from walk.visit(wave)
+            if self._task.seconds + turn.seconds > turn.run.limits.max_hours * 3600:
+                self._budget = "time"
+            elif frontier.pages_since_a_post >= BARREN_PAGES:
+                self._budget = None if (yield from self._has_new_posts()) else "barren"
+                frontier.pages_since_a_post = 0
+        self._budget = (
+            self._budget or frontier.exhausted_budget or ("posts" if self.state.not_before else None)
+        )
+
+    def _has_new_posts(self) -> Plan[bool]:
+        """Ask the extractor, which sees more in all of the pages together than in each alone."""
+        found = yield from compute(BLOG_SECONDS, count_posts, self._stored_blog(list(self.pages.visited)))
+        grown, self._confirmed_posts = found > self._confirmed_posts, found
+        self.walk.frontier.posts = max(self.walk.frontier.posts, found - len(self.pages.entries))
+        return grown
+
+    def _limit_entries(self) -> None:
+        """A feed can hold more posts than the budget. The cut-off is set once, so new posts evict none."""
+        if not self.state.had_posts or self.state.not_before:
+            dated = (entry.published or entry.updated for entry in self.pages.entries.values())
+            dates = sorted(filter(None, dated), reverse=True)
+            cut_off = dates[self._max_posts - 1] if len(dates) > self._max_posts else None
+            self.state = replace(
+                self.state, not_before=cut_off and min(cut_off, self.state.not_before or cut_off)
+            )
+            self._note_scope()
+
+    def _nested(self) -> list[str]:
+        """When example.com/blog moves to example.com, its posts may stay where they are."""
+        leaving = url_key(self.state.moving_from or "")
+        return [key for key in self._turn.run.exclusions.blogs_inside(self.pages.key) if key != leaving]
+
+    def _stored_blog(self, keys: list[str]) -> StoredBlog:
+        stored = [self.pages.stored[key] for key in keys if key in self.pages.stored]
+        return StoredBlog(
+            self.pages.home, stored, self._nested(), self._fetcher.barred, self.state.not_before
+        )
+
+    def _begin(self) -> None:
+        """Stored before any page changes: if the crawl dies, the next refresh finishes this blog."""
+        if not self._has_changed:
+            self._has_changed, self.state = True, self.state.begun(self._turn.now)
+            self._note_scope()
+            self._turn.writes.append(self.state)
+
+    def _note_scope(self) -> None:
+        if (self._has_changed or self.state.page_count) and self.state.scope != self._noted:
+            self._noted = self.state.scope
+            self._turn.writes.append(BlogNote(self.state.url, scope_note(self._noted)))

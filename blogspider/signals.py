@@ -1,0 +1,6 @@
+"""Our own Scrapy signals."""
+
+committed = (
+    object()
+)  # item: CommitItem, receipt: Receipt. A blog's turn is in the index, or is known not to be.
+closing = object()  # The last moment at which items reach the pipelines.
