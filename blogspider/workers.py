@@ -54,7 +54,10 @@ class ProcessPool:
         self._lock = threading.RLock()
 
     async def call(self, seconds: float, function: Callable[..., T], *args: object) -> T:
+        """A worker may be killed through no fault of the call, so such a call gets a second try."""
         try:
+            with suppress(pebble.ProcessExpired, BrokenExecutor):
+                return await asyncio.wrap_future(self.submit(seconds, function, *args))
             return await asyncio.wrap_future(self.submit(seconds, function, *args))
         except BlogspiderError:
             raise

@@ -21,7 +21,8 @@ def upgrade(store: Store, config: Config) -> None:
         say("These indices are from an earlier blogspider. Rebuilding them from the repository, once...")
         # Apart, since the caller may be a spider or a web server.
         reindex = ChildCommand(["reindex"], os.environ | {"BLOGSPIDER_HOME": str(config.home)})
-        if reindex.run(say, stderr=None):
+        reindex.run(say, stderr=None)
+        if _is_outdated(store):
             raise OtherIndexVersion(
                 "The indices are unchanged. Mend the cause above, then run: blogspider reindex"
             )

@@ -9,7 +9,7 @@ import msgspec
 from blogspider.config import Config
 from blogspider.model.blog_state import Scope
 
-FORMAT = 2
+FORMAT = 3
 FILE_TIME = "%Y%m%d%H%M%S"  # Opens each file's name.
 # Extension fields on our records. Other WARC tools pass over them.
 BLOG_FIELD = "Blogspider-Blog"

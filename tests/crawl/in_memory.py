@@ -110,7 +110,9 @@ class World:
         async def run():
             indices = AsyncStore(self.store, lambda rejection: None, lambda error: None)
             storage, queue = Storage(indices, self._folder, Exclusions()), TaskQueue(None, Share(), 0, None)
-            shared = Run(iso(self.now), Limits(), Share(), self._folder, storage.exclusions, queue.claim, self._count)
+            shared = Run(
+                iso(self.now), Limits(), Share(), self._folder, storage.exclusions, queue.claim, self._count
+            )
             ready = queue.add(tasks)
             while ready:
                 crawl = await self._turn(ready.pop(0), shared, storage)
@@ -152,7 +154,9 @@ class World:
 
     def _reply(self, download):
         self.now += timedelta(seconds=1)
-        request = Request(download.url, {name.lower(): value for name, value in download.validators.items()}, 0)
+        request = Request(
+            download.url, {name.lower(): value for name, value in download.validators.items()}, 0
+        )
         self.log.append(request)
         headers, body = Web.reply_to(self.pages, request)
         answer = Fetched(download.url, request.status, headers, body, iso(self.now))

@@ -50,7 +50,9 @@ def test_a_turn_that_loses_an_item_moves_no_validator_and_is_due_again(world, ki
     assert (blog["revision"], blog["checked_at"]) == (before["revision"], before["checked_at"])
 
     world.refresh(everything=False)
-    assert world.blog()["next_check"] == iso(world.now + timedelta(hours=1))  # It lasts, so the site is spared.
+    assert world.blog()["next_check"] == iso(
+        world.now + timedelta(hours=1)
+    )  # It lasts, so the site is spared.
     world.faults = lambda where: False
     world.refresh(after=timedelta(hours=1), everything=False)
     assert site.feed in world.requested(200)

@@ -2,6 +2,7 @@
 
 import os
 import random
+from unittest import mock
 
 import pytest
 import scrapy
@@ -31,7 +32,9 @@ def kill_workers(monkeypatch):
 
     def install(when):
         def deadly(pool, seconds, function, *arguments):
-            return submit(pool, seconds, *((os._exit, 9) if when(function, arguments) else (function, *arguments)))
+            return submit(
+                pool, seconds, *((os._exit, 9) if when(function, arguments) else (function, *arguments))
+            )
 
         monkeypatch.setattr(ProcessPool, "submit", deadly)
 
@@ -61,7 +64,9 @@ def test_random_faults_end_with_a_clean_runs_posts(seed, cli, web, use, kill_wor
         return try_write(store, actions)
 
     use("ITEM_PIPELINES", Flaky)
-    kill_workers(lambda function, arguments: function.__module__.startswith("blogspider") and dice.random() < odds[0])
+    kill_workers(
+        lambda function, arguments: function.__module__.startswith("blogspider") and dice.random() < odds[0]
+    )
     monkeypatch.setattr(Store, "try_write", flaky_write)
     sites = [Site(web, "http://a.example/", posts=6), Site(web, "http://b.example/", feed=False)]
     while cli("run", *(site.home for site in sites), "--delay", 0, logs_errors=True).returncode:
@@ -111,7 +116,8 @@ def test_what_a_middleware_drops_is_named_and_holds_up_nothing(cli, web, use):
     class Sieve:
         async def process_spider_output(self, response, result):
             async for each in result:
-                if not (isinstance(each, CommitItem) or getattr(each, "url", "").endswith("sitemap.xml")):
+                is_unwanted = isinstance(each, scrapy.Request) and "note-0" in each.url
+                if not (is_unwanted or isinstance(each, CommitItem)):
                     yield each
 
     site = Site(web, "http://a.example/")
@@ -122,7 +128,7 @@ def test_what_a_middleware_drops_is_named_and_holds_up_nothing(cli, web, use):
     assert post_urls(cli) == site.urls
 
 
-def test_another_spiders_posts_are_kept_in_the_repository(cli, env, web, store, use, monkeypatch):
+def test_another_spiders_posts_are_kept_in_the_repository(cli, env, web, store, use):
     class Shouting:
         def process_item(self, item):
             if isinstance(item, PostItem):
@@ -133,16 +139,18 @@ def test_another_spiders_posts_are_kept_in_the_repository(cli, env, web, store, 
         name, start_urls = "mine", ("http://a.example/",)
 
         def parse(self, response):
-            for home, name in [(response.url, "extra"), *(("http://mine.example/", n) for n in ("one", "two"))]:
+            for home, name in [
+                (response.url, "extra"),
+                *(("http://mine.example/", n) for n in ("one", "two")),
+            ]:
                 yield PostItem(url=home + name, blog_url=home, title=name, text=f"꿀술 {name}을 담갔다.")
 
     site = Site(web, "http://a.example/")
     use("ITEM_PIPELINES", Shouting)
     crawl(cli, site.home)
-    for name, value in env.items():
-        monkeypatch.setenv(name, value)
     for _ in range(2):
-        launch(Mine, {"DOWNLOAD_DELAY": 0, "LOG_ENABLED": False})
+        with mock.patch.dict(os.environ, env):
+            launch(Mine, {"DOWNLOAD_DELAY": 0, "LOG_ENABLED": False})
     assert archived_bytes(env).count("꿀술 one".encode()) == 1
     site.add("fresh")
     assert "Checked 1 blog: 1 new post, 0 edited, 0 gone" in refresh(cli).stderr
@@ -151,7 +159,10 @@ def test_another_spiders_posts_are_kept_in_the_repository(cli, env, web, store, 
 
     before = exported(cli), exported(cli, "blogs")
     assert [post["title"] for post in before[0] if "꿀술" in post["text"]] == ["extra!", "one!"]
-    assert [(blog["title"], blog["language"]) for blog in before[1]] == [("Field Notes", "en"), ("mine.example", "ko")]
+    assert [(blog["title"], blog["language"]) for blog in before[1]] == [
+        ("Field Notes", "en"),
+        ("mine.example", "ko"),
+    ]
     schema.drop(store)
     cli("reindex", check=True)
     assert (exported(cli), exported(cli, "blogs")) == before

@@ -73,7 +73,9 @@ def test_it_is_followed_as_before(cli, web, config, bare_store):
     assert not [url for url in web.requested() if "firm" in url or "removed" in url or "casino" in url]
 
 
-def test_a_doubt_and_another_spiders_posts_outlast_the_upgrade(cli, env, web, config, bare_store, monkeypatch):
+def test_a_doubt_and_another_spiders_posts_outlast_the_upgrade(
+    cli, env, web, config, bare_store, monkeypatch
+):
     released = load_home(2, config, bare_store)
     doubted_since = blog_document(bare_store, "doubted.example")["losing_since"]
     monkeypatch.setattr(clock, "source", lambda: parse_iso(doubted_since) + timedelta(days=1))

@@ -28,7 +28,7 @@ PER_PROCESS = (
 )
 
 
-def run(env, *args, check=False, timeout=300, **options):
+def run(env, *args, check=False, timeout=300, logs_errors=False, **options):
     """In this process, unless the command needs its own: for start-up code, in a thread, or by an option."""
     if (
         options.keys() - {"cwd"}
@@ -44,7 +44,10 @@ def run(env, *args, check=False, timeout=300, **options):
         except SystemExit as ending:
             status = ending.code or 0
     assert time.monotonic() - started < timeout
-    return _checked(subprocess.CompletedProcess(arguments, status, *stdout, *stderr), check)
+    done = subprocess.CompletedProcess(arguments, status, *stdout, *stderr)
+    return (
+        done if logs_errors else _checked(done, check)
+    )  # Scrapy logs a pipeline's error with its traceback.
 
 
 def run_process(env, *args, check=False, timeout=300, **options):

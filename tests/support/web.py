@@ -60,25 +60,32 @@ class Web(Server):
         url = self.url + handler.path if handler.path.startswith("/") else handler.path
         request = Request(url, {k.lower(): v for k, v in handler.headers.items()}, time.monotonic())
         self.log.append(request)
-        answer = self._find(request)
+        headers, body = self.reply_to(self.pages, request)
+        if not request.status:
+            handler.close_connection = True
+            return None
+        return handler.reply(request.status, headers, body)
+
+    @classmethod
+    def reply_to(cls, pages, request):
+        """The headers and the body. The status is noted in the request."""
+        answer = cls._find(pages, request)
         body = answer.body.encode() if isinstance(answer.body, str) else answer.body
-        headers = {"content-type": _media_type(url, answer.body)}
+        headers = {"content-type": _media_type(request.url, answer.body)}
         request.status = answer.status
         if answer.status == 200 and answer.etag and isinstance(body, bytes):
             headers["etag"] = f'"{hashlib.sha256(body).hexdigest()[:16]}"'
             if request.headers.get("if-none-match") == headers["etag"]:
                 request.status, body = 304, b""
         headers |= {name.lower(): value for name, value in answer.headers.items()}
-        if not request.status:
-            handler.close_connection = True
-            return None
-        return handler.reply(request.status, {k: v for k, v in headers.items() if v is not None}, body)
+        return {name: value for name, value in headers.items() if value is not None}, body
 
-    def _find(self, request):
-        page = self.pages.get(request.url, self.pages.get(unquote(request.url)))
+    @staticmethod
+    def _find(pages, request):
+        page = pages.get(request.url, pages.get(unquote(request.url)))
         if page is None:
-            keys = [key for key in list(self.pages) if key.endswith("*") and request.url.startswith(key[:-1])]
-            page = self.pages[max(keys, key=len)] if keys else Answer("Not found", 404)
+            keys = [key for key in list(pages) if key.endswith("*") and request.url.startswith(key[:-1])]
+            page = pages[max(keys, key=len)] if keys else Answer("Not found", 404)
         page = page(request) if callable(page) else page
         return page if isinstance(page, Answer) else Answer(page)
 

@@ -15,6 +15,8 @@ export default {
   no_longer_a_post: "글이 있던 주소가 다른 내용으로 응답합니다.",
   notice: "블로그 대신 공지나 로그인 화면을 보여 줍니다.",
   site_down: "사이트가 계속 실패해서 건너뛰었습니다.",
+  not_indexed: "읽은 내용 일부가 색인되지 않아 다시 읽습니다.",
+  reader_crashed: "제한 안에서 읽지 못했습니다.",
   robots: "robots.txt로 수집을 막아 두었습니다.",
   crawl_delay: "robots.txt가 요청 사이에 너무 긴 간격을 요구합니다.",
   forbidden: "접근을 거부했습니다.",
