@@ -67,13 +67,17 @@ def _add_supplied(blog: Blog, stored: Sequence[StoredPage]) -> None:
     listed_at, listed = next(
         ((at, set(i.post_keys)) for at, i in supplied if i.post_keys is not None), ("", set())
     )
-    posts = [item.post for at, item in supplied if item.post and (at > listed_at or item.post.key in listed)]
+    posts = [item.post for at, item in supplied if item.post and (at >= listed_at or item.post.key in listed)]
     if not blog.posts:
-        sources = [*(item.details for _, item in supplied if item.details), blog, described(blog.url, posts)]
+        given = [item.details for _, item in supplied if item.details]
+        sources = [
+            *given,
+            *([blog] if any(page.parsed for page in stored) else []),
+            described(blog.url, posts),
+        ]
         for name in BLOG_DETAILS:
-            setattr(
-                blog, name, next(filter(None, (getattr(each, name) for each in sources)), getattr(blog, name))
-            )
+            values = [getattr(each, name) for each in sources]
+            setattr(blog, name, next(filter(None, values), values[-1]))
         blog.not_a_blog = None
     blog.posts += sorted((post for post in posts if post.key not in decided), key=lambda post: post.key)
     blog.links = blog.links or next((item.links for _, item in supplied if item.links), [])
