@@ -17,7 +17,7 @@ from distributed import Client
 
 from blogspider.index.store import Store
 from blogspider.model.records import Json
-from rank_jobs.trust.records import Judgement
+from blogspider.model.visibility import Visibility
 
 CHECKED_TOPICS = 20
 
@@ -71,7 +71,7 @@ def ranking_digest(store: Store) -> Digest:
     store.refresh("blogs", "hosts", "topics", "terms")
     documents = 0
     for index, fields in (
-        ("blogs", Judgement.__struct_fields__),
+        ("blogs", ("finding", *Visibility.__struct_fields__)),
         ("hosts", None),
         ("topics", None),
         ("terms", None),
