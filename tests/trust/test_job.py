@@ -175,7 +175,7 @@ def test_an_upgrade_judges_afresh(store, env, run_cli, run_process, tmp_path):
     assert document(store, "log.example")["spam_signals"] == ["stamped"]
     rules = shutil.copytree(Path(rank_jobs.__file__).parent, tmp_path / "rank_jobs") / "spam/parameters.py"
     rules.write_text(rules.read_text().replace("fewest_posts: int = 5", "fewest_posts: int = 500"))
-    run_process(env, "rank", check=True, cwd=tmp_path)
+    run_process(env | {"PYTHONSAFEPATH": ""}, "rank", check=True, cwd=tmp_path)  # Any pool here sets it.
     assert document(store, "log.example")["spam_signals"] == []
 
 
