@@ -85,11 +85,9 @@ async def commit_unclosed(storage: Storage, pool: ProcessPool, draft: Draft) -> 
     if storage.exclusions.removals.covers(key := url_key(draft.url)):
         return
     known = await storage.blog(key)
-    if not (known and known.contents.title):
-        blog = described(draft.url, list(draft.posts.values()))
-        draft.details |= {
-            name: draft.details.get(name) or getattr(blog, name) for name in ("title", "language")
-        }
+    if not (known and (known.contents.title or known.state.page_count)):
+        given = {name: value for name, value in draft.details.items() if value}
+        draft.details = documents.blog_details(described(draft.url, list(draft.posts.values()))) | given
     summary = await _index(storage, pool, draft)
     if known:
         storage.indices.add(bulk.patch("blogs", bulk.doc_id(key), summary))
