@@ -1,0 +1,42 @@
+"""Who publishes the collection, as the page, the feeds and the subscription lists say."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+import msgspec
+
+from blogspider.config import read_settings
+from blogspider.errors import BadInput
+
+_EMAIL = re.compile(r"[^\s@:/]+@[^\s@/]+\.[^\s@/]+")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/?#@]+(/\S*)?")
+
+
+class Publisher(msgspec.Struct, frozen=True):
+    """BLOGSPIDER_SITE_NAME, BLOGSPIDER_SITE_DESCRIPTION, BLOGSPIDER_SITE_URL and BLOGSPIDER_CONTACT."""
+
+    name: Annotated[str, msgspec.Meta(max_length=100)] = "blogspider"
+    description: Annotated[str, msgspec.Meta(max_length=500)] = ""
+    url: str = ""  # Where visitors find the site. It ends in a slash.
+    contact: str = ""  # As a rule an email address or a web address.
+
+    @classmethod
+    def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
+        given = read_settings(cls, "BLOGSPIDER_SITE_", environ)
+        if given.url and (not _WEB_ADDRESS.fullmatch(given.url) or re.search("[?#]", given.url)):
+            raise BadInput("BLOGSPIDER_SITE_URL takes an address such as https://example.org/blogs/.")
+        contact = environ.get("BLOGSPIDER_CONTACT", "").strip().removeprefix("mailto:")
+        return msgspec.structs.replace(given, url=given.url and given.url.rstrip("/") + "/", contact=contact)
+
+    @property
+    def email(self) -> str | None:
+        return self.contact if _EMAIL.fullmatch(self.contact) else None
+
+    @property
+    def contact_link(self) -> str | None:
+        """None for a contact that can only be shown as text."""
+        if _WEB_ADDRESS.fullmatch(self.contact):
+            return self.contact
+        return self.email and f"mailto:{self.email}"
