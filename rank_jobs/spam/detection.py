@@ -43,9 +43,7 @@ def spam_signals(sample: Sample) -> list[Signal]:
 
 
 def _newest_post_signals(sample: Sample) -> list[Signal]:
-    """They may be one series, and their texts summaries. So it takes two marked signs that go together,
-    or dozens of pages that are known to be thin.
-    """
+    """They may be one series, and their texts summaries. So it takes two marked signs, or many pages."""
     posts = sample.posts
     selling, pace = habits.affiliate(sample.links, len(posts)), timing.pace([post.day for post in posts])
     pairs = [(selling, pace)]

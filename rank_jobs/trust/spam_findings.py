@@ -47,7 +47,8 @@ def find_spam(
         ]
 
     for n, signal in _families(collection, accusable, scores(), overlaps).items():
-        is_suspect = spam_score(signals[n]) > FAMILIES.suspect
+        # A few comics or logs on one network look alike too, but somebody keeps them up.
+        is_suspect = spam_score(signals[n]) > FAMILIES.suspect and not collection.contents[n].is_kept_up
         _add(signals[n], signal, may_hide=is_suspect and signal.strength == FAMILIES.strength)
 
     blocked = collection.hosts_where(ruling in ("block", "spam") for ruling in rulings)

@@ -4,6 +4,7 @@ import pytest
 
 from blogspider.model.records import Link
 from tests.trust.made import blog, excerpt_blog, judged, post, stamped_blog
+from tests.trust.test_genres import kind
 
 
 def reviews(host, posts=60, a_day=6, banner=None, author=None):
@@ -29,6 +30,11 @@ def test_a_platform_and_a_common_theme_make_no_family():
     honest = [blog(f"h{n}.example", links=[Link(url="https://theme.example/", pages=9)]) for n in range(2)]
     dumps = [reviews(f"s{n}.example", banner="theme.example") for n in range(3)]
     assert weights(*honest, *dumps) == [1, 1, 0.25, 0.25, 0.25]
+
+
+def test_sites_that_are_kept_up_are_not_hidden_as_a_family():
+    comics = [kind(f"c{n}.network", range(0, 300, 5), own=0, form=40) for n in range(3)]
+    assert weights(*comics) == [0.25] * 3
 
 
 def test_copies_cannot_make_a_family_of_their_source():

@@ -131,7 +131,7 @@ export default {
     dump: "a burst of posts, then silence",
     parked: "a parked domain",
     doorway: "a doorway site",
-    family: "one of several such sites",
+    family: "akin to other suspect sites",
     spam_partner: "links exchanged with spam",
     spam_network: "part of a network of suspects",
     blocked: "blocked by the owner of this index",

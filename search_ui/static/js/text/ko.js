@@ -133,7 +133,7 @@ export default {
     dump: "한꺼번에 쏟아 낸 뒤 끊긴 글",
     parked: "파킹된 도메인",
     doorway: "유인용 사이트",
-    family: "비슷한 사이트 여럿 중 하나",
+    family: "다른 의심 사이트와 한 계열",
     spam_partner: "스팸과 주고받는 링크",
     spam_network: "의심 사이트 연결망에 속함",
     blocked: "운영자가 차단함",
