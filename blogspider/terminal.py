@@ -20,6 +20,7 @@ def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
 
 
-def say(message: str) -> None:
+def say(message: object) -> None:
     """On standard error, over any line of progress."""
-    print(("\r\x1b[K" if sys.stderr.isatty() else "") + printable_lines(message), file=sys.stderr, flush=True)
+    clearing = "\r\x1b[K" if sys.stderr.isatty() else ""
+    print(clearing + printable_lines(str(message)), file=sys.stderr, flush=True)

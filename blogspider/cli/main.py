@@ -7,9 +7,10 @@ import sys
 from collections.abc import Sequence
 
 from blogspider import __version__
+from blogspider.child_command import obey_parent
 from blogspider.config import Config
 from blogspider.errors import BlogspiderError
-from blogspider.terminal import printable_lines
+from blogspider.events import Failed, tell
 
 # Each module has add_arguments(parser) and run(args, config), which may return an exit status.
 COMMANDS = {
@@ -54,6 +55,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         args = parse(sys.argv[1:] if argv is None else argv)
+        obey_parent()
         config = Config.from_env()
         if config.unfinished_verdicts.exists() and args.command not in ("engine", "hostrank"):
             importlib.import_module("blogspider.cli.verdict").finish_interrupted(config)
@@ -64,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (BlogspiderError, OSError) as error:
-        print(f"blogspider: {printable_lines(str(error))}", file=sys.stderr)
+        tell(Failed.of(error))
         return 1
     except KeyboardInterrupt:
         print("blogspider: interrupted.", file=sys.stderr)

@@ -13,6 +13,7 @@ from blogspider.crawl import removal
 from blogspider.crawl.locks import switch_lease
 from blogspider.engine import attach, open_store
 from blogspider.errors import BadInput, BlogspiderError
+from blogspider.events import Decided, Stage, record, tell
 from blogspider.index import schema, verdicts
 from blogspider.index.blogs import scan_blogs
 from blogspider.index.lookup import find_blog, find_post, names_blog
@@ -66,9 +67,10 @@ def run(args: argparse.Namespace, config: Config) -> None:
         with _uninterrupted():
             _put_into_effect(store, config, [v for each in decisions for v in each.verdicts], undo=args.undo)
     if args.command == "remove" and not args.undo:
-        say("Erasing from the repository...")
+        tell(Stage("erasing"))
     if not removal.carry_out(store, folder):
         say("A reindex or another erasure is using the repository. The pages are erased from it right after.")
+    record(Decided())
     print(*(printable(decision.message) for decision in decisions), sep="\n", flush=True)
     # A verdict also decides whose anchor text counts, and which of two copies is the original.
     run_all(store, config, encode=False, report=say)

@@ -10,13 +10,15 @@ from blogspider.crawl.job import Kind, Mode, Outcome, Task
 from blogspider.model.blog_state import BlogState, Contents, KnownBlog, Retries, State
 from blogspider.model.problems import Trouble
 
+_NOT_BLOGS = ("shop", "catalogue", "noindex", "manual")  # Each sentence of `why_not_a_blog` has one.
+
 
 class Findings(NamedTuple):
     """What the last turn of a task found, apart from posts."""
 
     trouble: Trouble | None  # It keeps the blog from being followed as before.
     was_read: bool  # Some way into the blog was open all the same.
-    remark: str | None  # A lesser problem, for the summary and for `status`.
+    remark: Trouble | str | None  # A lesser problem, for the summary and for `status`.
     feed_remark: str | None  # For `status` alone: the pages keep the blog fresh without its feed.
     retries: Retries
     barred: list[str]  # The addresses that robots.txt closes.
@@ -60,14 +62,18 @@ def state_after(
         state = state.failed(now, contents, findings.trouble)
     else:
         remark = findings.remark or findings.feed_remark
-        state = replace(state.checked(now, contents, findings.retries), problem=remark)
+        state = state.checked(now, contents, findings.retries)
+        if remark:
+            state = replace(state, problem=str(remark), problem_kind=_kind_of_remark(findings))
     if contents.post_count or _is_shut_out(findings, contents):
         return state
     reason = contents.not_a_blog or f"No posts were found (pages read: {state.page_count:,})."
+    kind = next((word for word in _NOT_BLOGS if word in reason), "no_posts")
     if barred := findings.barred:
+        kind = "posts_barred" if kind == "no_posts" else kind
         others = f" and {len(barred) - 1:,} more" if len(barred) > 1 else ""
         reason += f" robots.txt closes {barred[0]}{others} to crawlers."
-    return replace(state, problem=reason)
+    return replace(state, problem=reason, problem_kind=kind)
 
 
 def outcome_of(findings: Findings, receipt: Receipt) -> Outcome:
@@ -76,11 +82,19 @@ def outcome_of(findings: Findings, receipt: Receipt) -> Outcome:
         return failure_of(state)
     problem = state.problem if receipt.failure or findings.trouble or findings.remark or not posts else None
     kind: Kind = "blog" if posts else "empty"
-    return Outcome(kind, state.url, posts, problem, findings.budget, findings.retries.pages, state.next_check)
+    due, why = findings.retries.pages, state.problem_kind if problem else None
+    return Outcome(kind, state.url, posts, problem, findings.budget, due, state.next_check, why)
 
 
 def failure_of(state: BlogState) -> Outcome:
-    return Outcome("closed" if state.state is State.CLOSED else "failed", state.url, problem=state.problem)
+    kind: Kind = "closed" if state.state is State.CLOSED else "failed"
+    return Outcome(kind, state.url, problem=state.problem, problem_kind=state.problem_kind)
+
+
+def _kind_of_remark(findings: Findings) -> str:
+    if not findings.remark:
+        return "feed_fails"
+    return "home_fails" if isinstance(findings.remark, Trouble) else "posts_in_doubt"
 
 
 def _is_shut_out(findings: Findings, contents: Contents) -> bool:

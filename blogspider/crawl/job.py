@@ -80,6 +80,7 @@ class Outcome(msgspec.Struct, frozen=True, omit_defaults=True):
     budget: str | None = None  # The limit that stopped the crawl of this blog.
     pages_due: int = 0  # Pages that failed in a way that may pass,
     retry_at: str | None = None  # and when a refresh asks for them again.
+    problem_kind: str | None = None
 
 
 class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -5,6 +5,8 @@ from typing import Any
 
 from blogspider.crawl.job import Outcome
 from blogspider.crawl.limits import Limits
+from blogspider.crawl.queue.task_queue import TaskQueue
+from blogspider.events import EXAMPLES, Crawled, Event, Unread
 from blogspider.model.clock import local, now_iso
 from blogspider.terminal import counted
 
@@ -56,6 +58,21 @@ def details(
         lines.append(f"Problems with {counted(len(troubled), 'blog')} (see `blogspider status BLOG`):")
         lines += problem_lines(troubled)
     return lines
+
+
+def as_events(stats: Mapping[str, Any], queue: TaskQueue) -> list[Event]:
+    """Any directory or blogroll has dead entries, so only the user's own seeds count as failures."""
+    outcomes = queue.outcomes()
+    seeds = {task.outcome for task in queue.tasks.values() if task.job.is_seed and not task.job.is_refresh}
+    fruitless = [each for each in outcomes if each in seeds and each.kind in ("failed", "closed", "empty")]
+    crawled = Crawled(
+        blogs=sum(outcome.kind in ("blog", "unchanged") for outcome in outcomes),
+        posts=sum(outcome.posts for outcome in outcomes),
+        new_posts=stats.get("blogspider/posts/new", 0),
+        fruitless=len(fruitless),
+        pages_due=sum(outcome.pages_due for outcome in outcomes),
+    )
+    return [crawled, *(Unread(each.url, each.problem, each.problem_kind) for each in fruitless[:EXAMPLES])]
 
 
 def problem_lines(outcomes: Sequence[Outcome]) -> list[str]:

@@ -14,9 +14,10 @@ from filelock import FileLock
 
 from blogspider.engine import account, health, process
 from blogspider.engine.install import install
-from blogspider.engine.notices import tell
 from blogspider.errors import BlogspiderError, DiskFull, EngineUnavailable
+from blogspider.events import Stage, tell
 from blogspider.index.clients import PROBE_SECONDS, Client
+from blogspider.terminal import say
 
 START_SECONDS = 300
 RECORD_VERSION = 1
@@ -118,7 +119,7 @@ class LocalNode:
         with self._lock():
             record = self._claim()
             if (reason := self.reason_to_restart(record)) and (node := self.running(record)):
-                tell(reason)
+                say(reason)
                 process.stop(node)
             if not self.running(record):
                 self._launch(record)
@@ -155,10 +156,10 @@ class LocalNode:
         """The record of a node whose files are this home's alone."""
         record = self.record()
         if record and (original := self.original_home(record)):
-            tell(f"This home is a copy of {original}, which keeps the index. Rebuild it: blogspider reindex")
+            say(f"This home is a copy of {original}, which keeps the index. Rebuild it: blogspider reindex")
             record = None
         elif record and record.ready and not (self.folder(record) / "data").exists():
-            tell(f"The index in {self.folder(record)} is gone. Rebuild it: blogspider reindex")
+            say(f"The index in {self.folder(record)} is gone. Rebuild it: blogspider reindex")
             record = None
         record = record or Record()
         if record.outside:
@@ -182,7 +183,7 @@ class LocalNode:
         self._checks(record).require_room()
         installation = install()
         self._stop_strays()
-        tell("Starting the local engine...")
+        tell(Stage("engine"))
         if not (record.outside or account.engine_can_enter(self._record_file.parent)):
             self._move_outside(record)
         # The same port and password as last time, so that a running crawl or server finds a restarted node.

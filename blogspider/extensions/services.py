@@ -30,13 +30,14 @@ from blogspider.crawl.locks import items_lease
 from blogspider.crawl.storage import Storage
 from blogspider.engine import open_store
 from blogspider.errors import BlogspiderError
+from blogspider.events import Stage, tell
 from blogspider.index.async_store import AsyncStore
 from blogspider.index.bulk import Rejection
 from blogspider.index.lease import LeaseTaken
 from blogspider.index.store import Store
 from blogspider.model.urls import url_key
 from blogspider.repository.wrong_clock import note_future_files
-from blogspider.terminal import printable, say
+from blogspider.terminal import printable
 from blogspider.workers import ProcessPool
 
 logger = logging.getLogger(__name__)
@@ -129,7 +130,7 @@ class Services:
                     await asyncio.to_thread(stack.enter_context, lease(indices.store))
                     break
                 if not attempt:
-                    say("Waiting for another crawl or reindex to end.")
+                    tell(Stage("waiting"))
                 await asyncio.sleep(1)
             note_future_files(folder)
             await indices.ask(removal.carry_out, folder)

@@ -14,8 +14,9 @@ from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
 
-from blogspider import signals
+from blogspider import events, signals
 from blogspider.config import read_settings
+from blogspider.crawl import summary
 from blogspider.crawl.blog_crawl import BlogCrawl
 from blogspider.crawl.commit import CommitItem, Receipt
 from blogspider.crawl.job import Task
@@ -113,6 +114,9 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
         return self._receive(batch, {place: as_reply(failure.value, batch.downloads[place], request.meta)})
 
     def closed(self, reason: str) -> None:
+        if self.queue_opened.is_set():
+            for event in summary.as_events(self.crawler.stats.get_stats(), self.queue):
+                events.record(event)
         if self.completed and not self.services.error:
             say("\n".join(map(printable, self.summary())))
 
@@ -257,7 +261,7 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
             self._extending.cancel()
         batches = [batch for id in self.crawls if isinstance(batch := self.awaited.get(id), Batch)]
         if batches and not self.services.error:
-            say("Stopping: indexing what was fetched. The same command continues from here.")
+            events.tell(events.Stage("stopping"))
             outputs = (self._receive(batch, _all_failed(batch, "interrupted")) for batch in batches)
             await asyncio.gather(*map(self._outside_a_callback, outputs))
 

@@ -13,6 +13,7 @@ from blogspider.crawl.job import Job, Mode
 from blogspider.crawl.limits import Limits, Share
 from blogspider.crawl.queue.seeding import seeds_in_answer
 from blogspider.errors import BadInput
+from blogspider.events import Unread, record
 from blogspider.model.answers import failure_in
 from blogspider.model.problems import FetchFailed
 from blogspider.responses import as_failure, as_fetched
@@ -42,16 +43,21 @@ class ListsSpider(Spider):
             failure = failure_in(answer, conditional=False) or FetchFailed(
                 "not_found", f"HTTP {answer.status}"
             )
-            self.problems.append(f"The list {url} {failure}.")
+            self._note(url, failure)
             return
         try:
             self.lists[url] = seeds_in_answer(answer)
         except BadInput as error:
             self.problems.append(str(error))
+            record(Unread(url, str(error), "not_a_list"))
 
     def parse_failure(self, failure: Failure) -> None:
         url = failure.request.cb_kwargs["url"]  # type: ignore[attr-defined]
-        self.problems.append(f"The list {url} {as_failure(failure.value or Exception())}.")
+        self._note(url, as_failure(failure.value or Exception()))
+
+    def _note(self, url: str, failure: FetchFailed) -> None:
+        self.problems.append(problem := f"The list {url} {failure}.")
+        record(Unread(url, problem, failure.reason))
 
 
 class DiscoverySpider(BlogsSpider):

@@ -138,7 +138,7 @@ class Reading:
         return Findings(
             trouble=entrance.false_move or entrance.breakdown,
             was_read=(entrance.are_open or bool(self._task.hints.pages)) and not entrance.new_address,
-            remark=str(remark) if remark else None,
+            remark=remark,
             feed_remark=str(entrance.feed_trouble) if entrance.feed_trouble else None,
             retries=Retries(len(failures), min(failures, default=0), max(waits, default=0)),
             barred=[page.url for page in pages.stored.values() if page.problem == "robots"],

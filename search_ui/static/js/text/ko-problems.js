@@ -27,4 +27,20 @@ export default {
   not_a_page: "페이지도 피드도 아닙니다.",
   redirect_loop: "리디렉션이 끝나지 않습니다.",
   unreadable: "내용을 읽을 수 없습니다.",
+  filtered: "Scrapy 구성 요소가 요청을 걸러 냈습니다.",
+  bad_url: "http나 https 주소가 아닙니다.",
+  long_url: "주소가 너무 깁니다.",
+  internal_error: "blogspider 내부에서 오류가 났습니다.",
+  not_a_list: "블로그 주소가 담긴 목록이 아닙니다.",
+
+  // Those of blogspider/crawl/conclusion.py, for a site that did answer.
+  no_posts: "페이지를 읽었지만 글을 찾지 못했습니다.",
+  posts_barred: "글을 찾지 못했습니다. robots.txt가 일부 주소의 수집을 막고 있습니다.",
+  shop: "쇼핑몰로 보입니다. 페이지 대부분이 상품이고 날짜가 있는 글은 거의 없습니다.",
+  catalogue: "카탈로그로 보입니다. 글보다 목록의 항목이 더 많습니다.",
+  noindex: "페이지가 색인하지 말라고(noindex) 표시하고 있습니다.",
+  manual: "설명서로 보입니다. 문서 도구로 만들었고 날짜가 있는 글이 없습니다.",
+  home_fails: "첫 화면을 읽을 수 없어 피드로 새 글을 확인합니다.",
+  feed_fails: "피드를 읽을 수 없어 페이지에서 새 글을 확인합니다.",
+  posts_in_doubt: "여러 글이 한꺼번에 보이지 않습니다. 일시적인 문제일 수 있어 아직 지우지 않았습니다.",
 };
