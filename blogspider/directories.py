@@ -1,19 +1,22 @@
 """Public lists of blogs, and which of their entries a run takes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from blogspider.index.bulk import doc_id
 from blogspider.model.platforms import platform_of
-from blogspider.model.urls import host_of, operator_of, url_key
+from blogspider.model.urls import host_of, operator_of, site_of, url_key
 from blogspider.seeds import Seeds
+from blogspider.text.analysis import terms
 
-BLOGS_PER_OPERATOR = 200  # Their first pass takes ten minutes. More come after all other operators' blogs.
-# For the estimate. A first pass has two or three requests, and a feed about 20 posts.
-REQUESTS_A_BLOG = 2.5
-BLOGS_A_SECOND = 8
-BYTES_A_BLOG = 300_000
+GRACE_SECONDS = 60  # How long a stage goes on once it only waits for operators' pauses.
+SHORTEST_WORD_IN_AN_ADDRESS = 4  # Shorter ones turn up within other words.
+# For the estimate, which includes the ranking.
+START_SECONDS = 5
+BLOGS_A_SECOND = 20 * min(os.cpu_count() or 1, 4)  # With more cores, Scrapy's one process is the limit.
+BYTES_A_BLOG = 150_000
 
 
 class Directory(NamedTuple):
@@ -39,17 +42,14 @@ DIRECTORIES = (
 )
 
 
-class Cost(NamedTuple):
-    seconds: float
-    bytes: int
-
-
-def untried(lists: Sequence[Seeds], tried: Collection[str], failed: Collection[str] = ()) -> Seeds:
-    """All lists as one, in an order in which any first part is spread over the lists and their operators.
+def untried(
+    lists: Sequence[Seeds], tried: Collection[str], failed: Collection[str] = (), topics: Sequence[str] = ()
+) -> Seeds:
+    """All lists as one. The likeliest blogs come first, and the others are spread over lists and operators.
 
     `tried` has the keys of the addresses that need no visit. Those that `failed` before come last.
     """
-    merged = Seeds()
+    merged, seems_to_fit = Seeds(), _matcher(topics)
     order: dict[str, tuple[bool, bool, int, int]] = {}
     for number, seeds in enumerate(lists):
         by_operator = defaultdict(list)
@@ -60,8 +60,9 @@ def untried(lists: Sequence[Seeds], tried: Collection[str], failed: Collection[s
         rounds = sorted(
             (turn, doc_id(url), url) for urls in by_operator.values() for turn, url in enumerate(urls)
         )
-        for place, (turn, _, url) in enumerate(rounds):
-            order.setdefault(url, (url_key(url) in failed, turn >= BLOGS_PER_OPERATOR, place, number))
+        for place, (_, _, url) in enumerate(rounds):
+            is_likely = seems_to_fit(url, seeds.descriptions.get(url, ""))
+            order.setdefault(url, (url_key(url) in failed, not is_likely, place, number))
         merged.sites |= seeds.sites
         merged.schemeless |= seeds.schemeless
         merged.from_the_web |= seeds.from_the_web
@@ -69,9 +70,27 @@ def untried(lists: Sequence[Seeds], tried: Collection[str], failed: Collection[s
     return merged
 
 
-def cost_of(urls: Sequence[str], delay: float) -> Cost:
-    busiest = max(Counter(map(operator_of, urls)).values(), default=0)
-    return Cost(max(len(urls) / BLOGS_A_SECOND, busiest * REQUESTS_A_BLOG * delay), len(urls) * BYTES_A_BLOG)
+def seconds_for(urls: Sequence[str], delay: float, *, waits_for_all: bool) -> float:
+    """A first pass asks each host for its robots.txt, and each blog for its feed."""
+    pauses, hosts = defaultdict[str, float](float), set()
+    for url in urls:
+        platform = platform_of(host := host_of(url))
+        pauses[operator_of(url)] += (1 + (host not in hosts)) * max(
+            delay, platform.crawl_delay if platform else 0
+        )
+        hosts.add(host)
+    working, slowest = len(urls) / BLOGS_A_SECOND, max(pauses.values(), default=0)
+    return START_SECONDS + max(working, slowest if waits_for_all else min(slowest, working + GRACE_SECONDS))
+
+
+def _matcher(topics: Sequence[str]) -> Callable[[str, str], bool]:
+    """Whether a blog's address, or what a list says of it, has a word of any topic."""
+    wanted = set(terms(" ".join(topics)).split())
+    spelt = [term for term in wanted if len(term) >= SHORTEST_WORD_IN_AN_ADDRESS]
+    return lambda url, description: (
+        bool(wanted)
+        and (any(term in site_of(url) for term in spelt) or not wanted.isdisjoint(terms(description).split()))
+    )
 
 
 def may_enter(url: str) -> bool:

@@ -3,7 +3,9 @@
 from typing import Any
 
 from scrapy.exceptions import DropItem
+from scrapy.extensions.corestats import CoreStats
 from scrapy.pipelines import ItemPipelineManager
+from scrapy.signals import item_scraped
 
 from blogspider import signals
 from blogspider.crawl.commit import CommitItem
@@ -16,14 +18,25 @@ from blogspider.pipelines import IndexPipeline
 
 
 class ItemProcessor(ItemPipelineManager):
+    async def open_spider_async(self) -> None:
+        assert self.crawler
+        self._services = Services.of(self.crawler)
+        # Each handler of this signal costs a task for every item, so we keep Scrapy's count ourselves.
+        if core_stats := self.crawler.get_extension(CoreStats):
+            self.crawler.signals.disconnect(core_stats.item_scraped, item_scraped)
+        await super().open_spider_async()
+
     async def process_item_async(self, item: Any) -> Any:
         assert self.crawler
-        services = Services.of(self.crawler)
+        services = self._services
         with services.ending_the_crawl_on_error():  # Scrapy would log it and carry on without the item.
-            if isinstance(item, Item):
-                return await self._process_counted(item, services)
             if not isinstance(item, CommitItem):
-                return await super().process_item_async(item)
+                is_ours = isinstance(item, Item)
+                item = await (
+                    self._process_counted(item, services) if is_ours else super().process_item_async(item)
+                )
+                self.crawler.stats.inc_value("item_scraped_count")
+                return item
             pipeline = self.crawler.get_item_pipeline(IndexPipeline)
             if pipeline is None:
                 raise BlogspiderError("blogspider.pipelines.IndexPipeline must stay enabled.")

@@ -24,7 +24,7 @@ OPERATOR_WIDTH = 4  # They share one pause, so more would only wait in the downl
 def priority_of(task: Task, *, is_open: bool) -> int:
     """Negative for a request that opens a deeper turn, and so needs a place."""
     if task.turn == 0:
-        return FIRST_PASS_PAGE if is_open else FIRST_PASS
+        return FIRST_PASS_PAGE if is_open else FIRST_PASS + bool(task.job.votes)
     # The blogs that have had the least come first.
     return DEEPER_PAGE if is_open else -task.turn - task.posts.bit_length()
 

@@ -26,12 +26,16 @@ _COLUMN_NAME = re.compile(
     re.I,
 )
 _PREFERRED_COLUMN = re.compile("blog|feed|rss|xml|블로그|피드", re.I)
+DESCRIPTION_LIMIT = 1000
+_DESCRIBING = ("name", "text", "title", "description")
 _YAML_FIELDS = (("rss", "feed"), ("blog", "url"))
 _YAML_ENTRY = re.compile(
     r"""^- +\w+:.*\n(?: +\w+:.*\n)*? +(?:blog|rss|feed|url): |^- +(?:blog|rss|feed|url): +["']?http""", re.M
 )
 _OUTLINE = re.compile(r"<!--.*?(?:-->|\Z)|<outline\b.*?(?=<outline\b|<!--|\Z)", re.I | re.S)
-_OUTLINE_ADDRESS = re.compile(r"""\s(xmlUrl|htmlUrl|url)\s*=\s*(?:"([^"]*)"|'([^']*)')""", re.I)
+_OUTLINE_FIELD = re.compile(
+    r"""\s(xmlUrl|htmlUrl|url|text|title|description)\s*=\s*(?:"([^"]*)"|'([^']*)')""", re.I
+)
 
 
 @dataclass
@@ -39,6 +43,7 @@ class Seeds:
     urls: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # Safe to print.
     sites: dict[str, str] = field(default_factory=dict)  # A feed's blog, where an OPML list names it.
+    descriptions: dict[str, str] = field(default_factory=dict)  # What the list calls a blog, and says of it.
     schemeless: set[str] = field(default_factory=set)  # Given as https, though only http may answer.
     from_the_web: set[str] = field(default_factory=set)  # A stranger listed these, so none may be private.
 
@@ -140,15 +145,17 @@ def _read_list(text: str, path: str, seeds: Seeds) -> None:
             seeds.add(entry, f"{printable(path)}, line {number}")
 
 
-def _add_subscriptions(subscriptions: Iterator[tuple[int, str, str]], path: str, seeds: Seeds) -> None:
-    for number, feed, site in subscriptions:
+def _add_subscriptions(subscriptions: Iterator[tuple[int, str, str, str]], path: str, seeds: Seeds) -> None:
+    for number, feed, site, description in subscriptions:
         url = seeds.add(feed or site, f"{printable(path)}, line {number}")
         if url and feed and (site_url := web_address(site)):
             seeds.sites[url] = site_url
+        if url and description:
+            seeds.descriptions[url] = description[:DESCRIPTION_LIMIT]
 
 
-def _yaml_entries(text: str, path: str) -> Iterator[tuple[int, str, str]]:
-    """The line, feed and site of each entry. Other fields hold profiles on social sites."""
+def _yaml_entries(text: str, path: str) -> Iterator[tuple[int, str, str, str]]:
+    """The line, feed, site and description of each entry. Other fields hold profiles on social sites."""
     entry: dict[str, str] = {}
     name, line, depth = "", 0, 0
     try:  # As events, which cost the same at any depth and expand no alias.
@@ -163,14 +170,14 @@ def _yaml_entries(text: str, path: str) -> Iterator[tuple[int, str, str]]:
             if depth == 0 and entry:
                 feed, site = (next(filter(None, map(entry.get, names)), "") for names in _YAML_FIELDS)
                 if feed or site:
-                    yield line, feed, site
+                    yield line, feed, site, " ".join(filter(None, map(entry.get, _DESCRIBING)))
                 entry = {}
     except yaml.YAMLError as error:
         raise BadInput(f"{path} is not valid YAML: {printable(str(error))[:200]}") from None
 
 
-def _outlines(opml: str) -> Iterator[tuple[int, str, str]]:
-    """The line, feed and site of each subscription.
+def _outlines(opml: str) -> Iterator[tuple[int, str, str, str]]:
+    """The line, feed, site and description of each subscription.
 
     Feed readers export descriptions with bare &, < and quotation marks. An XML parser stops there, and a
     recovering one drops the attributes that follow, so the addresses are picked out of the text instead.
@@ -178,19 +185,16 @@ def _outlines(opml: str) -> Iterator[tuple[int, str, str]]:
     line, position = 1, 0
     for outline in _OUTLINE.finditer(opml):
         line, position = line + opml.count("\n", position, outline.start()), outline.start()
-        found = {name.lower(): _unescape(a or b) for name, a, b in _OUTLINE_ADDRESS.findall(outline[0])}
-        feed, site = found.get("xmlurl", ""), found.get("htmlurl") or found.get("url", "")
+        found = {name.lower(): _unescape(a or b) for name, a, b in _OUTLINE_FIELD.findall(outline[0])}
+        feed, site = (found.get(name, "").replace(" ", "%20") for name in ("xmlurl", "htmlurl"))
+        site = site or found.get("url", "").replace(" ", "%20")
         if (feed or site) and not outline[0].startswith("<!--"):
-            yield line, feed, site
+            yield line, feed, site, " ".join(filter(None, map(found.get, _DESCRIBING)))
 
 
 def _unescape(value: str) -> str:
     """Only whole references: the &copy in ?a=1&copy=2 is a parameter."""
-    return (
-        re.sub(r"&#?\w{1,8};", lambda reference: html.unescape(reference[0]), value)
-        .strip()
-        .replace(" ", "%20")
-    )
+    return re.sub(r"&#?\w{1,8};", lambda reference: html.unescape(reference[0]), value).strip()
 
 
 def _entries(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, str]]:

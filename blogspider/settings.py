@@ -19,7 +19,7 @@ ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "blogspider"
 DOWNLOAD_DELAY = 1.0
 DOWNLOAD_DELAY_JITTER = 0
-CONCURRENT_REQUESTS = 256  # Most of them are waiting out a pause.
+CONCURRENT_REQUESTS = 512  # Most of them are waiting out a pause.
 CONCURRENT_REQUESTS_PER_DOMAIN = 4  # With a delay, a host gets one request at a time.
 REDIRECT_MAX_TIMES = 8
 REDIRECT_PRIORITY_ADJUST = 0
@@ -38,7 +38,7 @@ URLLENGTH_LIMIT = 2083
 DOWNLOAD_HANDLERS_BASE: dict[str, str] = {}  # No file:, data:, ftp: or s3:.
 # Scrapy writes its own http handlers into that, so ours are set here. The add-on puts back any that are lost.
 DOWNLOAD_HANDLERS = dict.fromkeys(["http", "https"], "blogspider.handler.GuardedHandler")
-ADDONS = {"blogspider.handler.GuardedDownloads": 0}
+ADDONS = {"blogspider.handler.GuardedDownloads": 0, "blogspider.extensions.tuning.ProcessTuning": 0}
 
 DOWNLOADER_MIDDLEWARES: dict[str, int | None] = {}
 DOWNLOADER_MIDDLEWARES_BASE = {
@@ -64,8 +64,7 @@ ITEM_PIPELINES_BASE = {
     "blogspider.pipelines.ArchivePipeline": 0,
     "blogspider.pipelines.IndexPipeline": 900,
 }
-CONCURRENT_ITEMS = 8  # Scrapy starts this many tasks for every response, and most yield no item.
-SCRAPER_SLOT_MAX_ACTIVE_SIZE = 20_000_000  # A response is held until its blog's posts are written.
+CONCURRENT_ITEMS = 4  # Scrapy starts this many tasks for every response, and most yield no item.
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 EXTENSIONS: dict[str, int | None] = {}

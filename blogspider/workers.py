@@ -1,6 +1,7 @@
 """The pool of worker processes, in which a crash or a hang costs one call."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import shutil
@@ -8,12 +9,13 @@ import signal
 import tempfile
 import threading
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker, util
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import pebble
 
@@ -24,7 +26,8 @@ Cause = Literal["raised", "timed_out", "died"]
 PAGE_SECONDS = 30
 BLOG_SECONDS = 600
 FILE_SECONDS = 3600
-CRAWL_MODULES = ("blogspider.extract", "blogspider.repository.reader", "blogspider.text.analysis")
+CRAWL_MODULES = ("blogspider.crawl.pages.composing", "blogspider.repository.reader")
+BATCHES_A_WORKER, CALLS_A_BATCH = 2, 16  # A second batch is on its way while it works on one.
 LONGEST_TEMP_FOLDER = 70  # The fork server's socket lies there, and its path may have about 100 bytes.
 
 
@@ -34,6 +37,13 @@ class WorkerFailed(Exception):
     def __init__(self, message: str, cause: Cause = "raised") -> None:
         super().__init__(message)
         self.cause = cause
+
+
+class _Call(NamedTuple):
+    seconds: float
+    function: Callable[..., Any]
+    args: tuple[object, ...]
+    result: "asyncio.Future[Any]"
 
 
 class ProcessPool:
@@ -52,17 +62,41 @@ class ProcessPool:
         self._pool, self._closed = self._start(), False
         self._unfinished: set[Future[Any]] = set()
         self._lock = threading.RLock()
+        self._waiting: deque[_Call] = deque()
+        self._senders: set[asyncio.Task[None] | None] = set()
 
     async def call(self, seconds: float, function: Callable[..., T], *args: object) -> T:
-        """A worker may be killed through no fault of the call, so such a call gets a second try."""
+        """Calls that have to wait for a worker go to it together, since each trip has a fixed cost."""
+        call = _Call(seconds, function, args, asyncio.get_running_loop().create_future())
+        self._waiting.append(call)
+        if len(self._senders) < BATCHES_A_WORKER * self.count:
+            self._senders.add(asyncio.create_task(self._send_waiting()))
+        return cast(T, await call.result)
+
+    async def _send_waiting(self) -> None:
+        while self._waiting:
+            size = min(CALLS_A_BATCH, 1 + len(self._waiting) // (BATCHES_A_WORKER * self.count + 1))
+            await self._send([self._waiting.popleft() for _ in range(size)], is_last_try=False)
+        self._senders.discard(asyncio.current_task())
+
+    async def _send(self, calls: Sequence[_Call], *, is_last_try: bool) -> None:
+        """If they fail, each is tried alone. A lone call is tried again only if its worker was killed."""
+        work = [(call.function, call.args) for call in calls]
         try:
-            with suppress(pebble.ProcessExpired, BrokenExecutor):
-                return await asyncio.wrap_future(self.submit(seconds, function, *args))
-            return await asyncio.wrap_future(self.submit(seconds, function, *args))
-        except BlogspiderError:
-            raise
+            results = await asyncio.wrap_future(
+                self.submit(min(call.seconds for call in calls), _call_each, work)
+            )
         except Exception as error:
-            raise WorkerFailed("".join(traceback.format_exception(error)), cause_of(error)) from None
+            if len(calls) > 1 or (cause_of(error) == "died" and not is_last_try):
+                for call in calls:
+                    await self._send([call], is_last_try=True)
+            elif not calls[0].result.done():
+                failure = WorkerFailed("".join(traceback.format_exception(error)), cause_of(error))
+                calls[0].result.set_exception(error if isinstance(error, BlogspiderError) else failure)
+        else:
+            for call, result in zip(calls, results, strict=True):
+                if not call.result.done():
+                    call.result.set_result(result)
 
     def submit(self, seconds: float | None, function: Callable[..., T], *args: object) -> Future[T]:
         """For callers with no event loop. `cause_of` explains what the future raises."""
@@ -105,6 +139,10 @@ class ProcessPool:
         return pool
 
 
+def _call_each(work: Sequence[tuple[Callable[..., Any], tuple[object, ...]]]) -> list[Any]:
+    return [function(*args) for function, args in work]
+
+
 def cause_of(error: BaseException) -> Cause:
     if isinstance(error, pebble.ProcessExpired | BrokenExecutor):
         return "died"
@@ -125,6 +163,8 @@ def _ctrl_c_withheld() -> Iterator[None]:
 def _set_up_worker(environ: Mapping[str, str], leftovers: Sequence[Path]) -> None:
     os.environ.clear()  # It holds what the fork server was started with.
     os.environ.update(environ)
+    gc.freeze()  # What the fork server loaded need not be searched for cycles, nor copied for that.
+    gc.set_threshold(20_000)
     threading.Thread(target=_end_with_parent, args=[leftovers], daemon=True).start()
 
 

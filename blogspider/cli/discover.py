@@ -4,6 +4,8 @@ import argparse
 import dataclasses
 import math
 import shlex
+import shutil
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,6 +14,7 @@ from pathlib import Path
 from blogspider import directories
 from blogspider.cli.crawl_options import add_pace_options, scrapy_settings
 from blogspider.cli.early_ranking import CrawlRanking
+from blogspider.cli.overview import disk_use
 from blogspider.config import Config
 from blogspider.crawl.queue.discovery import TRIES_PER_NEW_BLOG, is_untried, linked_from
 from blogspider.engine import open_store
@@ -22,13 +25,14 @@ from blogspider.launch import launch
 from blogspider.model.progress import duration
 from blogspider.model.urls import url_key
 from blogspider.seeds import Seeds, read_seeds, web_address
-from blogspider.spiders.discovery import DiscoverySpider, ListsSpider
+from blogspider.spiders.discovery import Budget, DiscoverySpider, ListsSpider
 from blogspider.terminal import counted, printable, say
 from search_ui.search import Searcher
 from search_ui.search.results import FoundBlog
 
-NEW_BLOGS = 3000
-LINKED_SHARE = 0.1  # Of the budget, kept for the sites that the fitting blogs link to.
+MINUTES, GIGABYTES = 30, 10  # For a run's first passes. Never more than half of the free disk is used.
+FIRST_WAVE = 3000  # With a topic, the links of the blogs that fit among these come before the other blogs.
+LINKED_BLOGS = 300  # A run, and at most a tenth of --max-new-blogs.
 READ_IN_DEPTH = 40  # A run. The rest stay searchable by their feeds, and are the next run's.
 POSTS_IN_DEPTH = 200  # A blog: at a request a second, a few minutes.
 SECONDS_FOR_DEPTH = 240  # A run.
@@ -49,107 +53,141 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="the address or file of a list of blogs, in place of the built-in directories; may be repeated",
     )
-    budget = parser.add_mutually_exclusive_group()
-    budget.add_argument(
-        "--max-new-blogs",
-        metavar="N",
-        type=_count,
-        default=NEW_BLOGS,
-        help=f"blogs that this run takes on (default {NEW_BLOGS:,})",
+    parser.add_argument(
+        "--max-minutes", metavar="N", type=_count, help=f"time for new blogs (default {MINUTES})"
     )
-    budget.add_argument("--all", action="store_true", help="take on every blog of the directories")
+    parser.add_argument("--max-gb", metavar="N", type=_count, help=f"disk for them (default {GIGABYTES})")
+    number = parser.add_mutually_exclusive_group()
+    number.add_argument("--max-new-blogs", metavar="N", type=_count, help="take on no more blogs than this")
+    number.add_argument(
+        "--all", action="store_true", help="with no default budget, and waiting for the slowest platform"
+    )
     add_pace_options(parser)
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
     lists = _read_lists(args)
     store = open_store(config, write=True)
-    waiting = directories.untried(lists, *_history(store))
-    discovery = Discovery(store, config, args, waiting)
-    cost = directories.cost_of(waiting.urls[: discovery.budget], 1 if args.delay is None else args.delay)
-    say(
-        f"Taking on {min(discovery.budget, len(waiting.urls)):,} "
-        f"of {counted(len(waiting.urls), 'untried blog')}: "
-        f"about {duration(cost.seconds)} and {cost.bytes / 1e6:,.0f} MB of disk"
-        + (f", then up to {duration(SECONDS_FOR_DEPTH)} for those that fit" if args.topics else "")
-        + ". You can search as it goes; after Ctrl-C, the same command goes on."
-    )
-    discovery.run()
+    waiting = directories.untried(lists, *_history(store), args.topics)
+    Discovery(store, config, args, waiting).run()
 
 
 class Discovery:
     def __init__(self, store: Store, config: Config, args: argparse.Namespace, waiting: Seeds) -> None:
-        self.budget = len(waiting.urls) + NEW_BLOGS * bool(args.topics) if args.all else args.max_new_blogs
         self._store = store
         self._config = config
         self._args = args
         self._waiting = waiting
+        self._not_reached = 0
+        self._blogs_left = sys.maxsize if args.max_new_blogs is None else args.max_new_blogs
+        self._linked_left = min(LINKED_BLOGS, math.ceil(self._blogs_left / 10)) if args.topics else 0
+        self._followed: set[str] = set()
         self._read_in_depth: set[str] = set()
         self._seconds_for_depth: float = SECONDS_FOR_DEPTH
-        self._has_listed = False
         self._shown: list[str] = []
-        self._ranking = CrawlRanking(store, config, is_paced=args.delay != 0, on_ranked=self._show_best)
+        self._ranking = CrawlRanking(store, config, on_ranked=self._show_best)
+        free = shutil.disk_usage(config.home).free
+        self._seconds = 60 * (
+            args.max_minutes if args.max_minutes is not None else math.inf if args.all else MINUTES
+        )
+        self._bytes = (
+            1e9 * args.max_gb
+            if args.max_gb is not None
+            else math.inf
+            if args.all
+            else min(1e9 * GIGABYTES, free / 2)
+        )
+        self._used_before, self._began = disk_use(store, config), time.monotonic()
 
     def run(self) -> None:
-        for_links = math.ceil(LINKED_SHARE * min(self.budget, NEW_BLOGS)) if self._args.topics else 0
-        while True:
-            if fitting := self._to_read_in_depth():
-                self._deepen(fitting)
-                for_links -= self._follow_links(fitting, min(for_links, self.budget))
-            elif self._waiting.urls and self.budget > 0:
-                is_first = not self._has_listed
-                self._take_first_pass(self.budget - for_links * is_first or self.budget)
-            else:
-                break
+        self._announce()
+        wave = min(FIRST_WAVE, self._blogs_left - self._linked_left) if self._args.topics else 0
+        while self._follow_links() or self._take_first_pass(wave) or self._deepen():
+            wave = 0
             if self._args.topics:
                 self._show_best(str(self._ranking.rank_now(encode=True).topics))
         print(self._ranking.finish().topics)
         self._conclude()
 
-    def _take_first_pass(self, count: int) -> None:
-        urls, self._waiting.urls = self._waiting.urls[:count], self._waiting.urls[count:]
-        self.budget, self._has_listed = self.budget - len(urls), True
-        self._crawl(dataclasses.replace(self._waiting, urls=urls), {}, kind="listed")
-
-    def _deepen(self, urls: list[str]) -> None:
-        blogs = counted(len(urls), "fitting blog")
-        say(f"Reading {blogs} in depth, for up to {duration(self._seconds_for_depth)}.")
-        self._read_in_depth.update(map(url_key, urls))
-        began, limit = time.monotonic(), {"CLOSESPIDER_TIMEOUT": self._seconds_for_depth}
-        spider = self._crawl(
-            Seeds(urls, from_the_web=set(urls)), limit, kind="fitting", max_posts=POSTS_IN_DEPTH
+    def _announce(self) -> None:
+        args, urls = self._args, self._waiting.urls[: self._blogs_left]
+        seconds = directories.seconds_for(
+            urls, 1 if args.delay is None else args.delay, waits_for_all=args.all
         )
-        self._seconds_for_depth -= time.monotonic() - began
-        if not spider.completed:
-            say("Some are not read to the end. A refresh, or the next discover, goes on with them.")
+        limits = [duration(self._seconds)] * (self._seconds < math.inf)
+        limits += [f"{self._bytes / 1e9:,.1f} GB"] * (self._bytes < math.inf)
+        say(
+            f"Taking on {len(urls):,} of {counted(len(self._waiting.urls), 'untried blog')}: "
+            f"about {duration(seconds)} and {len(urls) * directories.BYTES_A_BLOG / 1e6:,.0f} MB of disk"
+            + (f" (stopping at {' or '.join(limits)})" if limits else "")
+            + (f", then up to {duration(SECONDS_FOR_DEPTH)} for those that fit" if args.topics else "")
+            + ". You can search as it goes; after Ctrl-C, the same command goes on."
+        )
 
-    def _follow_links(self, urls: list[str], most: int) -> int:
-        """Returns how many new blogs that gave."""
-        linked = linked_from(self._store, sorted(map(url_key, urls)), ()).candidates[
-            : TRIES_PER_NEW_BLOG * most
-        ]
-        if not linked:
-            return 0
+    def _take_first_pass(self, wave: int) -> bool:
+        """Each of these stages returns whether it had anything to do."""
+        count = wave or self._blogs_left
+        if not (urls := self._waiting.urls[:count]) or self._bytes_left() <= 0:
+            return False
+        self._waiting.urls, self._blogs_left = self._waiting.urls[count:], self._blogs_left - len(urls)
+        spider = self._crawl(dataclasses.replace(self._waiting, urls=urls), "listed", self._budget())
+        self._not_reached += sum(task.outcome is None for task in spider.queue.tasks.values())
+        return True
+
+    def _follow_links(self) -> bool:
+        most = min(self._linked_left, self._blogs_left)
+        sources = {blog.key for blog in self._fitting()} - self._followed if most else set()
+        self._followed |= sources
+        if not (
+            linked := linked_from(self._store, sorted(sources), ()).candidates[: TRIES_PER_NEW_BLOG * most]
+        ):
+            return False
         homes = [each.url for each in linked]
         seeds = Seeds(homes, sites={each.url: each.linked for each in linked}, from_the_web=set(homes))
-        spider = self._crawl(seeds, {}, kind="linked", max_new_blogs=most)
-        found = sum(outcome.kind == "blog" for outcome in spider.queue.outcomes(linked=True))
-        self.budget -= found
-        return found
+        budget = Budget(math.inf, self._bytes_left)
+        outcomes = self._crawl(
+            seeds, "linked", None if self._args.all else budget, max_new_blogs=most
+        ).queue.outcomes()
+        found = sum(outcome.kind == "blog" for outcome in outcomes)
+        self._linked_left, self._blogs_left = self._linked_left - found, self._blogs_left - found
+        return True
 
-    def _crawl(self, seeds: Seeds, settings: dict[str, float], **arguments: object) -> DiscoverySpider:
-        with self._ranking.following():
-            return launch(DiscoverySpider, scrapy_settings(self._args) | settings, seeds=seeds, **arguments)
-
-    def _to_read_in_depth(self) -> list[str]:
+    def _deepen(self) -> bool:
         fitting = [blog for blog in self._fitting() if blog.key not in self._read_in_depth]
         known = read_blogs(self._store, (blog.key for blog in fitting))
         urls = [blog.url for blog in fitting if blog.key in known and known[blog.key].state.partly_read]
-        return urls[: READ_IN_DEPTH - len(self._read_in_depth)] if self._seconds_for_depth > 1 else []
+        if not (urls := urls[: READ_IN_DEPTH - len(self._read_in_depth)]) or self._seconds_for_depth < 1:
+            return False
+        say(
+            f"Reading {counted(len(urls), 'fitting blog')} in depth, "
+            f"for up to {duration(self._seconds_for_depth)}."
+        )
+        self._read_in_depth.update(map(url_key, urls))
+        self._followed -= set(map(url_key, urls))  # Their pages have more links than their feeds.
+        budget = Budget(time.monotonic() + self._seconds_for_depth, lambda: math.inf)
+        spider = self._crawl(Seeds(urls, from_the_web=set(urls)), "fitting", budget, max_posts=POSTS_IN_DEPTH)
+        self._seconds_for_depth = budget.ends_at - time.monotonic()
+        if not all(task.outcome for task in spider.queue.tasks.values()):
+            say("Some are not read to the end. A refresh, or the next discover, goes on with them.")
+        return True
+
+    def _crawl(self, seeds: Seeds, kind: str, budget: Budget | None, **limits: int) -> DiscoverySpider:
+        with self._ranking.following():
+            return launch(
+                DiscoverySpider, scrapy_settings(self._args), seeds=seeds, kind=kind, budget=budget, **limits
+            )
+
+    def _budget(self) -> Budget | None:
+        is_endless = self._seconds == self._bytes == math.inf
+        return None if is_endless else Budget(self._began + self._seconds, self._bytes_left)
+
+    def _bytes_left(self) -> float:
+        return self._bytes - (disk_use(self._store, self._config) - self._used_before)
 
     def _fitting(self) -> list[FoundBlog]:
         with suppress(NothingIndexed):
-            return Searcher(self._store).fitting(self._args.topics, self._args.language)
+            if self._args.topics:
+                return Searcher(self._store).fitting(self._args.topics, self._args.language)
         return []
 
     def _show_best(self, summary: str) -> None:
@@ -169,8 +207,9 @@ class Discovery:
                 )
             )
             print(*_listed(fitting[:SHOWN]), sep="\n", end="\n" * bool(fitting))
-        if left := len(self._waiting.urls):
-            say(f"{counted(left, 'listed blog')} not yet tried: the same command goes on with them.")
+        if left := len(self._waiting.urls) + self._not_reached:
+            also = ", and so does `blogspider serve --refresh`" if self._not_reached else ""
+            say(f"{counted(left, 'listed blog')} not yet tried: the same command goes on with them{also}.")
         topic = printable(shlex.quote(topics[0])) if topics else "TOPIC"
         say(f"Next: `blogspider search {topic}`, or `blogspider serve` for the search page.")
 

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
+import psutil
+
 from blogspider.config import Config
 from blogspider.errors import BlogspiderError
 from blogspider.index import progress
@@ -16,8 +18,9 @@ from blogspider.terminal import say
 from blogspider.workers import ProcessPool
 from rank_jobs.run import Summary, run_all
 
-# The first wait in seconds, and each later one as a multiple of the time that ranking took.
-PACED, UNPACED = (6, 2), (20, 8)  # With no pause between requests, the crawl needs the processor.
+FIRST_WAIT_SECONDS = 6
+# Each later wait is a multiple of the time that ranking took, and a larger one if the crawl needs the cores.
+WAIT_FACTOR, BUSY_WAIT_FACTOR, BUSY_PERCENT = 2, 10, 70
 SHORTEST_WAIT_SECONDS = 3
 SMALL_COLLECTION = 50_000  # Posts.
 
@@ -25,12 +28,9 @@ SMALL_COLLECTION = 50_000  # Posts.
 class CrawlRanking:
     """Ranks during each crawl and after it, also when it is interrupted."""
 
-    def __init__(
-        self, store: Store, config: Config, *, is_paced: bool, on_ranked: Callable[[str], None]
-    ) -> None:
+    def __init__(self, store: Store, config: Config, *, on_ranked: Callable[[str], None]) -> None:
         self._store = store
         self._config = config
-        self._first_wait, self._wait_factor = PACED if is_paced else UNPACED
         self._on_ranked = on_ranked
         self._early_ranking = threading.Lock()
         store.refresh("posts")
@@ -89,16 +89,19 @@ class CrawlRanking:
             reporter.join()
 
     def _follow(self, crawled: threading.Event) -> None:
-        wait: float = self._first_wait
+        wait: float = FIRST_WAIT_SECONDS
         ranked = 0
+        psutil.cpu_percent()  # The next call gives the load since this one.
         while not crawled.wait(wait):
             wait = 1
             with suppress(BlogspiderError):  # If it lasts, the final ranking reports it.
                 if (crawl := progress.read_progress(self._store)) and crawl.posts != ranked:
+                    factor = BUSY_WAIT_FACTOR if psutil.cpu_percent() > BUSY_PERCENT else WAIT_FACTOR
                     began, ranked = time.monotonic(), crawl.posts
                     if (line := self._rank_apart(crawled)) and not crawled.is_set():
                         self._on_ranked(line)
-                    wait = max(SHORTEST_WAIT_SECONDS, self._wait_factor * (time.monotonic() - began))
+                    wait = max(SHORTEST_WAIT_SECONDS, factor * (time.monotonic() - began))
+                    psutil.cpu_percent()
 
     def _rank_apart(self, crawled: threading.Event) -> str:
         """In a worker, so as not to hold up the crawl. It is cut off when that ends, which loses nothing."""
@@ -113,4 +116,5 @@ class CrawlRanking:
 
 
 def _rank_early(store: Store, config: Config) -> str:
+    os.environ["BLOGSPIDER_RANK_PROCESSES"] = "1"  # The other cores are the crawl's.
     return str(run_all(store, config, provisional=True, encode=False).topics)

@@ -99,12 +99,10 @@ def overview(store: Store, config: Config) -> Overview:
         "_source": ["url", "problem"],
     }
     problems = [Problem(**hit["_source"]) for hit in store.search("blogs", worst)["hits"]["hits"]]
-    folder = repository.folder(config)
-    archived = sum(path.stat().st_size for path in archives(folder))
     return Overview(
         counts,
-        str(folder),
-        archived,
+        str(repository.folder(config)),
+        _repository_bytes(config),
         _index_bytes(store),
         read_progress(store),
         problems,
@@ -116,6 +114,14 @@ def _suspects(group: SiteGroup) -> Iterator[Suspect]:
     for site in group.sites:
         around, reasons = group.neighbours[site.site], [why.text for why in site.grounds]
         yield Suspect(site.url, site.spam_score, reasons, around.links_to, around.linked_from)
+
+
+def disk_use(store: Store, config: Config) -> int:
+    return _repository_bytes(config) + (_index_bytes(store) or 0)
+
+
+def _repository_bytes(config: Config) -> int:
+    return sum(path.stat().st_size for path in archives(repository.folder(config)))
 
 
 def _index_bytes(store: Store) -> int | None:

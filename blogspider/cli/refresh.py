@@ -54,7 +54,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
 
 
 def _refresh(store: Store, config: Config, args: argparse.Namespace, everything: bool) -> None:
-    ranking = CrawlRanking(store, config, is_paced=args.delay != 0, on_ranked=lambda summary: None)
+    ranking = CrawlRanking(store, config, on_ranked=lambda summary: None)
     with ranking.following():
         launch(
             FeedsSpider, scrapy_settings(args), all=everything, worker=args.worker, max_posts=args.max_posts

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
             told.append(summary)
             say(f"{summary} You can search them while the crawl goes on.")
 
-    ranking = CrawlRanking(store, config, is_paced=args.delay != 0, on_ranked=tell_once)
+    ranking = CrawlRanking(store, config, on_ranked=tell_once)
     with ranking.following():
         spider = launch(
             BlogsSpider, scrapy_settings(args), seeds=seeds, keep_run=True, worker=args.worker, **limits

@@ -1,9 +1,8 @@
 """http_proxy, https_proxy and no_proxy."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Self
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[attr-defined]
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -16,7 +15,7 @@ class ProxyMiddleware:
 
     def __init__(self, proxies: Mapping[str, str]) -> None:
         self.proxies = {scheme: url if "://" in url else f"http://{url}" for scheme, url in proxies.items()}
-        self.bypasses_proxy = lru_cache(maxsize=4096)(proxy_bypass)  # It rereads the environment.
+        self.exceptions = {"no": proxies.get("no", "")}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -27,5 +26,7 @@ class ProxyMiddleware:
     def process_request(self, request: Request) -> None:
         if request.meta.setdefault("proxy_from_environment", "proxy" not in request.meta):
             url = urlparse_cached(request)
-            is_direct = url.scheme not in self.proxies or self.bypasses_proxy(url.netloc)
+            is_direct = url.scheme not in self.proxies or proxy_bypass_environment(
+                url.netloc, self.exceptions
+            )
             request.meta["proxy"] = None if is_direct else self.proxies[url.scheme]

@@ -24,6 +24,7 @@ class Platform(NamedTuple):
     posts_roam: bool = False  # A tenant's feed may list its posts anywhere on the platform.
     brands: tuple[str, ...] = ()  # The platform's own name, which it adds to titles.
     discoverable: bool = True
+    crawl_delay: float = 0  # What its robots.txt is known to ask for. Only estimates go by this.
     body_names: tuple[str, ...] = ()  # Classes and ids of the element that holds a post's text.
     furniture_names: tuple[str, ...] = ()  # Classes and ids of what the platform adds around it.
 
@@ -129,6 +130,7 @@ PLATFORMS = (
         feed="https://brunch.co.kr/rss/{tenant}",
         feed_key=re.compile(r"brunch\.co\.kr/(?:rss|atom)/(@@\w+)"),  # Only by the id, not by @name.
         tenant_id="@@",
+        crawl_delay=5,
         posts_roam=True,  # The feed has /@@ID/78, which redirects to /@name/78.
         brands=("브런치", "브런치스토리"),
         body_names=("wrap_body",),

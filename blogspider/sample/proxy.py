@@ -7,14 +7,16 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class _Server(ThreadingHTTPServer):
-    request_queue_size = 256  # A crawler opens many connections at once.
+    request_queue_size = 1024  # A crawler opens many connections at once.
 
     def handle_error(self, *_: object) -> None:
         """It also hangs up on them when it is done."""
 
 
 @contextmanager
-def serve(page_at: Callable[[str], str | None]) -> Iterator[dict[str, str]]:
+def serve(
+    page_at: Callable[[str], str | None], etag_of: Callable[[str], str] | None = None
+) -> Iterator[dict[str, str]]:
     """Serve the page that `page_at` gives for an address. Yield the variables that send a crawler here."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -22,10 +24,14 @@ def serve(page_at: Callable[[str], str | None]) -> Iterator[dict[str, str]]:
         disable_nagle_algorithm = True
 
         def do_GET(self) -> None:
-            page = page_at(self.path)
+            etag = etag_of(self.path) if etag_of else None
+            is_unchanged = etag and self.headers["If-None-Match"] == etag
+            page = None if is_unchanged else page_at(self.path)
             body = (page or "").encode()
             kind = {"xml": "application/xml", "txt": "text/plain"}.get(self.path[-3:], "text/html")
-            self.send_response(404 if page is None else 200)
+            self.send_response(304 if is_unchanged else 404 if page is None else 200)
+            if etag:
+                self.send_header("ETag", etag)
             self.send_header("Content-Type", f"{kind}; charset=utf-8")
             self.send_header("Content-Length", str(len(body)))
             self.end_headers()

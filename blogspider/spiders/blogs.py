@@ -62,8 +62,8 @@ class BlogsSpider(TaskSpider):
             say(problem)
         return run_id(self.seeds.urls, limits.depth, limits.max_new_blogs, limits.max_posts, share.workers)
 
-    def seed_job(self, template: Job) -> Job:
-        return replace(template, is_seed=True)
+    def seed_jobs(self, template: Job) -> list[Job]:
+        return jobs_for(self.seeds, replace(template, is_seed=True))
 
     async def first_tasks(self) -> AsyncIterator[Task]:
         queue, indices = self.queue, self.storage.indices
@@ -76,7 +76,7 @@ class BlogsSpider(TaskSpider):
         self._template = Job(url="", mode=Mode.FULL, since=since, max_posts=self.max_posts)
         for task in resumed:
             yield task
-        jobs = jobs_for(self.seeds, self.seed_job(self._template))
+        jobs = self.seed_jobs(self._template)
         jobs = [job for job in jobs if self.run.share.owns(job.url) and url_key(job.url) not in queue.tasks]
         for start in range(0, len(jobs), SEEDS_A_BATCH):
             for task in queue.add(await indices.ask(tasks_for_seeds, jobs[start : start + SEEDS_A_BATCH])):
@@ -160,7 +160,9 @@ class BlogsSpider(TaskSpider):
     async def _finish(self) -> None:
         seeds = [outcome for outcome in self.queue.outcomes(linked=False) if outcome.kind != "list"]
         failed = [seed for seed in seeds if seed.kind in ("failed", "closed")]
-        are_given = self.seed_job(self._template).is_seed and self.run.share.workers == 1
+        are_given = self.run.share.workers == 1 and any(
+            task.job.is_seed for task in self.queue.tasks.values()
+        )
         is_in_vain = are_given and len(failed) == len(seeds) > 0
         await self.storage.indices.flush()
         if is_in_vain or not self._keep_run:

@@ -7,7 +7,7 @@ from unittest import mock
 import pytest
 import scrapy
 
-from blogspider import settings
+from blogspider import settings, workers
 from blogspider.crawl.commit import CommitItem
 from blogspider.errors import EngineError
 from blogspider.index import schema
@@ -32,9 +32,8 @@ def kill_workers(monkeypatch):
 
     def install(when):
         def deadly(pool, seconds, function, *arguments):
-            return submit(
-                pool, seconds, *((os._exit, 9) if when(function, arguments) else (function, *arguments))
-            )
+            is_hit = function is workers._call_each and any(when(*call) for call in arguments[0])
+            return submit(pool, seconds, *((os._exit, 9) if is_hit else (function, *arguments)))
 
         monkeypatch.setattr(ProcessPool, "submit", deadly)
 
@@ -64,9 +63,7 @@ def test_random_faults_end_with_a_clean_runs_posts(seed, cli, web, use, kill_wor
         return try_write(store, actions)
 
     use("ITEM_PIPELINES", Flaky)
-    kill_workers(
-        lambda function, arguments: function.__module__.startswith("blogspider") and dice.random() < odds[0]
-    )
+    kill_workers(lambda function, arguments: dice.random() < odds[0])
     monkeypatch.setattr(Store, "try_write", flaky_write)
     sites = [Site(web, "http://a.example/", posts=6), Site(web, "http://b.example/", feed=False)]
     while cli("run", *(site.home for site in sites), "--delay", 0, logs_errors=True).returncode:

@@ -37,6 +37,13 @@ def locate(probe: Probe, urls: Sequence[str], is_ours: Callable[[str], bool]) ->
             and all(may_hold(urls[0], key) for key in page.leads.pages)
         ):
             return Location(site_home(urls[0]), page, feed=page.url)
+    for named in (url for url in urls[1:] if _is_named_tenant(url, urls[0])):
+        if (
+            (page := (yield from probe.page_at(urls[0])))
+            and page.kind == "feed"
+            and _is_an_id(page.leads.home)
+        ):
+            return Location(site_home(named), page, feed=page.url)  # Looking the name up costs two requests.
     failures: dict[str, FetchFailed] = {}
     for url in urls:
         # Trying http in place of https would defeat the check of the certificate.
@@ -85,6 +92,12 @@ def _feeds_behind_a_wall(url: str, failure: FetchFailed) -> list[str]:
     if platform_of(host_of(url)):
         return usual_feeds(site_home(url)) if failure.reason in (*walls, "robots", "redirect_loop") else []
     return usual_feeds(url) if failure.reason in walls and "." not in url_key(url).partition("/")[2] else []
+
+
+def _is_named_tenant(site: str, feed: str) -> bool:
+    """Whether a list gives the name of a blog whose feed has only its id."""
+    is_a_home = url_key(site) == site_of(site) != host_of(site)
+    return is_a_home and host_of(site) == host_of(feed) and _is_an_id(feed) and not _is_an_id(site)
 
 
 def _is_an_id(home: str) -> bool:
