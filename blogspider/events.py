@@ -68,11 +68,16 @@ class Skipped(_Event, frozen=True):
 
 
 class Planned(_Event, frozen=True):
-    """A discovery takes on `blogs`, and is to leave `left` for another run."""
+    """What a discovery takes on."""
 
     blogs: int
-    left: int
     seconds: float
+
+
+class Untried(_Event, frozen=True):
+    """What a discovery leaves for the next."""
+
+    blogs: int
 
 
 class Unread(_Event, frozen=True):
@@ -116,7 +121,7 @@ class Failed(_Event, frozen=True):
         return f"blogspider: {self.message}"
 
 
-Event = Stage | Skipped | Planned | Unread | Crawled | Fitting | Decided | Failed
+Event = Stage | Skipped | Planned | Untried | Unread | Crawled | Fitting | Decided | Failed
 
 
 def tell(event: Event) -> None:

@@ -19,6 +19,7 @@ from blogspider.config import Config
 from blogspider.crawl.queue.discovery import TRIES_PER_NEW_BLOG, is_untried, linked_from
 from blogspider.engine import open_store
 from blogspider.errors import BadInput, BlogspiderError, NothingIndexed
+from blogspider.events import Fitting, Planned, Stage, Untried, record, tell
 from blogspider.index.blogs import read_blogs, scan_blogs
 from blogspider.index.store import Store
 from blogspider.launch import launch
@@ -114,6 +115,7 @@ class Discovery:
         seconds = directories.seconds_for(
             urls, 1 if args.delay is None else args.delay, waits_for_all=args.all
         )
+        record(Planned(len(urls), min(seconds, self._seconds)))
         limits = [duration(self._seconds)] * (self._seconds < math.inf)
         limits += [f"{self._bytes / 1e9:,.1f} GB"] * (self._bytes < math.inf)
         say(
@@ -191,7 +193,9 @@ class Discovery:
         return []
 
     def _show_best(self, summary: str) -> None:
-        best = self._fitting()[: SHOWN // 2]
+        best = (fitting := self._fitting())[: SHOWN // 2]
+        if best:
+            record(Fitting(len(fitting)))
         if not self._args.topics:
             say(summary)
         elif best and [blog.key for blog in best] != self._shown:
@@ -201,6 +205,7 @@ class Discovery:
     def _conclude(self) -> None:
         topics, fitting = self._args.topics, self._fitting()
         if topics:
+            record(Fitting(len(fitting)))
             print(
                 printable(
                     f"{counted(len(fitting), 'blog')} on {', '.join(topics)}" + (":" if fitting else ".")
@@ -208,6 +213,7 @@ class Discovery:
             )
             print(*_listed(fitting[:SHOWN]), sep="\n", end="\n" * bool(fitting))
         if left := len(self._waiting.urls) + self._not_reached:
+            record(Untried(left))
             also = ", and so does `blogspider serve --refresh`" if self._not_reached else ""
             say(f"{counted(left, 'listed blog')} not yet tried: the same command goes on with them{also}.")
         topic = printable(shlex.quote(topics[0])) if topics else "TOPIC"
@@ -230,7 +236,7 @@ def _read_lists(args: argparse.Namespace) -> list[Seeds]:
     ]
     lists = [read_seeds([name]) for name in files]
     for each in built_in:
-        say(f"Reading the directory {each.name} ({each.credit}).")
+        tell(Stage("directory", f"{each.name} ({each.credit})"))
     if urls:
         spider = launch(ListsSpider, scrapy_settings(args), urls=urls)
         lists += [spider.lists[url] for url in urls if url in spider.lists]
