@@ -30,8 +30,7 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
     try:
         with Path(path).expanduser().open("rb", buffering=SAMPLE_BYTES) as file:
             sample = file.peek()  # type: ignore[attr-defined]
-            found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
-            yield io.TextIOWrapper(file, found["encoding"] or "utf-8")
+            yield io.TextIOWrapper(file, encoding_of(sample))
     except FileNotFoundError:
         raise BadInput(f"There is no file {path}.") from None
     except OSError as error:
@@ -40,6 +39,10 @@ def open_text(path: str | Path) -> Iterator[TextIO]:
         raise BadInput(
             f"{path} is not a text file, or mixes text encodings. Save it as CSV or plain text, in UTF-8."
         ) from None
+
+
+def encoding_of(sample: bytes) -> str:
+    return chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
 
 def read_rows(path: str | Path) -> Iterator[tuple[int, list[str]]]:

@@ -1,4 +1,4 @@
-"""`blogspider export`: JSON Lines or OPML, in a fixed order, on standard output."""
+"""`blogspider export`: JSON Lines or OPML, in a fixed order, on standard output; or a pack."""
 
 import argparse
 import json
@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
+from blogspider.cli import pack
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.index.documents import POST_FIELDS
@@ -31,10 +32,17 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("what", choices=[*_ROWS, "opml"])
+    kinds = parser.add_subparsers(dest="what", required=True)
+    for name in _ROWS:
+        kinds.add_parser(name, help="as JSON Lines")
+    kinds.add_parser("opml", help="the shown blogs, as a subscription list")
+    pack.add_arguments(kinds.add_parser("pack", help="the shown blogs, as one file for `blogspider import`"))
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
+    if args.what == "pack":
+        pack.run(args, config)
+        return
     store = open_store(config, write=False)
     store.refresh("posts", "blogs", "links")
     if args.what in _ROWS:

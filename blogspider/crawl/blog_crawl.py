@@ -103,7 +103,8 @@ class BlogCrawl:
             return Phase.POLL
         found = yield from locate(self._probe, [job.url, *job.fallbacks], self._run.share.owns)
         is_elsewhere = isinstance(found, Trouble) or url_key(found.home) != url_key(job.url)
-        if is_elsewhere and known and known.state.page_count:  # Whether it has moved is for ENTER to find.
+        if is_elsewhere and known and (known.state.page_count or known.contents.post_count):
+            # Whether it has moved is for ENTER to find.
             return (yield from self._settle_on(known.state.url, Hints()))
         found = unless_diverted(found, [job.url, *job.fallbacks]) if job.is_refresh else found
         if isinstance(found, Trouble):

@@ -1,7 +1,7 @@
 """A blog from all of its stored pages. Crawling, refreshing and rebuilding all come here, and so agree."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from blogspider.crawl.pages.stored_page import StoredPage, redirect_chain
 from blogspider.extract import Explanation, Page, assemble, explain, may_hold
 from blogspider.extract.language import language_of
 from blogspider.index.documents import BLOG_DETAILS
-from blogspider.model.records import Blog, Post
+from blogspider.model.records import Blog, Link, Post
 from blogspider.model.urls import url_key, within
 
 
@@ -28,7 +28,7 @@ def compose(source: StoredBlog) -> Blog:
     inputs = _Inputs(source)
     blog = assemble(inputs.home, list(inputs.pages.values()), inputs.gone, inputs.redirects)
     blog.feed_url = inputs.feed_address(blog.feed_url)
-    _add_supplied(blog, source.stored)
+    _add_supplied(blog, source, inputs.pages)
     blog.posts = [
         post
         for post in blog.posts
@@ -57,13 +57,23 @@ def described(url: str, posts: Sequence[Post]) -> Blog:
     )
 
 
-def _add_supplied(blog: Blog, stored: Sequence[StoredPage]) -> None:
+def _add_supplied(blog: Blog, source: StoredBlog, pages: Mapping[str, Page]) -> None:
     """Items that came from no page fill in what the pages do not give."""
+    stored = source.stored
     if not (supplied := [(page.checked_at, item) for page in stored if (item := page.item())]):
         return
-    decided = {key for post in blog.posts for key in (post.key, *post.aliases)} | {
-        p.key for p in stored if p.gone
-    }
+    decided = {key for post in blog.posts for key in (post.key, post.url, *post.aliases)} | source.taken_down
+    decided |= {p.key for p in stored if p.gone} | {key for key, page in pages.items() if page.meta.noindex}
+
+    def is_decided(key: str, *other_names: str) -> bool:
+        is_nested = any(within(key, other) for other in source.nested)
+        return is_nested or not decided.isdisjoint([key, key.partition("#")[0], *other_names])
+
+    def still_stands(link: Link) -> bool:
+        if link.posts:
+            return not all(is_decided(url_key(url), url) for url in link.posts)
+        return not (blog.links and url_key(blog.url) in pages)  # The home page shows the blogroll.
+
     listed_at, listed = next(
         ((at, set(i.post_keys)) for at, i in supplied if i.post_keys is not None), ("", set())
     )
@@ -79,8 +89,9 @@ def _add_supplied(blog: Blog, stored: Sequence[StoredPage]) -> None:
             values = [getattr(each, name) for each in sources]
             setattr(blog, name, next(filter(None, values), values[-1]))
         blog.not_a_blog = None
-    blog.posts += sorted((post for post in posts if post.key not in decided), key=lambda post: post.key)
-    blog.links = blog.links or next((item.links for _, item in supplied if item.links), [])
+    blog.posts += sorted((p for p in posts if not is_decided(p.key, p.url, *p.aliases)), key=lambda p: p.key)
+    links, read = next((i.links for _, i in supplied if i.links), []), {url_key(x.url) for x in blog.links}
+    blog.links += [link for link in links if url_key(link.url) not in read and still_stands(link)]
 
 
 class _Inputs:

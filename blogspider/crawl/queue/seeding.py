@@ -53,7 +53,7 @@ def jobs_in_list(answer: Fetched, job: Job) -> Plan[list[Job]]:
 
 
 def task_for(known: KnownBlog, mode: Mode, since: str, max_posts: int | None = None) -> Task:
-    state, is_read = known.state, known.state.page_count > 0
+    state, is_read = known.state, bool(known.state.page_count or known.contents.post_count)
     job = Job(
         url=state.url,
         mode=Mode.FIRST_PASS if state.shallow and not is_read else mode,
@@ -63,7 +63,10 @@ def task_for(known: KnownBlog, mode: Mode, since: str, max_posts: int | None = N
         max_posts=max_posts or state.max_posts,
     )
     task = replace(Task.of(job), private=state.private, posts=known.contents.post_count, requests_left=2)
-    return replace(task, home=state.url, opening=Download(state.url), turn=1) if is_read else task
+    first = (
+        state.url if state.page_count else known.contents.feed_url or state.url
+    )  # As for an imported blog.
+    return replace(task, home=state.url, opening=Download(first), turn=1) if is_read else task
 
 
 def tasks_for_seeds(store: Store, jobs: Sequence[Job]) -> list[Task]:

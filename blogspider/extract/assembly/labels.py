@@ -48,11 +48,11 @@ class Labels:
 
         def of_kind(kind: LabelKind, field: str, in_feed: list[str]) -> list[str]:
             shown = [label for label in on_page if label.kind == kind]
-            found = _cleaned([label.text for label in shown] + in_feed) if shown or in_feed else []
+            found = cleaned_labels([label.text for label in shown] + in_feed) if shown or in_feed else []
             if found:
                 sources = [*map(_source, shown), *["the feed"] * bool(in_feed)]
                 draft.sources[field] = ", ".join(dict.fromkeys(sources))
-            elif not entry.labels and (found := _cleaned(self._lists.of(draft, kind))):
+            elif not entry.labels and (found := cleaned_labels(self._lists.of(draft, kind))):
                 draft.sources[field] = f"the {kind} pages that list it"
             return found
 
@@ -158,7 +158,7 @@ def _signature(group: Group) -> tuple[str, frozenset[str]]:
     return group[0].slot, frozenset(_COUNT.sub("", label.text) for label in group)
 
 
-def _cleaned(texts: Iterable[str]) -> list[str]:
+def cleaned_labels(texts: Iterable[str]) -> list[str]:
     labels: dict[str, str] = {}
     for text in texts:
         if label := _label_in(text):
