@@ -195,7 +195,12 @@ class BlogCrawl:
             return self._end(Outcome("removed", home))
         known = self._known if url_key(home) == url_key(job.url) else (yield from _read_blog(home))
         is_discovered = job.depth > 0 or job.mode is Mode.FIRST_PASS
-        if is_discovered and known and (state := known.state).page_count and not state.is_behind:
+        if (
+            is_discovered
+            and known
+            and (state := known.state).page_count
+            and not _has_more_to_read(state, hints)
+        ):
             self.turn.writes.append(replace(state, seeds=sorted({*state.seeds, *hints.seed_keys})))
         elif self._run.share.owns(home) and self._run.claim(self.task, home):
             self.task, self._known = replace(self.task, home=home, hints=hints), known
@@ -262,6 +267,12 @@ class BlogCrawl:
     def _end(self, outcome: Outcome) -> Phase:
         self.task = replace(self.task, outcome=outcome, opening=None)
         return Phase.DONE
+
+
+def _has_more_to_read(state: BlogState, hints: Hints) -> bool:
+    """A blog that is followed by its feeds alone knows only of those that were given."""
+    known_feeds = {*state.sources, *state.seeds}
+    return state.is_behind or (state.shallow and not known_feeds.issuperset(map(url_key, hints.feeds)))
 
 
 def _read_blog(url: str) -> Plan[KnownBlog | None]:

@@ -15,7 +15,7 @@ from blogspider.extract.syndication.feeds import read_feed
 from blogspider.extract.syndication.items import json_channel, wordpress_channel, xml_channel
 from blogspider.extract.syndication.paging import wordpress_api_home
 from blogspider.extract.syndication.sitemaps import ADDRESS_LINE, read_text_sitemap, read_xml_sitemap
-from blogspider.extract.syndication.xml import ROOT, parse_xml
+from blogspider.extract.syndication.xml import ROOT, if_broken_off, parse_xml
 from blogspider.model.records import Fetched
 
 SNIFFED_LENGTH = 8192
@@ -42,7 +42,9 @@ def _read(fetched: Fetched) -> Page:
         if root[1] in ("urlset", "sitemapindex"):
             page = read_xml_sitemap(fetched.url, xml)
         else:
-            page = read_feed(fetched, xml_channel(parse_xml(xml)))
+            intact = if_broken_off(xml)
+            page = read_feed(fetched, xml_channel(parse_xml(intact or xml)))
+            page.problem = "broken_off" if intact else page.problem
         if "<!ENTITY" in opening[: root.start()]:
             page.problem = "xml_entities"
         return page

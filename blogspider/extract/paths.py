@@ -49,6 +49,7 @@ _ASSET = re.compile(
     re.IGNORECASE,
 )
 _USUAL_FEED = re.compile(r"(?:^|/)(?:feed|rss2?|atom|index(?=\.xml))(?:\.xml|\.json|/)?$")
+_COMMENT_FEED = re.compile(r"/comments?[/.]|=comments|댓글", re.IGNORECASE)
 # Paths and queries have a pattern each: one that opens with a fixed character is searched far faster.
 _TRAP_PATH = re.compile(
     r"/(?:wp-(?:admin|json|login|content|includes)(?![\w-])|xmlrpc\.php|cdn-cgi/|comment-page-\d|attachment/"
@@ -164,6 +165,10 @@ def names_a_tool(key: str) -> bool:
 def is_usual_feed(address: str) -> bool:
     """Named as generators name a blog's main feed."""
     return bool(_USUAL_FEED.search(address))
+
+
+def is_comment_feed(address: str) -> bool:
+    return bool(_COMMENT_FEED.search(address))
 
 
 def is_trap(key: str) -> bool:

@@ -15,6 +15,8 @@ PASSING = {
     "bot_challenge": "answered with a challenge that only a browser can pass",
     "redirects_away": "redirects elsewhere",
     "not_a_feed": "does not answer with a feed",
+    "empty_feed": "lists no posts",
+    "broken_off": "breaks off before its end",
     "no_longer_a_post": "answers with something other than the post that it held",
     "notice": "shows a notice or a login in place of the blog",
     "reader_crashed": "could not be read within the limits",

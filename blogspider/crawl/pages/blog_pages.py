@@ -37,6 +37,7 @@ class Pages:
         self.sources = frozenset(sources)
         self.visited: set[str] = set()
         self.held_back: set[str] = set()  # The keys of those that are saved by the commit, and not before.
+        self.version = 0  # Grows with each `put`.
         self._entries: dict[str, FeedEntry] | None = None
 
     def respell(self, former_home: str) -> None:
@@ -52,6 +53,7 @@ class Pages:
 
     def put(self, stored: StoredPage) -> None:
         self.stored[stored.key] = stored
+        self.version += 1
         if stored.is_feed:
             self._entries = None
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from blogspider.crawl.pages import validators
 from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.extract import Leads
 from blogspider.model.answers import GONE, PERMANENT_REDIRECTS, digest_of, redirect_target
@@ -11,7 +12,7 @@ from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Fetched
 
 RETRIES_BY_REFRESH = 5  # After that, a failing page waits for the monthly full check.
-SHORT_LIST = 100
+SHORT_LIST = 100  # Links.
 # The failures that may mean that a page is no more.
 LOSSES = frozenset({"not_found", "no_longer_a_post", "notice", "redirects_away", "robots"})
 
@@ -49,10 +50,12 @@ def checked(old: StoredPage, answer: Fetched) -> StoredPage:
 
 
 def confirmed(old: StoredPage, answer: Fetched) -> StoredPage:
+    etag, last_modified = validators.believed(answer, old.disproved)
     return replace(
         checked(old, answer),
-        etag=answer.headers.get("etag", old.etag),
-        last_modified=answer.headers.get("last-modified", old.last_modified),
+        downloaded_at=answer.fetched_at if answer.status == 200 else old.downloaded_at,
+        etag=etag or old.etag,
+        last_modified=last_modified or old.last_modified,
         location=None,
         moved=False,
     )

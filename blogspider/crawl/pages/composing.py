@@ -115,7 +115,7 @@ class _Inputs:
         self.redirects = {
             key: url_key(each.location)
             for key, each in self._stored.items()
-            if each.location and not each.parsed
+            if each.location and (not each.parsed or (each.is_feed and each.moved))
         }
         titles = {entry.page_key: entry.title for page in self.pages.values() for entry in page.entries}
         self.gone = source.taken_down | {

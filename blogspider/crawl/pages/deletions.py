@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from blogspider.crawl.pages import changes
 from blogspider.crawl.pages.blog_pages import Pages
-from blogspider.crawl.pages.fetching import Fetcher
+from blogspider.crawl.pages.fetching import Fetcher, download_of
 from blogspider.crawl.pages.stored_page import StoredPage, redirect_chain
-from blogspider.crawl.plans import Download, Plan
+from blogspider.crawl.plans import Plan
 from blogspider.model.blog_state import BlogState
 from blogspider.model.records import Blog
 from blogspider.model.schedule import has_lasted
@@ -58,16 +58,15 @@ def unread_posts(
     return ids, Loss(lost, len(pages.ledger.posts) - lost, since=state.losing_since)
 
 
-def settle_missing_pages(fetcher: Fetcher, listed: Collection[str]) -> Plan[int]:
+def settle_missing_pages(fetcher: Fetcher, listed: Collection[str], renamed: Collection[str]) -> Plan[int]:
     """Write off the missing pages whose loss is believed. Returns how many posts are kept in doubt."""
-    pages, missing = fetcher.pages, _MissingPages(fetcher.pages, listed)
+    pages, missing = fetcher.pages, _MissingPages(fetcher.pages, listed, renamed)
     if missing.loss.looks_like_an_outage:
         # Only posts that answer after the first loss show that the site is well, so some more are asked.
         others = [page for page in missing.working if page.checked_at < missing.first_seen]
-        yield from fetcher.download(
-            [Download(p.url, p.validators()) for p in others[: missing.loss.lost // 2 + 1]]
-        )
-        missing = _MissingPages(pages, listed)
+        asked = others[: missing.loss.lost // 2 + 1]
+        yield from fetcher.download([download_of(page, fetcher.turn.time) for page in asked])
+        missing = _MissingPages(pages, listed, renamed)
     gone = {page.key: page for page in missing.pages if missing.is_believed(page, fetcher.turn.time)}
     for page in gone.values():
         fetcher.record_loss(_as_gone(page, still_listed=page.key in listed))
@@ -75,7 +74,7 @@ def settle_missing_pages(fetcher: Fetcher, listed: Collection[str]) -> Plan[int]
 
 
 class _MissingPages:
-    def __init__(self, pages: Pages, listed: Collection[str]) -> None:
+    def __init__(self, pages: Pages, listed: Collection[str], renamed: Collection[str]) -> None:
         def holds_a_post(page: StoredPage) -> bool:
             return pages.is_post(page) or page.key in pages.entries
 
@@ -87,7 +86,7 @@ class _MissingPages:
         arrivals = Counter(end.key for end in ends.values())
         self._renamed = {
             key for key, e in ends.items() if e.is_working and e.likely_post and arrivals[e.key] == 1
-        }
+        }.union(renamed)
         self.posts = [
             p for p in self.pages if holds_a_post(p) and p.key not in self._renamed and p.problem != "robots"
         ]
@@ -107,7 +106,7 @@ class _MissingPages:
         # A feed, and a page that robots.txt has closed, always get their two weeks.
         loss = Loss(1, 0, still_listed=True) if page.is_feed or page.problem == "robots" else self.loss
         # A site that is drawn by scripts answers 404 for every post, and always has.
-        never_answered = page.parsed is None and page.detail == "HTTP 404"
+        never_answered = page.parsed is None and page.detail == "HTTP 404" and not self.working
         since = min(filter(None, [page.missing_since, self._home_lost_since]))
         return loss._replace(since=None if never_answered else since).is_believed(now)
 

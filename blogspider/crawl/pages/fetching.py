@@ -21,11 +21,17 @@ from blogspider.model.urls import url_key, within
 from blogspider.repository import Note, NoteKind
 from blogspider.workers import PAGE_SECONDS, WorkerFailed
 
+FEWEST_DROPPED = 3  # Posts, for a home page to count as redone.
+
 
 class Arrival(NamedTuple):
     url: str
     outcome: Fetched | FetchFailed
     read: StoredPage | None = None  # What was already made of it.
+
+
+def download_of(stored: StoredPage, now: str, *, is_sitemap: bool = False) -> Download:
+    return Download(stored.url, stored.validators(now), is_sitemap=is_sitemap or stored.kind == "sitemap")
 
 
 class Fetcher:
@@ -43,7 +49,7 @@ class Fetcher:
     def was_just_checked(self, stored: StoredPage) -> bool:
         started = self.pages.freshness.started
         # A later date than now was written by a clock that was ahead.
-        return started <= stored.checked_at and stored.checked_at <= max(self.turn.time, started)
+        return started <= stored.checked_at <= max(self.turn.time, started)
 
     def fetch(
         self, addresses: Iterable[tuple[str, str]], *, as_source: bool = False, is_sitemap: bool = False
@@ -52,8 +58,15 @@ class Fetcher:
         pages = {key: self.pages.get(key, url) for key, url in addresses}
         self.pages.visited.update(pages)
         stale = [p for p in pages.values() if not self._is_fresh(p, as_source or p.key in self.pages.sources)]
-        yield from self.download([Download(p.url, p.validators(), is_sitemap=is_sitemap) for p in stale])
+        yield from self.download([download_of(p, self.turn.time, is_sitemap=is_sitemap) for p in stale])
         return [self.pages.get(key, page.url) for key, page in pages.items()]
+
+    def check(self, pages: Sequence[StoredPage]) -> Plan[list[StoredPage]]:
+        """These pages as they are in this run, however fresh they seemed."""
+        since = self.pages.freshness.sources_since
+        stale = [p for p in pages if p.checked_at < since and p.key not in self.barred]
+        yield from self.download([download_of(page, self.turn.time) for page in stale])
+        return [self.pages.get(page.key, page.url) for page in pages]
 
     def reach(
         self, url: str, may_enter: Callable[[str], bool], *, as_source: bool = True, is_sitemap: bool = False
@@ -123,10 +136,14 @@ class Fetcher:
             return PageUpdate(new)
         self._before_change()
         taken_down = frozenset(key for key in self.barred if may_hold(pages.home, key.partition("#")[0]))
-        linked = old.leads().pages if old.key == pages.key else {}
-        posts = frozenset(key for key, url in linked.items() if pages.is_post(pages.get(key, url)))
+        posts = self._posts_on_home_page(old)
         context = Context(pages.home, pages.is_post(old), entry.title if entry else None, taken_down, posts)
         return Compute(PAGE_SECONDS, take_in, (self.turn.run.repository, answer, old, context, arrival.read))
+
+    def _posts_on_home_page(self, stored: StoredPage) -> frozenset[str]:
+        """Empty for any other page."""
+        linked = stored.leads().pages if stored.key == self.pages.key else {}
+        return frozenset(key for key, url in linked.items() if self.pages.is_post(self.pages.get(key, url)))
 
     def _failed(self, old: StoredPage, failure: FetchFailed) -> PageUpdate:
         return PageUpdate(changes.failed(old, failure, self.turn.time))
@@ -138,12 +155,22 @@ class Fetcher:
             self.turn.note_problem(new.url, new.problem, new.detail)
         if not new.failures and new.status not in GONE:
             self.turn.run.count("pages/read" if is_changed else "pages/unchanged")
-        if is_changed and old.parsed and not new.likely_post and (old.due or old.key in self.pages.sources):
+        if is_changed and old.parsed and not new.likely_post and self._tells_of_changes(old, new):
             self._mark_due(new, old.leads())
         self._keep(new)
 
+    def _tells_of_changes(self, old: StoredPage, new: StoredPage) -> bool:
+        """A home page is not compared while there is a feed, unless it has dropped most of its posts."""
+        if old.due or old.key in self.pages.sources:
+            return True
+        posts = self._posts_on_home_page(old)
+        return bool(posts) and len(posts - new.leads().pages.keys()) >= max(FEWEST_DROPPED, len(posts) / 2)
+
     def _keep(self, stored: StoredPage) -> None:
-        """A post is saved at once, so a kill repeats few requests. A page that tells of posts waits."""
+        """A post is saved at once, so a kill repeats few requests.
+
+        A list waits for the commit: saved earlier, it would seem unchanged while its new posts were lost.
+        """
         self.pages.put(stored)
         if stored.parsed and (not stored.likely_post or stored.key in (stored.blog, *self.pages.sources)):
             self.pages.held_back.add(stored.key)

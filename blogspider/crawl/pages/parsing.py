@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from blogspider.crawl.pages import changes
+from blogspider.crawl.pages import changes, validators
 from blogspider.crawl.pages.stored_page import StoredPage, pack
 from blogspider.extract import Page, carry_over, may_hold, read_page, reading_digest
 from blogspider.extract.scrubbing import without_posts
@@ -85,16 +85,22 @@ def _read(home: str, answer: Fetched, old: StoredPage | None, page: Page | None)
     if page is None:
         return stored
     earlier = old.page() if old and old.is_feed else None
+    reading = reading_digest(page)
+    has_changed = bool(old and old.reading and old.reading != reading)
+    disproved = validators.disproved(answer, page, old, has_changed=has_changed)
+    etag, last_modified = validators.believed(answer, disproved)
     return replace(
         stored,
-        reading=reading_digest(page),
+        downloaded_at=answer.fetched_at,
+        reading=reading,
         parsed=pack(carry_over(earlier, page) if earlier else page),
         kind=page.kind,
         problem=page.problem,
         forwards_to=page.leads.redirect,
         likely_post=page.leads.likely_post,
-        etag=answer.headers.get("etag"),
-        last_modified=answer.headers.get("last-modified"),
+        etag=etag,
+        last_modified=last_modified,
+        disproved=disproved,
     )
 
 

@@ -1,6 +1,7 @@
 """The cheap check of a refresh: the feed, or else the home page and the sitemaps."""
 
 from blogspider.crawl.pages import changes
+from blogspider.crawl.pages.fetching import download_of
 from blogspider.crawl.plans import Download, Plan, query
 from blogspider.crawl.turn import Turn, TurnOver
 from blogspider.model.blog_state import BlogState
@@ -17,7 +18,9 @@ def sources_are_unchanged(turn: Turn, state: BlogState) -> Plan[bool]:
     if not state.sources or len(sources) < len(keys):
         return False
     for stored in sources:
-        download = Download(stored.url, stored.validators(), is_sitemap=stored.kind == "sitemap")
+        if stored.is_feed and stored.is_long_silent(turn.time):
+            return False  # The blog may have gone on without it.
+        download = download_of(stored, turn.time)
         yield from turn.request([download])
         if (reply := turn.peek(download)) is None:
             raise TurnOver(download)
@@ -28,6 +31,6 @@ def sources_are_unchanged(turn: Turn, state: BlogState) -> Plan[bool]:
         same = changes.without_reading(stored, reply.outcome, is_listed=False)
         if same is None or same.failures or same.location != stored.location:
             return False
-        if same.validators() != stored.validators():  # A new deployment often changes only the ETag.
+        if download_of(same, turn.time) != download:  # A new deployment often changes only the ETag.
             turn.writes.append(same)
     return True

@@ -1,6 +1,7 @@
 """What is remembered about one address of a blog: a document in the `pages` index."""
 
 from collections.abc import Iterator, Mapping
+from datetime import timedelta
 from typing import Self
 
 import msgspec
@@ -10,9 +11,13 @@ from blogspider.extract import Leads, Page
 from blogspider.index import bulk
 from blogspider.index.store import Store
 from blogspider.model.answers import MAX_REDIRECTS
+from blogspider.model.clock import parse_iso
 from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Supplied
 from blogspider.model.urls import url_key
+
+NEVER = "1970-01-01T00:00:00.000+00:00"
+SILENCE_TRUSTED = timedelta(days=7)
 
 
 class _LeadsOnly(msgspec.Struct):
@@ -27,12 +32,14 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
     blog: str
     key: str
     url: str
-    checked_at: str = "1970-01-01T00:00:00.000+00:00"
+    checked_at: str = NEVER
+    downloaded_at: str = NEVER  # When its content last came, and not just a 304.
     status: int = 0  # Of the last answer that was believed; 0 before there is one.
     digest: str | None = None  # Of that answer.
     reading: str | None = None  # A digest of what was read from it.
     etag: str | None = None
     last_modified: str | None = None
+    disproved: list[str] = []  # The validators that its server sends, and that cannot be true.
     location: str | None = None  # Where it redirects to.
     moved: bool = False  # The redirect is permanent.
     forwards_to: str | None = None  # Where its frameset or meta refresh leads.
@@ -76,9 +83,15 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
     def leads(self) -> Leads:
         return _LEADS.decode(zstandard.decompress(self.parsed)).leads if self.parsed else Leads()
 
-    def validators(self) -> dict[str, str]:
+    def is_long_silent(self, now: str) -> bool:
+        """For a week we have had only its server's word that this feed or home page is unchanged."""
+        is_source = self.is_feed or self.key == self.blog
+        return is_source and abs(parse_iso(now) - parse_iso(self.downloaded_at)) > SILENCE_TRUSTED
+
+    def validators(self, now: str) -> dict[str, str]:
+        """The headers of a conditional request, or none if it is time to see the page itself."""
         headers = {"If-None-Match": self.etag, "If-Modified-Since": self.last_modified}
-        return {name: value for name, value in headers.items() if value and self.kind}
+        return {} if self.is_long_silent(now) else {name: value for name, value in headers.items() if value}
 
     def without_validators(self) -> Self:
         return msgspec.structs.replace(self, etag=None, last_modified=None)

@@ -99,10 +99,10 @@ def tasks_for_seeds(store: Store, jobs: Sequence[Job]) -> list[Task]:
 def opening_at_sources(store: Store, tasks: Sequence[tuple[Task, BlogState | None]]) -> list[Task]:
     """Have each task at a known blog open with a conditional request for its feed."""
     keys = {task.id: (s.key, s.sources[0] if s.sources else s.key) for task, s in tasks if s and task.home}
-    pages = get_pages(store, list(keys.values()), "kind", "etag", "last_modified")
+    pages = get_pages(store, list(keys.values()), "kind", "etag", "last_modified", "downloaded_at")
     sources = {id: pages[key] for id, key in keys.items() if key in pages}
     return [
-        replace(task, opening=Download(page.url, page.validators()))
+        replace(task, opening=Download(page.url, page.validators(task.job.since)))
         if (page := sources.get(task.id))
         else task
         for task, _ in tasks

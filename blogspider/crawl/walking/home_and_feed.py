@@ -1,5 +1,6 @@
-"""How a blog's home page and feed have answered, and what follows from that."""
+"""How a blog's home page and feeds have answered, and what follows from that."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from blogspider.crawl.pages.stored_page import Chain, StoredPage
@@ -16,9 +17,23 @@ def ever_gave_a_feed(chain: Chain) -> bool:
     return any(hop.is_feed and not hop.gone for hop in chain)
 
 
+def trouble_with_feed(chain: Chain) -> Trouble | None:
+    """Why new posts may be missing from it."""
+    if not gives_a_feed(chain):
+        failure = _failure_of(chain[-1]) or FetchFailed("not_a_feed")
+    elif chain[-1].problem == "broken_off":
+        failure = FetchFailed("broken_off")
+    elif not chain[-1].leads().pages:
+        failure = FetchFailed("empty_feed")
+    else:
+        return None
+    return Trouble(f"The feed {chain[0].url}", failure)
+
+
 class HomeAndFeed(NamedTuple):
     home: Chain  # Empty while the feed alone has been asked.
     feed: Chain  # The first that works, or else the one that should. Empty if the blog names none.
+    other_feeds: Sequence[Chain] = ()  # Those that are followed beside it.
 
     @property
     def new_address(self) -> str | None:
@@ -55,12 +70,16 @@ class HomeAndFeed(NamedTuple):
         return Trouble(f"The home page {first.url}", failure) if failure else None
 
     @property
+    def feeds(self) -> list[Chain]:
+        return [self.feed, *self.other_feeds] if self.feed else []
+
+    @property
     def feed_trouble(self) -> Trouble | None:
-        if not self.feed or gives_a_feed(self.feed):
-            return None
-        return Trouble(
-            f"The feed {self.feed[0].url}", _failure_of(self.feed[-1]) or FetchFailed("not_a_feed")
-        )
+        return next(filter(None, map(trouble_with_feed, self.feeds)), None)
+
+    @property
+    def feeds_are_sound(self) -> bool:
+        return bool(self.feed) and self.feed_trouble is None
 
     @property
     def breakdown(self) -> Trouble | None:
@@ -69,12 +88,11 @@ class HomeAndFeed(NamedTuple):
             return None
         return self.home_trouble or (self.feed_trouble if ever_gave_a_feed(self.feed) else None)
 
-    def sources(self, lists: list[StoredPage]) -> list[str]:
-        """The keys to ask at a refresh: the feed's, or else those of all pages that list posts."""
-        pages = self.feed if gives_a_feed(self.feed) else [*self.home, *lists, *self.feed]
-        return list(
-            dict.fromkeys(stored.key for stored in pages if not stored.moved or stored.key == stored.blog)
-        )
+    def sources(self, lists: list[StoredPage] | None) -> list[str]:
+        """The keys to ask at a refresh: the feeds', and with `lists` also theirs and the home page's."""
+        pages = [] if lists is None else [*self.home, *lists]
+        pages += [hop for chain in self.feeds for hop in chain]
+        return list(dict.fromkeys(page.key for page in pages if not page.moved or page.key == page.blog))
 
 
 def _failure_of(stored: StoredPage) -> FetchFailed | None:

@@ -7,19 +7,20 @@ from msgspec.structs import replace
 
 from blogspider.crawl.conclusion import Findings
 from blogspider.crawl.job import Mode, Task
-from blogspider.crawl.pages import deletions
+from blogspider.crawl.pages import deletions, renames
 from blogspider.crawl.pages.blog_pages import Freshness, Pages
 from blogspider.crawl.pages.composing import StoredBlog, compose, count_posts
-from blogspider.crawl.pages.fetching import Arrival, Fetcher
-from blogspider.crawl.plans import Download, Plan, compute, query
+from blogspider.crawl.pages.fetching import Arrival, Fetcher, download_of
+from blogspider.crawl.pages.stored_page import redirect_chain
+from blogspider.crawl.plans import Plan, compute, query
 from blogspider.crawl.storage import BlogNote
 from blogspider.crawl.turn import Turn
 from blogspider.crawl.walking.frontier import FIRST_WAVE
-from blogspider.crawl.walking.home_and_feed import gives_a_feed
 from blogspider.crawl.walking.walk import Walk
 from blogspider.extract import may_hold
 from blogspider.items import Item, items_of
 from blogspider.model.blog_state import BlogState, Contents, KnownBlog, Retries, State
+from blogspider.model.records import Blog
 from blogspider.model.schedule import has_lasted
 from blogspider.model.urls import url_key
 from blogspider.repository import Note, NoteKind, scope_note
@@ -29,6 +30,7 @@ from blogspider.workers import BLOG_SECONDS
 FEW_POSTS, POSTS_BETWEEN_PAUSES = 3, (1, 3, 7)
 BARREN_PAGES = 300  # So many pages in a row without a post are a calendar, a catalogue or a trap.
 TRIAL_PAGES = 2 * FIRST_WAVE  # A discovered site has to show a post within these.
+MISSED_POSTS = 2  # A feed that lacks so many newer posts has stopped. One may be a standing page.
 
 
 class Reading:
@@ -47,8 +49,9 @@ class Reading:
         self._confirmed_posts = 0
         self._budget: str | None = None
         self._posts_in_doubt = 0
+        self._composed: tuple[int, Blog] | None = None  # With the version of the pages.
         self._fetcher = Fetcher(turn, pages, self._begin)
-        self.walk = Walk(self._fetcher, self._nested(), self._max_posts)
+        self.walk = Walk(self._fetcher, self._nested(), self._max_posts, self._given_feeds())
 
     @classmethod
     def load(cls, turn: Turn, task: Task, known: KnownBlog | None, state: BlogState) -> Plan[Self]:
@@ -65,12 +68,17 @@ class Reading:
     def enter(self, early: Sequence[Arrival]) -> Plan[None]:
         """`early` has the answers that came while it was not known whose they are."""
         hints, walk, state = self._task.hints, self.walk, self.state
+        sources = (self.pages.get(key, "") for key in state.sources)
+        is_silent = any(source.is_feed and source.is_long_silent(self._turn.time) for source in sources)
         ours = [a for a in early if may_hold(self.pages.home, url_key(a.url)) or a.url in hints.feeds]
         yield from self._fetcher.record([a for a in ours if url_key(a.url) not in self._fetcher.barred])
         feeds = [*hints.feeds, *filter(None, [self.contents.feed_url])]
         yield from walk.first_pass(feeds)
         if state.shallow:
+            if is_silent or self.pages.key in state.sources:
+                yield from walk.enter(feeds, thorough=is_silent)
             yield from walk.sample_posts(FEW_POSTS, hints.pages)
+            yield from walk.read_unlisted_posts()
             return
         for number in POSTS_BETWEEN_PAUSES if state.partly_read else ():
             yield from walk.sample_posts(number, hints.pages)
@@ -86,13 +94,17 @@ class Reading:
             is_believed = home.detail == "HTTP 410" or has_lasted(home.missing_since, self._turn.time)
             if not (home.problem == "not_found" and is_believed):
                 return
-            pages.freshness = pages.freshness._replace(
-                pages_since=self._task.job.since
-            )  # Are the posts gone too?
+            # The home page is gone for good, so see whether the posts are too.
+            pages.freshness = pages.freshness._replace(pages_since=self._task.job.since)
         elif not is_shallow:
             yield from self._walk_links()
         yield from walk.revisit(lambda p: p.due or bool(p.parsed and not (p.is_written_off or is_shallow)))
-        self._posts_in_doubt = yield from deletions.settle_missing_pages(self._fetcher, walk.listed())
+        renamed: set[str] = set()
+        if self.state.had_posts and (self._has_changed or self._was_behind):
+            renamed = yield from renames.check_other_addresses(self._fetcher, (yield from self._compose()))
+        self._posts_in_doubt = yield from deletions.settle_missing_pages(
+            self._fetcher, walk.listed(), renamed
+        )
         yield from walk.revisit(lambda page: page.due)
 
     def items(self, *, is_final: bool) -> Plan[list[Item]]:
@@ -107,8 +119,7 @@ class Reading:
         if not (is_wanted and self.state.page_count):
             return []
         self._begin()
-        self._limit_entries()
-        blog = yield from compute(BLOG_SECONDS, compose, self._stored_blog(list(pages.stored)))
+        blog = yield from self._compose()
         _, loss = deletions.unread_posts(blog, pages, self._fetcher.barred, self._nested(), self.state)
         self.state = replace(self.state, url=blog.url, losing_since=loss.doubted_since(self._turn.time))
         is_believed = loss.is_believed(self._turn.time)
@@ -118,11 +129,13 @@ class Reading:
     def findings(self) -> Findings:
         """At the end of the last turn, which also settles what a refresh will ask for."""
         pages, entrance = self.pages, self.walk.home_and_feed
+        # The feed may have been written off since it was asked.
         entrance = entrance._replace(feed=[pages.get(hop.key, hop.url) for hop in entrance.feed])
         if entrance.are_open and not entrance.new_address:
+            feeds_suffice = entrance.feeds_are_sound and not self._has_outrun_its_feeds()
             self.state = replace(
                 self.state,
-                sources=entrance.sources([] if gives_a_feed(entrance.feed) else self.walk.lists()),
+                sources=entrance.sources(None if feeds_suffice else self.walk.lists()),
                 budget_reached=self._budget,
                 partly_read=self.state.shallow,
                 crawled_at=self._turn.time if self._task.job.pages_since else self.state.crawled_at,
@@ -147,7 +160,7 @@ class Reading:
 
     def _walk_links(self) -> Plan[None]:
         walk, frontier, turn, pages = self.walk, self.walk.frontier, self._turn, self.pages
-        yield from walk.read_feed_archive()
+        yield from walk.read_feed_archives()
         if self.state.partly_read and self._has_changed and len(pages.entries) > self.contents.post_count:
             turn.pause()
         walk.open_links(self._task.hints.pages)
@@ -157,7 +170,7 @@ class Reading:
             if not (yield from self._has_new_posts()):
                 return
         if turn.sitemaps is None:  # They come with any answer from the host.
-            yield from self._fetcher.download([Download(pages.home, pages.get(pages.key, "").validators())])
+            yield from self._fetcher.download([download_of(pages.get(pages.key, pages.home), turn.time)])
         yield from walk.open_sitemaps(turn.sitemaps or [])
         while not self._budget and (wave := frontier.next_wave()):
             yield from walk.visit(wave)
@@ -169,6 +182,33 @@ class Reading:
         self._budget = (
             self._budget or frontier.exhausted_budget or ("posts" if self.state.not_before else None)
         )
+
+    def _compose(self) -> Plan[Blog]:
+        self._limit_entries()
+        if self._composed is None or self._composed[0] != self.pages.version:
+            blog = yield from compute(BLOG_SECONDS, compose, self._stored_blog(list(self.pages.stored)))
+            self._composed = self.pages.version, blog
+        return self._composed[1]
+
+    def _given_feeds(self) -> list[str]:
+        ends = (page for key in self.state.seeds for page in redirect_chain(key, self.pages.stored))
+        return [*self._task.hints.feeds, *(page.url for page in ends if page.is_feed and not page.target)]
+
+    def _has_outrun_its_feeds(self) -> bool:
+        """Whether the home page links to posts of a later day than the feeds' newest."""
+        pages, home = self.pages, self.walk.home_and_feed.home
+        if not (home and (linked := home[-1].leads().pages.keys() - pages.entries.keys())):
+            return False
+        if self._composed:
+            dates = [post.published for post in self._composed[1].posts if post.key in linked]
+        else:
+            dates = [
+                pages.ledger.posts[pages.ledger.id_of(k)].published
+                for k in linked
+                if pages.ledger.has_post(k)
+            ]
+        newest = max((entry.published or entry.updated or "" for entry in pages.entries.values()), default="")
+        return bool(newest) and sum(date[:10] > newest[:10] for date in dates if date) >= MISSED_POSTS
 
     def _has_new_posts(self) -> Plan[bool]:
         """Ask the extractor, which sees more in all of the pages together than in each alone."""

@@ -6,13 +6,21 @@ from the stored pages retraces the steps of the one before, and goes on where th
 
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 from blogspider.crawl.pages.fetching import Fetcher
 from blogspider.crawl.pages.stored_page import Chain, StoredPage
 from blogspider.crawl.plans import Plan
 from blogspider.crawl.walking.frontier import WAVE, Address, Frontier
-from blogspider.crawl.walking.home_and_feed import HomeAndFeed, ever_gave_a_feed, gives_a_feed
-from blogspider.extract import Leads, is_listing, sure_feeds, usual_feeds
+from blogspider.crawl.walking.home_and_feed import (
+    HomeAndFeed,
+    ever_gave_a_feed,
+    gives_a_feed,
+    trouble_with_feed,
+)
+from blogspider.extract import Leads, is_feed_of, is_listing, sure_feeds, usual_feeds
+from blogspider.extract.paths import is_comment_feed, is_standing_page, names_a_list
+from blogspider.extract.syndication.overlap import adds_posts, holds_comments
 from blogspider.model.answers import MAX_REDIRECTS
 from blogspider.model.urls import host_of, site_of, url_key
 
@@ -20,35 +28,47 @@ FEEDS_TRIED = 6
 SPARE_SAMPLES = 2  # Pages that may prove to be no posts.
 MAX_SITEMAPS = 50
 INDEX_PAGES = 2
+UNLISTED_POSTS = 20
 
 
 class Walk:
-    def __init__(self, fetcher: Fetcher, nested: Sequence[str], max_posts: int) -> None:
+    def __init__(
+        self, fetcher: Fetcher, nested: Sequence[str], max_posts: int, given_feeds: Sequence[str]
+    ) -> None:
         self.frontier = Frontier(fetcher.pages.home, fetcher.pages.key, nested, max_posts)
         self.home_and_feed = HomeAndFeed([], [])
         self.sitemaps: list[StoredPage] = []
         self._fetcher = fetcher
         self._pages = fetcher.pages
         self._max_posts = max_posts
+        self._given_feeds = [url for url in given_feeds if not is_comment_feed(url)]
+        self._feeds_read: list[Chain] = []  # Followed or not.
         self._front = Leads()
 
     def first_pass(self, known_feeds: Sequence[str]) -> Plan[None]:
-        """The feed, with the home page only where needed."""
-        yield from self._find_feed(known_feeds)
-        if gives_a_feed(self.home_and_feed.feed):
+        """The feeds, with the home page only where they fail."""
+        yield from self._find_feeds(known_feeds, self._followed_feeds())
+        if not self.home_and_feed.feeds_are_sound:
+            yield from self.enter(known_feeds, thorough=False)
+
+    def enter(self, known_feeds: Sequence[str], *, thorough: bool = True) -> Plan[None]:
+        """The home page and its feeds. Unless `thorough`, none is guessed at, and no second one sought."""
+        url = self._pages.home
+        home = yield from self._fetcher.reach(url, self.frontier.holds)
+        self.home_and_feed, front = self.home_and_feed._replace(home=home), home[-1].page()
+        self._front = front.leads if front else Leads()
+        if self.home_and_feed.new_address:
             return
-        yield from self._fetch_home()
-        if not self.home_and_feed.new_address:
-            # Reading a post costs less than guessing at a feed, unless the generator tells where that is.
-            front = self.home_and_feed.home[-1].page()
-            sure = (
-                sure_feeds(self._pages.home, front.meta.generator) if front else usual_feeds(self._pages.home)
-            )
-            yield from self._find_feed(self._feeds_to_try(known_feeds, sure))
+        trouble = self.home_and_feed.home_trouble
+        is_down = trouble and trouble.failure.may_pass and trouble.failure.reason != "bot_challenge"
+        guesses = sure_feeds(url, front.meta.generator) if front and not thorough else usual_feeds(url)
+        feeds = [*self._front.feeds, *known_feeds] or ([] if is_down else guesses)
+        on_site = [feed for feed in self._front.feeds if is_feed_of(feed, url)]
+        yield from self._find_feeds(feeds, on_site if thorough and front else self._followed_feeds())
 
     def sample_posts(self, number: int, seeds: Sequence[str]) -> Plan[None]:
         """Of a blog with no feed: the links under a heading or beside a date first, then the deepest."""
-        if gives_a_feed(self.home_and_feed.feed) or self.home_and_feed.new_address:
+        if (gives_a_feed(self.home_and_feed.feed) and self._pages.entries) or self.home_and_feed.new_address:
             return
         yield from self._fetcher.fetch((url_key(url), url) for url in seeds)
         wanted, tried = min(number, self._max_posts), {hop.key for hop in self.home_and_feed.home}
@@ -71,30 +91,31 @@ class Walk:
             fetched = yield from self._fetcher.fetch([best])
             wanted -= fetched[0].likely_post
 
-    def enter(self, known_feeds: Sequence[str]) -> Plan[None]:
-        yield from self._fetch_home()
-        if not self.home_and_feed.new_address:
-            yield from self._find_feed(self._feeds_to_try(known_feeds, usual_feeds(self._pages.home)))
+    def read_unlisted_posts(self) -> Plan[None]:
+        """The home page's links that look like the feed's entries. Beside a sound feed, only those above."""
+        entries, home = self._pages.entries, self._pages.key
+        links: Iterable[str] = self._front.pages
+        if self.home_and_feed.feeds_are_sound:
+            links = takewhile(lambda key: key not in entries, links)
+        depths = {key.count("/") for key in entries}
+        keys = [k for k in links if k not in entries and k.count("/") in depths and self.frontier.holds(k)]
+        keys = [key for key in keys if not (names_a_list(key) or is_standing_page(key.removeprefix(home)))]
+        yield from self._fetcher.fetch((key, self._front.pages[key]) for key in keys[:UNLISTED_POSTS])
 
-    def read_feed_archive(self) -> Plan[None]:
-        """Older pages of the feed, or the platform's API: many posts for each request."""
-        feed = self.home_and_feed.feed[-1].leads() if gives_a_feed(self.home_and_feed.feed) else Leads()
-        known = set(feed.pages)
-        self.frontier.add_entries(feed)
-        while len(known) < self._max_posts:
-            for url in feed.older:
-                chain = yield from self._fetcher.reach(url, lambda key: True, as_source=False)
-                self.frontier.seen.update(hop.key for hop in chain)
-                if chain[-1].is_feed and not known.issuperset((older := chain[-1].leads()).pages):
-                    break
-            else:
-                return
-            feed = older
-            known.update(feed.pages)
-            self.frontier.add_entries(feed)
+    def read_feed_archives(self) -> Plan[None]:
+        """Older pages of each feed, or the platform's API: many posts for each request."""
+        known: set[str] = set()
+        for chain in filter(gives_a_feed, self._feeds_read):
+            feed: Leads | None = chain[-1].leads()
+            while feed is not None:
+                known.update(feed.pages)
+                self.frontier.add_entries(feed)
+                feed = (yield from self._older_batch(feed, known)) if len(known) < self._max_posts else None
 
     def open_links(self, seeds: Iterable[str]) -> None:
-        self.frontier.seen.update(hop.key for hop in self.home_and_feed.home + self.home_and_feed.feed)
+        self.frontier.seen.update(
+            hop.key for chain in (self.home_and_feed.home, *self._feeds_read) for hop in chain
+        )
         for url in seeds:
             self.frontier.add(Address(url_key(url), url))
         for stored in self.home_and_feed.home[-1:]:
@@ -144,8 +165,12 @@ class Walk:
                         yield from self._fetcher.reach(target, self.frontier.holds, as_source=False)
 
     def listed(self) -> set[str]:
-        """The keys that the feed, the home page and the sitemaps name."""
-        sources = [*self.home_and_feed.feed, *self.home_and_feed.home, *self.sitemaps]
+        """The keys that the feeds, the home page and the sitemaps name."""
+        sources = [
+            *(chain[-1] for chain in self.home_and_feed.feeds),
+            *self.home_and_feed.home,
+            *self.sitemaps,
+        ]
         return {key for page in sources for key in page.leads().pages}
 
     def lists(self) -> list[StoredPage]:
@@ -161,28 +186,51 @@ class Walk:
         best = sorted(scored, key=lambda pair: -pair[0])[:INDEX_PAGES]
         return self.sitemaps + [index for added, index in best if added]
 
-    def _fetch_home(self) -> Plan[None]:
-        home = yield from self._fetcher.reach(self._pages.home, self.frontier.holds)
-        self.home_and_feed, self._front = HomeAndFeed(home, self.home_and_feed.feed), home[-1].leads()
+    def _followed_feeds(self) -> list[str]:
+        sources = (self._pages.get(key, "") for key in sorted(self._pages.sources))
+        return [source.url for source in sources if source.is_feed]
 
-    def _feeds_to_try(self, known: Sequence[str], guesses: list[str]) -> list[str]:
-        trouble = self.home_and_feed.home_trouble
-        is_down = trouble and trouble.failure.may_pass and trouble.failure.reason != "bot_challenge"
-        named = [*self._front.feeds, *known]
-        return named or ([] if is_down else guesses)
+    def _find_feeds(self, candidates: Sequence[str], others: Sequence[str]) -> Plan[None]:
+        main = yield from self._main_feed(candidates)
+        self._feeds_read, followed = [main], [main]
+        for url in dict.fromkeys([*self._given_feeds, *others] if main else []):
+            is_given = url in self._given_feeds
+            chain = yield from self._fetcher.reach(url, lambda key: True, as_source=is_given)
+            if ever_gave_a_feed(chain) and all(chain[-1].key != each[-1].key for each in self._feeds_read):
+                self._feeds_read.append(chain)
+                followed += [chain] if self._is_worth_following(chain, followed, is_given=is_given) else []
+        self.home_and_feed = HomeAndFeed(self.home_and_feed.home, main, followed[1:])
 
-    def _find_feed(self, urls: Sequence[str]) -> Plan[None]:
+    def _main_feed(self, urls: Sequence[str]) -> Plan[Chain]:
         tried: list[Chain] = []
         for url in list({url_key(url): url for url in urls}.values())[:FEEDS_TRIED]:
             tried.append((yield from self._fetcher.reach(url, lambda key: True)))
-            if gives_a_feed(tried[-1]):
-                break
-        should_work = [
-            *filter(gives_a_feed, tried),
-            *filter(ever_gave_a_feed, tried),
-            *tried[: len(self._front.feeds)],
-        ]
-        self.home_and_feed = HomeAndFeed(self.home_and_feed.home, next(iter(should_work), []))
+            if not trouble_with_feed(tried[-1]):
+                return tried[-1]
+        named = tried[: len(self._front.feeds)]
+        return next(iter([*filter(gives_a_feed, tried), *filter(ever_gave_a_feed, tried), *named]), [])
+
+    def _is_worth_following(self, chain: Chain, followed: list[Chain], *, is_given: bool) -> bool:
+        if not gives_a_feed(chain):
+            is_withdrawn = (
+                chain[-1].missing_since and self._front.feeds and chain[0].url not in self._front.feeds
+            )
+            return chain[-1].key in self._pages.sources and not is_withdrawn
+        if trouble_with_feed(chain) and chain[-1].key in self._pages.sources:
+            return True
+        feed, others = chain[-1].page(), [page for each in followed if (page := each[-1].page())]
+        if feed is None or holds_comments(feed, others):
+            return False
+        is_a_copy = any(feed.leads.pages.keys() == other.leads.pages.keys() for other in others)
+        return (is_given and not is_a_copy) or adds_posts(feed, others)
+
+    def _older_batch(self, feed: Leads, known: set[str]) -> Plan[Leads | None]:
+        for url in feed.older:
+            chain = yield from self._fetcher.reach(url, lambda key: True, as_source=False)
+            self.frontier.seen.update(hop.key for hop in chain)
+            if chain[-1].is_feed and not known.issuperset((older := chain[-1].leads()).pages):
+                return older
+        return None
 
     def _follow(self, address: Address, stored: StoredPage) -> None:
         onward = url_key(stored.target) if stored.target else address.key

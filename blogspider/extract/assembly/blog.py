@@ -24,6 +24,7 @@ from blogspider.extract.assembly.outlinks import outside_links
 from blogspider.extract.assembly.paged_posts import join_paged_posts
 from blogspider.extract.assembly.paywalls import drop_invitations
 from blogspider.extract.assembly.posts import canonical_elsewhere, finished_post
+from blogspider.extract.assembly.prominence import prominence
 from blogspider.extract.assembly.selection import rejections, why_no_candidate
 from blogspider.extract.assembly.sites import why_not_a_blog
 from blogspider.extract.assembly.titles import Titles, blog_title
@@ -89,6 +90,7 @@ class _Assembly:
     ) -> None:
         self.inputs = inputs = BlogInputs(home, pages, redirects)
         self.rejected: dict[str, str] = {}
+        self._prominence = prominence(inputs)
         self._gone = {*gone, *map(inputs.final_key, gone)} - {inputs.home_key}
         front, about, home_key = inputs.front, inputs.feed_meta, inputs.home_key
         site_name = _commonest(page.meta.site_name for page in inputs.pages.values())
@@ -104,7 +106,7 @@ class _Assembly:
         drafts = self._rejecting(drafts, rejections(drafts, home_key, has_feed=has_feed))
         drafts, unbacked = self._with_entries(drafts, entries)
         not_a_blog = why_not_a_blog(front, inputs.pages, drafts + unbacked)
-        groups = [] if not_a_blog else merge(drafts) + [[draft] for draft in unbacked]
+        groups = [] if not_a_blog else merge(drafts, self._prominence) + [[draft] for draft in unbacked]
         self.rejected |= {x.key: _GONE for group in groups if group[0].key in self._gone for x in group}
         groups = [group for group in groups if group[0].key not in self._gone]
 
@@ -166,7 +168,9 @@ class _Assembly:
         shared = {entry.page_key for entry in left if entry.key != entry.page_key}
         reason = "It holds several of the feed's entries, each of which is a post."
         drafts = self._rejecting(drafts, {x: reason for x in drafts if x.key in shared and x.entry is None})
-        return drafts, entry_drafts(left, self.inputs.redirects, self.inputs.feed_meta.language)
+        return drafts, entry_drafts(
+            left, self.inputs.redirects, self._prominence, self.inputs.feed_meta.language
+        )
 
     def _rejecting(self, drafts: list[Draft], reasons: Mapping[Draft, str]) -> list[Draft]:
         self.rejected |= {draft.key: reason for draft, reason in reasons.items()}

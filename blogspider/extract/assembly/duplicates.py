@@ -1,6 +1,6 @@
 """One post at several addresses. Only one blog's pages are merged, so none can displace another's post."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from blogspider.extract.assembly.draft import Draft
 from blogspider.extract.paths import viewed_page
@@ -9,7 +9,7 @@ from blogspider.model.urls import url_key
 TELLING_LENGTH = 200  # Two posts with this much text in common are one, whatever their titles.
 
 
-def merge(drafts: Sequence[Draft]) -> list[list[Draft]]:
+def merge(drafts: Sequence[Draft], prominence: Mapping[str, int]) -> list[list[Draft]]:
     """Groups of one post's pages, each with the page that stands for it first."""
     parents = list(range(len(drafts)))
 
@@ -25,7 +25,7 @@ def merge(drafts: Sequence[Draft]) -> list[list[Draft]]:
     groups: dict[int, list[Draft]] = {}
     for number, draft in enumerate(drafts):
         groups.setdefault(root(number), []).append(draft)
-    return [sorted(group, key=_preference) for group in groups.values()]
+    return [sorted(group, key=lambda x: _preference(x, prominence[x.key])) for group in groups.values()]
 
 
 def _marks(draft: Draft) -> list[tuple[object, ...]]:
@@ -44,11 +44,12 @@ def _marks(draft: Draft) -> list[tuple[object, ...]]:
     return marks
 
 
-def _preference(draft: Draft) -> tuple[bool, bool, bool, bool, int, str]:
+def _preference(draft: Draft, prominence: int) -> tuple[bool, bool, int, bool, bool, int, str]:
     is_canonical = url_key(draft.page.meta.canonical) == draft.key
     return (
         bool(draft.page.leads.redirect),
         "?" in draft.key or "%3F" in draft.key,  # A saved copy of a site names "?p=12" as canonical.
+        prominence,
         not is_canonical,
         draft.entry is None,
         len(draft.key),

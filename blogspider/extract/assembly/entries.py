@@ -105,11 +105,17 @@ def pair_with_pages(
     return left
 
 
-def entry_drafts(entries: Collection[FeedEntry], redirects: Mapping[str, str], language: str) -> list[Draft]:
+def entry_drafts(
+    entries: Collection[FeedEntry], redirects: Mapping[str, str], prominence: Mapping[str, int], language: str
+) -> list[Draft]:
     """A draft for each distinct entry. A feed that changed its addresses has some twice."""
     keys = {entry.key for entry in entries}
     drafts: dict[object, Draft] = {}
-    for entry in sorted(entries, key=lambda x: (x.key in redirects, "~" not in x.key.partition("#")[2])):
+
+    def preference(entry: FeedEntry) -> tuple[bool, int, bool]:
+        return entry.key in redirects, prominence[entry.page_key], "~" not in entry.key.partition("#")[2]
+
+    for entry in sorted(entries, key=preference):
         target = final_key(entry.key, redirects)
         content = (entry.title, entry.published, *entry.lines) if entry.title or entry.lines else entry.key
         if twin := drafts.get(content) or (drafts.get(target) if target in keys else None):

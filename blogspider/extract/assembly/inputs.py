@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from blogspider.extract.assembly.entries import blog_entries, final_key
 from blogspider.extract.homes import may_hold
 from blogspider.extract.page import Metadata, Page
+from blogspider.extract.syndication.overlap import holds_comments
 from blogspider.model.urls import url_key, within
 
 
@@ -21,10 +22,12 @@ class BlogInputs:
         self.front = html.get(self.front_key) or Page(home, "html")
 
         feeds = [page for page in pages if page.kind == "feed"]
-        self.feed = _main_feed(self.front, feeds)
+        feeds = [feed for feed in feeds if not holds_comments(feed, feeds)]
+        self.feed = self._main_feed(feeds)
         self.feed_meta = self.feed.meta if self.feed else Metadata()
         feeds.sort(key=lambda feed: (feed is self.feed, not feed.leads.is_archive))
         self.entries = blog_entries(feeds, home)
+        self.catalogues = feeds + [page for page in pages if page.kind == "sitemap"]
 
         listed = {x for key in self.entries for x in (key, self.final_key(key)) if may_hold(home, x)}
         self.pages = {key: html[key] for key in sorted(html) if within(key, home_key) or key in listed}
@@ -32,10 +35,9 @@ class BlogInputs:
     def final_key(self, key: str) -> str:
         return final_key(key, self.redirects)
 
-
-def _main_feed(front: Page, feeds: list[Page]) -> Page | None:
-    older = {url_key(url) for feed in feeds for url in feed.leads.older}
-    current = [feed for feed in feeds if not feed.leads.is_archive]
-    feeds = [feed for feed in current if url_key(feed.url) not in older] or current
-    named = [url_key(url) for url in front.leads.feeds]
-    return min(feeds, key=lambda feed: [*named, url_key(feed.url)].index(url_key(feed.url)), default=None)
+    def _main_feed(self, feeds: list[Page]) -> Page | None:
+        superseded = {url_key(url) for feed in feeds for url in feed.leads.older} | self.redirects.keys()
+        current = [feed for feed in feeds if not feed.leads.is_archive]
+        feeds = [feed for feed in current if url_key(feed.url) not in superseded] or current
+        named = [self.final_key(url_key(url)) for url in self.front.leads.feeds]
+        return min(feeds, key=lambda x: [*named, url_key(x.url)].index(url_key(x.url)), default=None)

@@ -18,7 +18,7 @@ from blogspider.extract.markup.metadata import Properties, read_metadata, read_p
 from blogspider.extract.markup.outline import WalkedPage, skim, walk
 from blogspider.extract.markup.reading import lines_read
 from blogspider.extract.page import Leads, Outline, Page
-from blogspider.extract.paths import is_listing, is_usual_feed, listing_root
+from blogspider.extract.paths import is_comment_feed, is_listing, is_usual_feed, listing_root
 from blogspider.extract.roles import ENTRY
 from blogspider.extract.text import tidy
 from blogspider.model.platforms import platform_of
@@ -30,7 +30,11 @@ MAX_FEEDS = 5
 LONGEST_CHALLENGE = 2000
 
 _FEED_TYPE = re.compile(r"(?:rss|atom|rdf)\+xml|feed\+json")
-_COMMENTS = re.compile(r"\bcomments? (?:feed|rss|on)\b|/comments?[/.]|=comments|댓글", re.IGNORECASE)
+_SIDE_FEED_TITLE = re.compile(
+    r"\bcomments? (?:feed|rss|on)\b|^(?:(?:recent|latest|all) )?comments\b|댓글|\bposts tagged\b"
+    r"|\btag (?:atom |rss )?feed$",
+    re.IGNORECASE,
+)
 _REFRESH = re.compile(r"\s*(\d{1,6})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", re.IGNORECASE)
 _CHALLENGE_TITLE = re.compile(
     r"(?:just a moment|one moment, please|attention required! \| cloudflare|checking your browser.*"
@@ -207,7 +211,7 @@ def _is_feed_link(link: etree._Element) -> bool:
 
 
 def _is_main_feed(url: str, title: str = "") -> bool:
-    return not (_COMMENTS.search(url) or _COMMENTS.search(title[:300]) or is_listing(url_key(url)))
+    return not (is_comment_feed(url) or _SIDE_FEED_TITLE.search(title[:300]) or is_listing(url_key(url)))
 
 
 def _first(hrefs: list[str] | None, resolver: Resolver) -> ResolvedUrl | None:

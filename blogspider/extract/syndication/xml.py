@@ -10,6 +10,8 @@ from blogspider.extract.limits import MAX_TEXT_LENGTH, MAX_XML_REPAIRS, MAX_XML_
 from blogspider.extract.text import storable
 
 ROOT = re.compile(r"<(?:\w{1,20}:)?(rss|feed|RDF|urlset|sitemapindex)[\s>]")
+_FEED_END = re.compile(r"</(?:\w{1,20}:)?(?:rss|channel(?=>\s*$)|feed|RDF)\s*>", re.IGNORECASE)
+_ENTRY_START = re.compile(r"<(?:item|entry)[\s>]")
 _SOUND_ENTITY = r"(?:amp|lt|gt|quot|apos|#3[49]|#x27|#82[0-9][0-9]);"  # The commonest that need no repair.
 _AMPERSAND = re.compile(rf"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!{_SOUND_ENTITY})(?:#?\w{{1,32}};)?", re.DOTALL)
 
@@ -28,6 +30,15 @@ def parse_xml(text: str) -> etree._Element:
     if any("depth" in error.message for error in parser.error_log):
         raise Refused("too_deep")
     return root
+
+
+def if_broken_off(feed: str) -> str | None:
+    """For a feed that stops before its end: its text without the entry that it stops in."""
+    complete = max(feed.rfind("</item>"), feed.rfind("</entry>"), 0)
+    if _FEED_END.search(feed, complete) or re.match(r"<[^<>]*/>", feed):
+        return None
+    unfinished = _ENTRY_START.search(feed, complete)
+    return feed[: unfinished.start()] if unfinished else feed
 
 
 def name_of(element: etree._Element) -> str:
