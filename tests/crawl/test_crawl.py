@@ -47,14 +47,14 @@ def test_home_post_and_feed_addresses_lead_to_one_blog(cli, web):
     assert post_urls(cli) == sorted(url for site in sites for url in site.urls)
 
 
-def test_feed_and_post_seeds_work_where_the_home_page_is_shut(cli, web):
-    by_feed, by_posts = Site(web, "http://a.example/"), Site(web, "http://b.example/", feed=False)
-    web.pages[by_feed.home] = Answer(status=403)
-    web.pages[by_posts.home + "robots.txt"] = "User-agent: *\nDisallow: /$"
-    done = crawl(cli, by_feed.feed, *by_posts.urls)
-    assert post_urls(cli) == by_feed.urls + by_posts.urls
-    assert "Indexed 6 posts from 2 blogs." in done.stderr
-    assert f"The home page {by_posts.home} is closed to crawlers by robots.txt." in done.stderr
+def test_feed_and_post_seeds_work_where_the_home_page_is_shut(world):
+    by_feed, by_posts = Site(world, "http://a.example/"), Site(world, "http://b.example/", feed=False)
+    world.pages[by_feed.home] = Answer(status=403)
+    world.pages[by_posts.home + "robots.txt"] = "User-agent: *\nDisallow: /$"
+    outcomes = world.crawl(by_feed.feed, *by_posts.urls)
+    assert world.post_urls() == by_feed.urls + by_posts.urls
+    assert [outcome.posts for outcome in outcomes if outcome.kind == "blog"] == [3, 3]
+    assert f"The home page {by_posts.home} is closed to crawlers by robots.txt." in world.summary
 
 
 def test_posts_that_only_a_sitemap_names_are_found(cli, web):
@@ -106,13 +106,18 @@ def test_a_blog_inside_another_owns_its_posts_whichever_came_first(cli, web):
         cli("reindex", check=True)
 
 
-def test_a_strangers_feed_cannot_speak_for_a_blog(cli, web):
-    site = Site(web, "http://a.example/")
-    web.pages["http://evil.example/feed.xml"] = web.pages[site.feed].replace("On the note", "Buy pills")
-    del web.pages[site.feed]
-    crawl(cli, "http://evil.example/feed.xml")
-    assert [post["title"] for post in exported(cli)] == ["On the note 0", "On the note 1", "On the note 2"]
-    assert "evil" not in str(exported(cli, "blogs"))
+def test_a_strangers_feed_cannot_speak_for_a_blog(world):
+    site = Site(world, "http://a.example/")
+    world.pages["http://evil.example/feed.xml"] = world.pages[site.feed].replace("On the note", "Buy pills")
+    del world.pages[site.feed]
+    world.crawl("http://evil.example/feed.xml")
+    posts, blogs = world.exported()
+    assert sorted(post["title"] for post in posts.values()) == [
+        "On the note 0",
+        "On the note 1",
+        "On the note 2",
+    ]
+    assert "evil" not in str(blogs)
 
 
 def test_the_posts_budget_keeps_the_newest_and_is_reported(cli, web):

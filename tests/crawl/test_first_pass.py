@@ -10,7 +10,7 @@ from blogspider import directories
 from blogspider.errors import BadInput
 from blogspider.model.urls import operator_of, url_key
 from blogspider.seeds import Seeds, seeds_in_text
-from tests.crawl.sites import Site, blog_document, crawl, exported, post_urls, refresh, start
+from tests.crawl.sites import Site, blog_document, crawl, post_urls, refresh, start
 from tests.support.web import Answer, redirect
 
 CHALLENGE = Answer(status=403, headers={"cf-mitigated": "challenge"})
@@ -54,55 +54,53 @@ def test_a_partly_read_blog_is_searchable_and_says_so_also_after_ctrl_c(cli, env
     assert "Crawling" not in cli("status").stdout
 
 
-def test_a_paged_feed_is_read_before_any_page_and_pages_that_add_nothing_come_last(cli, web):
-    site = Site(web, "http://a.example/", posts=45, whole=True, paged=True)
-    crawl(cli, site.feed)
-    asked = web.requested()
-    assert asked[1:7] == [site.feed, site.home, *(f"{site.feed}?from={start}" for start in (10, 20, 30, 40))]
-    assert sorted(url for url in asked[-46:] if "/tag/" not in url) == site.urls == post_urls(cli)
-    assert exported(cli, "blogs")[0]["feed_url"] == site.feed
-    assert all(post["tags"] == ["walking"] for post in exported(cli))
+def test_a_paged_feed_is_read_before_any_page_and_pages_that_add_nothing_come_last(world):
+    site = Site(world, "http://a.example/", posts=45, whole=True, paged=True)
+    world.crawl(site.feed)
+    asked = world.requested()
+    assert asked[:6] == [site.feed, site.home, *(f"{site.feed}?from={start}" for start in (10, 20, 30, 40))]
+    assert sorted(url for url in asked[-46:] if "/tag/" not in url) == site.urls == world.post_urls()
+    assert world.blog()["feed_url"] == site.feed
+    assert all(post["tags"] == ["walking"] for post in world.exported()[0].values())
 
 
-def test_a_feed_entry_stays_a_post_unless_its_page_says_otherwise(cli, web):
+def test_a_feed_entry_stays_a_post_unless_its_page_says_otherwise(world):
     walled, app, mixed = (
-        Site(web, f"http://{name}.example/", posts=6, whole=True) for name in ("walled", "app", "mixed")
+        Site(world, f"http://{name}.example/", posts=6, whole=True) for name in ("walled", "app", "mixed")
     )
-    web.pages |= dict.fromkeys([walled.home, *walled.urls], CHALLENGE)
-    web.pages |= {app.home: SHELL} | dict.fromkeys(app.urls, Answer(SHELL, 404))
+    world.pages |= dict.fromkeys([walled.home, *walled.urls], CHALLENGE)
+    world.pages |= {app.home: SHELL} | dict.fromkeys(app.urls, Answer(SHELL, 404))
     deleted, shut, renamed, *_ = mixed.urls
-    web.pages[deleted] = Answer(status=404)
-    web.pages[shut] = Answer(web.pages[shut], headers={"x-robots-tag": "noindex"})
-    web.pages |= {renamed: redirect(renamed + "new/"), renamed + "new/": web.pages[renamed]}
-    crawl(cli, walled.home, app.home, mixed.home)
-    posts = exported(cli)
-    assert sorted(post["url"] for post in posts) == [
+    world.pages[deleted] = Answer(status=404)
+    world.pages[shut] = Answer(world.pages[shut], headers={"x-robots-tag": "noindex"})
+    world.pages |= {renamed: redirect(renamed + "new/"), renamed + "new/": world.pages[renamed]}
+    world.crawl(walled.home, app.home, mixed.home)
+    assert world.post_urls() == [
         *app.urls,
         renamed + "new/",
         *mixed.urls[3:],
         *walled.urls,
     ]
-    assert {post["text"] for post in posts} >= {entry.text for entry in walled.entries + app.entries}
+    assert set(world.posts().values()) >= {entry.text for entry in walled.entries + app.entries}
 
     app.feed_length = 2
     app.add("fresh")
-    web.pages |= {app.home: SHELL} | dict.fromkeys(app.urls, Answer(SHELL, 404))
-    assert "1 new post, 0 edited, 0 gone" in refresh(cli).stderr
-    posts = exported(cli)
-    cli("reindex", check=True)
-    assert exported(cli) == posts
+    world.pages |= {app.home: SHELL} | dict.fromkeys(app.urls, Answer(SHELL, 404))
+    world.refresh()
+    assert world.changes() == (1, 0, 0)
+    assert world.replayed() == world.exported()
 
 
-def test_a_sitemap_of_dead_addresses_is_given_up_and_one_on_another_host_is_read(cli, web):
-    site = Site(web, "http://a.example/", feed=False)
-    web.pages[site.home] = "<html><title>Field Notes</title><p>Drawn by a script.</p></html>"
-    web.pages[site.home + "robots.txt"] = "Sitemap: http://cdn.example/a/sitemap.txt"
-    web.pages["http://cdn.example/a/sitemap.txt"] = "\n".join(
+def test_a_sitemap_of_dead_addresses_is_given_up_and_one_on_another_host_is_read(world):
+    site = Site(world, "http://a.example/", feed=False)
+    world.pages[site.home] = "<html><title>Field Notes</title><p>Drawn by a script.</p></html>"
+    world.pages[site.home + "robots.txt"] = "Sitemap: http://cdn.example/a/sitemap.txt"
+    world.pages["http://cdn.example/a/sitemap.txt"] = "\n".join(
         site.urls + [f"{site.home}dead-{n}/" for n in range(3000)]
     )
-    crawl(cli, site.home)
-    assert post_urls(cli) == site.urls
-    assert len(web.log) < 150
+    world.crawl(site.home)
+    assert world.post_urls() == site.urls
+    assert len(world.log) < 150
 
 
 def about(web, name, topic, posts=14, links=None):
@@ -154,16 +152,16 @@ def test_discover_names_the_directories_and_says_why_it_cannot_read_them(cli, we
     assert "Use en or ko" in cli("discover", "--language", "fr").stderr
 
 
-def test_a_lists_address_is_a_seed(cli, web):
-    first, second = Site(web, "http://a.example/"), Site(web, "http://b.example/", feed=False)
-    web.pages["http://lists.example/db.yml"] = Answer(
+def test_a_lists_address_is_a_seed(world):
+    first, second = Site(world, "http://a.example/"), Site(world, "http://b.example/", feed=False)
+    world.pages["http://lists.example/db.yml"] = Answer(
         f"- name: 가\n  github: http://code.example/a\n  blog: {first.home}\n  rss: {first.feed}\n"
         f"- name: 나\n- name: 다\n  description: |\n    blog: none\n  blog: '{second.home}'\n",
         headers={"content-type": "text/plain; charset=utf-8"},
     )
-    crawl(cli, "http://lists.example/db.yml")
-    assert post_urls(cli) == first.urls + second.urls
-    assert set(hosts(web.requested())) == {"lists", "a", "b"}
+    world.crawl("http://lists.example/db.yml")
+    assert world.post_urls() == first.urls + second.urls
+    assert set(hosts(world.requested())) == {"lists", "a", "b"}
 
 
 @given(st.lists(st.tuples(st.integers(0, 30), st.integers(0, 5)), unique=True), st.integers(0, 30))
@@ -191,14 +189,15 @@ def test_a_broken_yaml_list_is_read_or_refused_by_name(rest):
         assert "db.yml" in str(error)
 
 
-def test_a_sitemap_of_redirects_is_read_and_a_loop_of_frames_ends(cli, web):
-    site = Site(web, "http://a.example/", posts=130, feed=False)
-    web.pages[site.home] = '<html><title>Field Notes</title><a href="/gate">In</a></html>'
+def test_a_sitemap_of_redirects_is_read_and_a_loop_of_frames_ends(world):
+    site = Site(world, "http://a.example/", posts=130, feed=False)
+    world.pages[site.home] = '<html><title>Field Notes</title><a href="/gate">In</a></html>'
     for here, there in (("gate", "gate/"), ("gate/", "gate")):
-        web.pages[site.home + here] = f'<html><meta http-equiv="refresh" content="0;url=/{there}"></html>'
+        world.pages[site.home + here] = f'<html><meta http-equiv="refresh" content="0;url=/{there}"></html>'
     old = {f"{site.home}old/{number}.html": redirect(url, 308) for number, url in enumerate(site.urls)}
-    web.pages |= old | {
+    world.pages |= old | {
         site.home + "sitemap.xml": Answer("\n".join(old), headers={"content-type": "text/plain"})
     }
-    assert "redirect loop 1" in crawl(cli, site.home).stderr
-    assert post_urls(cli) == site.urls
+    world.crawl(site.home)
+    assert "redirect loop 1" in world.summary
+    assert world.post_urls() == site.urls

@@ -4,9 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from blogspider.index import bulk
 from blogspider.model.clock import parse_iso
-from tests.crawl.sites import Site, blog_document, crawl, days_ago, exported, post_urls, refresh
+from tests.crawl.sites import Site, blog_document, crawl, exported, post_urls, refresh
 from tests.support.web import Answer, redirect
 
 NOTICE = "<html><title>Maintenance</title><p>We will be back soon.</p></html>"
@@ -33,70 +32,69 @@ def test_failures_delete_nothing_back_off_and_heal(cli, web, store):
     assert (blog_document(store)["state"], blog_document(store)["failures"]) == ("done", 0)
 
 
-def test_a_broken_feed_is_reported_while_the_pages_keep_the_blog_fresh(cli, web):
-    site = Site(web, "http://a.example/")
-    crawl(cli, site.home)
+def test_a_broken_feed_is_reported_while_the_pages_keep_the_blog_fresh(world):
+    site = Site(world, "http://a.example/")
+    world.crawl(site.home)
     site.add("fresh")
-    web.pages[site.feed] = "<html><title>Oops</title><p>Error establishing a database connection</p></html>"
-    refresh(cli)
-    assert post_urls(cli) == site.urls
-    assert f"The feed {site.feed}" in cli("status", site.feed).stdout
-    assert exported(cli, "blogs")[0]["feed_url"] == site.feed
+    world.pages[site.feed] = "<html><title>Oops</title><p>Error establishing a database connection</p></html>"
+    world.refresh()
+    assert world.post_urls() == site.urls
+    assert f"The feed {site.feed}" in world.blog()["problem"]
+    assert world.blog()["feed_url"] == site.feed
 
 
-def test_a_post_that_fails_at_first_is_tried_again_though_the_feed_is_unchanged(cli, web):
-    site = Site(web, "http://a.example/")
-    crawl(cli, site.home)
+def test_a_post_that_fails_at_first_is_tried_again_though_the_feed_is_unchanged(world):
+    site = Site(world, "http://a.example/")
+    world.crawl(site.home)
     late, broken = site.add("late"), site.add("broken")
-    web.pages[site.url(broken)] = Answer(status=500)
-    del web.pages[site.url(late)]
-    assert "2 pages failed for now. A refresh tries again." in refresh(cli).stderr
+    world.pages[site.url(broken)] = Answer(status=500)
+    del world.pages[site.url(late)]
+    world.refresh()
+    assert "2 pages failed for now. A refresh tries again." in world.summary
     site.publish()
-    assert "Checked 1 blog" in cli("refresh", "--delay", 0, check=True).stderr
-    assert post_urls(cli) == site.urls
+    assert len(world.refresh(after=timedelta(), everything=False)) == 1
+    assert world.post_urls() == site.urls
 
 
-def test_posts_that_all_vanish_at_once_are_believed_gone_only_after_two_weeks(cli, web, store):
-    site = Site(web, "http://a.example/", posts=8)
-    crawl(cli, site.home)
+def test_posts_that_all_vanish_at_once_are_believed_gone_only_after_two_weeks(world):
+    site = Site(world, "http://a.example/", posts=8)
+    world.crawl(site.home)
     for url in site.urls:
-        del web.pages[url]
-    crawl(cli, site.home)
-    assert post_urls(cli) == site.urls
-    store.refresh("pages")
-    missing = store.scan("pages", {"exists": {"field": "missing_since"}})
-    store.write(bulk.patch("pages", hit["_id"], {"missing_since": days_ago(15)}) for hit in missing)
-    refresh(cli)
-    assert post_urls(cli) == []
+        del world.pages[url]
+    world.crawl(site.home)
+    assert world.post_urls() == site.urls
+    world.refresh(after=timedelta(days=15))
+    assert world.post_urls() == []
 
 
 @pytest.mark.parametrize("stand_in", [NOTICE, redirect("/notice.html", 302)], ids=["in place", "redirect"])
-def test_a_maintenance_notice_replaces_nothing(cli, web, stand_in):
-    site = Site(web, "http://a.example/", posts=25)
-    crawl(cli, site.home)
-    before = exported(cli)
+def test_a_maintenance_notice_replaces_nothing(world, stand_in):
+    site = Site(world, "http://a.example/", posts=25)
+    world.crawl(site.home)
+    before = world.exported()
     site.take_down()
-    web.pages |= {site.home + "*": stand_in, site.home + "notice.html": NOTICE}
-    assert "Problems with 1 blog" in refresh(cli).stderr
-    crawl(cli, site.home)
-    assert exported(cli) == before
-    del web.pages[site.home + "*"]
+    world.pages |= {site.home + "*": stand_in, site.home + "notice.html": NOTICE}
+    world.refresh()
+    assert "Problems with 1 blog" in world.summary
+    world.crawl(site.home)
+    assert world.exported() == before
+    del world.pages[site.home + "*"]
     site.add("fresh")
-    refresh(cli)
-    assert post_urls(cli) == site.urls
+    world.refresh()
+    assert world.post_urls() == site.urls
 
 
-def test_a_brief_404_for_posts_that_are_still_listed_heals(cli, web):
-    small, large = Site(web, "http://a.example/", posts=3), Site(web, "http://b.example/", posts=6)
-    crawl(cli, small.home, large.home)
+def test_a_brief_404_for_posts_that_are_still_listed_heals(world):
+    small, large = Site(world, "http://a.example/", posts=3), Site(world, "http://b.example/", posts=6)
+    world.crawl(small.home, large.home)
     for url in [*small.urls, large.urls[0]]:
-        del web.pages[url]
-    crawl(cli, small.home, large.home)
-    assert post_urls(cli) == small.urls + large.urls[1:]
+        del world.pages[url]
+    world.crawl(small.home, large.home)
+    assert world.post_urls() == small.urls + large.urls[1:]
     small.publish()
     large.publish()
-    refresh(cli)
-    assert post_urls(cli) == small.urls + large.urls
+    world.refresh()
+    assert world.post_urls() == small.urls + large.urls
 
 
 def test_a_long_retry_after_puts_off_the_next_check(cli, web, store):
@@ -107,23 +105,25 @@ def test_a_long_retry_after_puts_off_the_next_check(cli, web, store):
     assert parse_iso(blog["next_check"]) - parse_iso(blog["checked_at"]) > timedelta(days=19)
 
 
-def test_a_feed_that_is_withdrawn_is_forgotten(cli, web, store):
-    site = Site(web, "http://a.example/")
-    crawl(cli, site.home)
+def test_a_feed_that_is_withdrawn_is_forgotten(world):
+    site = Site(world, "http://a.example/")
+    world.crawl(site.home)
     feed, site.feed = site.feed, None
     site.add("fresh")
-    web.pages[feed] = Answer(status=410)
-    refresh(cli)
-    assert (blog_document(store)["state"], blog_document(store)["feed_url"]) == ("done", None)
-    assert post_urls(cli) == site.urls
+    world.pages[feed] = Answer(status=410)
+    world.refresh()
+    assert (world.blog()["state"], world.blog()["feed_url"]) == ("done", None)
+    assert world.post_urls() == site.urls
 
 
-def test_a_seed_that_is_down_at_first_keeps_its_http_fallback(cli, web):
-    web.pages["http://a.example/*"] = Answer(status=403)
-    assert "http://a.example/ refused access" in crawl(cli, "a.example", check=False).stderr
-    site = Site(web, "http://a.example/")
-    refresh(cli)
-    assert post_urls(cli) == site.urls
+def test_a_seed_that_is_down_at_first_keeps_its_http_fallback(world):
+    world.pages["http://a.example/*"] = Answer(status=403)
+    world.pages["https://a.example/*"] = Answer(status=0)
+    (outcome,) = world.crawl("https://a.example/", fallbacks=["http://a.example/"])
+    assert "http://a.example/ refused access" in outcome.problem
+    site = Site(world, "http://a.example/")
+    world.refresh()
+    assert world.post_urls() == site.urls
 
 
 SHUT = '<html><head><title>Log in</title><meta name="robots" content="noindex"></head><p>Members only.</p>'
@@ -162,18 +162,19 @@ def test_every_cause_of_a_mass_loss_waits_two_weeks_and_is_then_counted(cli, web
     assert len(post_urls(cli)) == 6
 
 
-def test_a_few_doubted_posts_that_are_all_missing_are_compared_with_others(cli, web):
+def test_a_few_doubted_posts_that_are_all_missing_are_compared_with_others(world):
     pruned, broken = (
-        Site(web, f"http://{name}.example/", posts=30, feed_length=6) for name in ("pruned", "broken")
+        Site(world, f"http://{name}.example/", posts=30, feed_length=6) for name in ("pruned", "broken")
     )
-    crawl(cli, pruned.home, broken.home)
+    world.crawl(pruned.home, broken.home)
     kept = broken.urls
     for site in (pruned, broken):
         del site.entries[-6:]
         site.publish()
-    web.pages |= dict.fromkeys(kept, SHUT)
-    assert "6 gone" in refresh(cli).stderr
-    assert post_urls(cli) == kept + pruned.urls
+    world.pages |= dict.fromkeys(kept, SHUT)
+    world.refresh()
+    assert world.changes()[2] == 6
+    assert world.post_urls() == kept + pruned.urls
 
 
 def test_a_site_that_stays_closed_for_two_weeks_leaves_the_results(cli, web, set_clock):
@@ -194,29 +195,29 @@ def test_a_site_that_stays_closed_for_two_weeks_leaves_the_results(cli, web, set
     assert post_urls(cli) == site.urls + other.urls
 
 
-def test_a_notice_in_the_blogs_theme_or_behind_a_permanent_redirect_costs_nothing(cli, web):
-    themed, sent_on = (Site(web, f"http://{name}.example/", posts=4, feed=False) for name in "ab")
+def test_a_notice_in_the_blogs_theme_or_behind_a_permanent_redirect_costs_nothing(world):
+    themed, sent_on = (Site(world, f"http://{name}.example/", posts=4, feed=False) for name in "ab")
     menu = "".join(f'<a href="/{name}/">{name}</a>' for name in ("about", "now", "uses", "contact", "links"))
-    web.pages[themed.home] = web.pages[themed.home].replace("<main>", f"<nav>{menu}</nav><main>")
-    crawl(cli, themed.home, sent_on.home)
-    before = exported(cli), exported(cli, "blogs")
+    world.pages[themed.home] = world.pages[themed.home].replace("<main>", f"<nav>{menu}</nav><main>")
+    world.crawl(themed.home, sent_on.home)
+    before = world.exported()
     themed.take_down()
-    web.pages[themed.home + "*"] = SHUT + menu
-    web.pages |= {sent_on.home: redirect("/notice.html"), sent_on.home + "notice.html": NOTICE}
-    refresh(cli)
-    assert (exported(cli), exported(cli, "blogs")) == before
-    del web.pages[themed.home + "*"]
+    world.pages[themed.home + "*"] = SHUT + menu
+    world.pages |= {sent_on.home: redirect("/notice.html"), sent_on.home + "notice.html": NOTICE}
+    world.refresh()
+    assert world.exported() == before
+    del world.pages[themed.home + "*"]
     for site in (themed, sent_on):
         site.add("fresh")
-    refresh(cli)
-    assert post_urls(cli) == themed.urls + sent_on.urls
+    world.refresh()
+    assert world.post_urls() == themed.urls + sent_on.urls
 
 
-def test_an_outage_that_begins_half_way_through_a_check_deletes_nothing(cli, web):
-    site = Site(web, "http://a.example/", posts=40)
-    crawl(cli, site.home)
-    web.log.clear()
+def test_an_outage_that_begins_half_way_through_a_check_deletes_nothing(world):
+    site = Site(world, "http://a.example/", posts=40)
+    world.crawl(site.home)
     for url in site.urls:
-        web.pages[url] = lambda request, page=web.pages[url]: page if len(web.log) < 28 else NOTICE
-    assert "went missing at once" in crawl(cli, site.home).stderr
-    assert post_urls(cli) == site.urls
+        world.pages[url] = lambda request, page=world.pages[url]: page if len(world.log) < 28 else NOTICE
+    world.crawl(site.home)
+    assert "went missing at once" in world.summary
+    assert world.post_urls() == site.urls

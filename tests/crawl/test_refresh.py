@@ -36,15 +36,14 @@ def test_new_edited_and_deleted_posts_follow_the_feed(cli, web):
     assert exported(cli) == list(posts.values())
 
 
-def test_a_blog_without_a_feed_is_revisited(cli, web):
-    site = Site(web, "http://a.example/", feed=False)
-    crawl(cli, site.home)
-    web.log.clear()
-    refresh(cli)
-    assert [(r.url, r.status) for r in web.log if "robots" not in r.url] == [(site.home, 304)]
+def test_a_blog_without_a_feed_is_revisited(world):
+    site = Site(world, "http://a.example/", feed=False)
+    world.crawl(site.home)
+    world.refresh()
+    assert [(r.url, r.status) for r in world.log] == [(site.home, 304)]
     site.add("fresh")
-    refresh(cli)
-    assert post_urls(cli) == site.urls
+    world.refresh()
+    assert world.post_urls() == site.urls
 
 
 def test_the_monthly_check_finds_what_the_feed_no_longer_covers(cli, web, store):
@@ -74,41 +73,43 @@ def test_watch_keeps_going_until_it_is_interrupted(cli, env, web, store):
     assert post_urls(cli) == site.urls
 
 
-def test_a_new_etag_on_the_same_feed_is_remembered(cli, web):
-    site = Site(web, "http://a.example/")
-    crawl(cli, site.home)
-    redeployed = Answer(web.pages[site.feed], headers={"etag": '"second"'}, etag=False)
-    web.pages[site.feed] = lambda r: (
+def test_a_new_etag_on_the_same_feed_is_remembered(world):
+    site = Site(world, "http://a.example/")
+    world.crawl(site.home)
+    redeployed = Answer(world.pages[site.feed], headers={"etag": '"second"'}, etag=False)
+    world.pages[site.feed] = lambda r: (
         Answer(status=304) if "second" in r.headers["if-none-match"] else redeployed
     )
-    refresh(cli)
-    refresh(cli)
-    assert [request.status for request in web.log if request.url == site.feed] == [200, 200, 304]
+    for status in (200, 304):
+        world.refresh()
+        assert [(request.url, request.status) for request in world.log] == [(site.feed, status)]
 
 
-def test_without_a_feed_the_list_behind_a_fixed_home_page_is_revisited(cli, web):
-    site = Site(web, "http://a.example/", feed=False)
+def test_without_a_feed_the_list_behind_a_fixed_home_page_is_revisited(world):
+    site = Site(world, "http://a.example/", feed=False)
 
     def move_the_list():
-        web.pages[site.home + "writing/"] = web.pages[site.home]
-        web.pages[site.home] = '<html><title>Field Notes</title><p>Hello.</p><a href="/writing/">Writing</a>'
+        world.pages[site.home + "writing/"] = world.pages[site.home]
+        world.pages[site.home] = (
+            '<html><title>Field Notes</title><p>Hello.</p><a href="/writing/">Writing</a>'
+        )
 
     move_the_list()
-    crawl(cli, site.home)
+    world.crawl(site.home)
     site.add("fresh")
     move_the_list()
-    refresh(cli)
-    assert post_urls(cli) == site.urls
+    world.refresh()
+    assert world.post_urls() == site.urls
 
 
-def test_a_post_that_turns_noindex_or_into_a_notice_leaves(cli, web):
-    site = Site(web, "http://a.example/", posts=5)
-    crawl(cli, site.home)
+def test_a_post_that_turns_noindex_or_into_a_notice_leaves(world):
+    site = Site(world, "http://a.example/", posts=5)
+    world.crawl(site.home)
     hidden, erased, *kept = site.urls
-    web.pages[hidden] = Answer(web.pages[hidden], headers={"x-robots-tag": "noindex"}, etag=False)
-    web.pages[erased] = "<html><title>Page not found | Field Notes</title><p>Sorry.</p></html>"
-    crawl(cli, site.home)
-    assert post_urls(cli) == kept
+    world.pages[hidden] = Answer(world.pages[hidden], headers={"x-robots-tag": "noindex"}, etag=False)
+    world.pages[erased] = "<html><title>Page not found | Field Notes</title><p>Sorry.</p></html>"
+    world.crawl(site.home)
+    assert world.post_urls() == kept
 
 
 def test_a_lifted_removal_is_crawled_afresh(cli, web):
@@ -127,17 +128,17 @@ def test_a_lifted_removal_is_crawled_afresh(cli, web):
     assert post_urls(cli) == site.urls
 
 
-def test_posts_that_scrolled_out_of_the_feed_are_read_back(cli, web):
+def test_posts_that_scrolled_out_of_the_feed_are_read_back(world):
     options = {"listed": {}, "paged": {"paged": True}, "feedless": {"feed": False}, "capped": {}}
-    sites = [Site(web, f"http://{name}.example/", posts=50, **given) for name, given in options.items()]
-    crawl(cli, *(site.home for site in sites[:3]))
-    crawl(cli, sites[3].home, options=["--max-posts", 45])
-    before = set(post_urls(cli))
+    sites = [Site(world, f"http://{name}.example/", posts=50, **given) for name, given in options.items()]
+    world.crawl(*(site.home for site in sites[:3]))
+    world.crawl(sites[3].home, max_posts=45)
+    before = set(world.post_urls())
     added = [site.url(site.add(f"later-{number}", publish=False)) for site in sites for number in range(47)]
     for site in sites:
         site.publish()
-    refresh(cli)
-    assert set(post_urls(cli)) == before | set(added)
+    world.refresh()
+    assert set(world.post_urls()) == before | set(added)
 
 
 def test_the_budget_of_posts_holds_at_the_next_refresh(cli, web):
@@ -175,26 +176,26 @@ def test_one_refresh_with_the_clock_ahead_freezes_nothing(cli, web, set_clock):
     assert sorted(post["text"] for post in exported(cli)) == sorted(texts)
 
 
-def test_an_edit_that_only_a_stamp_announces_is_fetched_and_a_feedless_budget_holds(cli, web):
-    edited, capped = Site(web, "http://a.example/"), Site(web, "http://b.example/", posts=40, feed=False)
-    crawl(cli, edited.home, capped.home, options=["--max-posts", 5])
-    before = post_urls(cli)
+def test_an_edit_that_only_a_stamp_announces_is_fetched_and_a_feedless_budget_holds(world):
+    edited, capped = Site(world, "http://a.example/"), Site(world, "http://b.example/", posts=40, feed=False)
+    world.crawl(edited.home, capped.home, max_posts=5)
+    before = world.post_urls()
     edited.entries[1].text, edited.entries[1].edits = prose("rewritten"), 1
     edited.publish()
     fresh = capped.url(capped.add("fresh"))
-    assert "1 new post, " in refresh(cli).stderr
-    assert post_urls(cli) == sorted([*before, fresh])
-    assert prose("rewritten") in [post["text"] for post in exported(cli)]
+    world.refresh()
+    assert world.changes()[0] == 1
+    assert world.post_urls() == sorted([*before, fresh])
+    assert prose("rewritten") in world.posts().values()
 
 
-def test_a_failing_seed_is_not_replaced_by_a_portal_and_a_list_that_heals_is_read(cli, web):
-    listed, kept = Site(web, "http://listed.example/"), Site(web, "http://kept.example/")
-    web.pages |= dict.fromkeys(["http://down.example/*", "http://lists.example/b.txt"], Answer(status=403))
-    crawl(cli, kept.home, "http://down.example/", "http://lists.example/b.txt")
-    web.pages["http://down.example/*"] = redirect(Site(web, "http://portal.example/").home, 302)
-    web.pages["http://lists.example/b.txt"] = listed.home
-    refresh(cli)
-    assert post_urls(cli) == kept.urls + listed.urls
-    status = cli("status").stdout
-    assert "http://down.example/ redirects elsewhere" in status
-    assert "lists.example" not in status
+def test_a_failing_seed_is_not_replaced_by_a_portal_and_a_list_that_heals_is_read(world):
+    listed, kept = Site(world, "http://listed.example/"), Site(world, "http://kept.example/")
+    world.pages |= dict.fromkeys(["http://down.example/*", "http://lists.example/b.txt"], Answer(status=403))
+    world.crawl(kept.home, "http://down.example/", "http://lists.example/b.txt")
+    world.pages["http://down.example/*"] = redirect(Site(world, "http://portal.example/").home, 302)
+    world.pages["http://lists.example/b.txt"] = listed.home
+    world.refresh()
+    assert world.post_urls() == kept.urls + listed.urls
+    assert "http://down.example/ redirects elsewhere" in world.blog("down.example")["problem"]
+    assert "lists.example" not in str(world.store.indices["blogs"])
