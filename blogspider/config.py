@@ -14,6 +14,7 @@ from blogspider.errors import BadInput
 S = TypeVar("S", bound=msgspec.Struct)
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 Count = Annotated[int, msgspec.Meta(ge=0)]
+MAX_CONTACT_LENGTH = 200
 
 
 def read_settings(kind: type[S], prefix: str, environ: Mapping[str, str] = os.environ) -> S:
@@ -27,6 +28,14 @@ def read_settings(kind: type[S], prefix: str, environ: Mapping[str, str] = os.en
             except msgspec.ValidationError as error:
                 raise BadInput(f"{variable}={text} cannot be used: {error}.") from None
     return kind(**values)
+
+
+def home_folder(environ: Mapping[str, str] = os.environ) -> Path:
+    return (
+        Path(environ.get("BLOGSPIDER_HOME") or platformdirs.user_data_dir("blogspider"))
+        .expanduser()
+        .resolve()
+    )
 
 
 class Cluster(msgspec.Struct, frozen=True):
@@ -66,6 +75,7 @@ class Config(msgspec.Struct, frozen=True):
     cluster: Cluster = Cluster()
     indexing: Indexing = Indexing()
     encoding: Encoding = Encoding()
+    contact: str = ""  # BLOGSPIDER_CONTACT.
 
     @property
     def unfinished_verdicts(self) -> Path:
@@ -74,9 +84,10 @@ class Config(msgspec.Struct, frozen=True):
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
-        home = Path(environ.get("BLOGSPIDER_HOME") or platformdirs.user_data_dir("blogspider"))
         indexing = read_settings(Indexing, "BLOGSPIDER_INDEX_", environ)
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", indexing.prefix):
             raise BadInput("BLOGSPIDER_INDEX_PREFIX takes lower-case letters, digits, - and _ only.")
         cluster = read_settings(Cluster, "ELASTICSEARCH_", environ)
-        return cls(home.expanduser().resolve(), cluster, indexing, Encoding.from_env(environ))
+        if len(contact := environ.get("BLOGSPIDER_CONTACT", "").strip()) > MAX_CONTACT_LENGTH:
+            raise BadInput(f"BLOGSPIDER_CONTACT is longer than {MAX_CONTACT_LENGTH} characters.")
+        return cls(home_folder(environ), cluster, indexing, Encoding.from_env(environ), contact)

@@ -5,10 +5,12 @@ import socket
 import ssl
 import time
 from ipaddress import ip_address
+from types import SimpleNamespace
 
 import aiohttp
 import certifi
 from aiohttp.abc import AbstractResolver, ResolveResult
+from aiohttp.connector import Connection
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -16,10 +18,12 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import Settings
 
+from blogspider import signals
 from blogspider.model import addresses
 from blogspider.model.problems import FetchFailed
 
 MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip")
+MAX_HEADERS = 400
 # The first that fits names the failure. The errors' own texts may hold the proxy's password.
 REASONS: list[tuple[type[Exception], str]] = [
     (TimeoutError, "timeout"),
@@ -33,6 +37,16 @@ REASONS: list[tuple[type[Exception], str]] = [
 
 class ConnectionFailed(FetchFailed):
     """The one failure of a download that is worth retrying at once."""
+
+
+class PeerResponse(aiohttp.ClientResponse):
+    """Notes the address that answered, since a short reply has given up its connection when we get it."""
+
+    peer: tuple[str, int] | None = None
+
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        self.peer = connection.transport.get_extra_info("peername") if connection.transport else None
+        return await super().start(connection)
 
 
 class PublicResolver(AbstractResolver):
@@ -61,8 +75,10 @@ class GuardedHandler(BaseDownloadHandler):
         self.max_bytes = crawler.settings.getint("DOWNLOAD_MAXSIZE")
         self.timeout = aiohttp.ClientTimeout(total=crawler.settings.getfloat("DOWNLOAD_TIMEOUT"))
         trust = ssl.create_default_context(cafile=os.environ.get("SSL_CERT_FILE") or certifi.where())
-        self.public = _session(trust, PublicResolver(aiohttp.ThreadedResolver()))
-        self.vouched = _session(trust, aiohttp.ThreadedResolver())  # For private seeds and the proxy.
+        trace = aiohttp.TraceConfig()
+        trace.on_request_headers_sent.append(self._on_sent)
+        self.public = _session(trust, PublicResolver(aiohttp.ThreadedResolver()), trace)
+        self.vouched = _session(trust, aiohttp.ThreadedResolver(), trace)  # For private seeds and the proxy.
 
     async def download_request(self, request: Request) -> Response:
         proxy = request.meta.get("proxy")
@@ -78,23 +94,27 @@ class GuardedHandler(BaseDownloadHandler):
                 proxy=proxy,
                 allow_redirects=False,
                 timeout=self.timeout,
+                trace_request_ctx=request,
             ) as reply:
                 request.meta["download_latency"] = time.monotonic() - started
                 limit = request.meta.get("download_maxsize", self.max_bytes)
                 body = await (_body(reply, limit) if reply.status < 300 else _opening(reply))
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            reason = next((reason for kind, reason in REASONS if isinstance(error, kind)), None)
-            raise (FetchFailed(reason) if reason else ConnectionFailed("connection")) from None
+            raise _failure(error) from None
         received = Headers()
         for name, value in reply.raw_headers:
             received.appendlist(name, value)
-        received.pop("Content-Encoding", None)  # aiohttp has undone it.
         kind = responsetypes.from_args(received, request.url, body=body)
-        return kind(request.url, status=reply.status, headers=received, body=body)
+        peer = reply.peer if isinstance(reply, PeerResponse) and not proxy else None
+        address = ip_address(peer[0]) if peer else None
+        return kind(request.url, status=reply.status, headers=received, body=body, ip_address=address)
 
     async def close(self) -> None:
         await self.public.close()
         await self.vouched.close()
+
+    async def _on_sent(self, session: object, context: SimpleNamespace, details: object) -> None:
+        self.crawler.signals.send_catch_log(signals.request_sent, request=context.trace_request_ctx)
 
 
 class GuardedDownloads:
@@ -105,11 +125,19 @@ class GuardedDownloads:
             settings["DOWNLOAD_HANDLERS"].setdefault(scheme, GuardedHandler)
 
 
+def _failure(error: Exception) -> FetchFailed:
+    if reason := next((reason for kind, reason in REASONS if isinstance(error, kind)), None):
+        return FetchFailed(reason)
+    if isinstance(error, aiohttp.ClientResponseError):  # After a colon, it quotes the site.
+        return FetchFailed("bad_reply", error.message.partition(":")[0].strip()[:60])
+    return ConnectionFailed("cut_off" if isinstance(error, aiohttp.ClientPayloadError) else "connection")
+
+
 async def _body(reply: aiohttp.ClientResponse, max_bytes: int) -> bytes:
     if reply.content_type.startswith(MEDIA):
         raise FetchFailed("not_a_page", reply.content_type[:40])
     chunks, size = [], 0
-    async for chunk in reply.content.iter_any():  # Decompressed piece by piece, so bombs stop here too.
+    async for chunk in reply.content.iter_any():
         size += len(chunk)
         if 0 < max_bytes < size:
             raise FetchFailed("too_large", f"over {max_bytes:,} bytes")
@@ -122,8 +150,16 @@ async def _opening(reply: aiohttp.ClientResponse) -> bytes:
     return b"".join([await reply.content.read(1 << 16) for _ in range(4)])
 
 
-def _session(trust: ssl.SSLContext, resolver: AbstractResolver) -> aiohttp.ClientSession:
+def _session(
+    trust: ssl.SSLContext, resolver: AbstractResolver, trace: aiohttp.TraceConfig
+) -> aiohttp.ClientSession:
     connector = aiohttp.TCPConnector(ssl=trust, resolver=resolver, limit=0)
     return aiohttp.ClientSession(
-        connector=connector, cookie_jar=aiohttp.DummyCookieJar(), max_field_size=65536
+        connector=connector,
+        cookie_jar=aiohttp.DummyCookieJar(),
+        response_class=PeerResponse,
+        trace_configs=[trace],
+        auto_decompress=False,
+        max_field_size=65536,
+        max_headers=MAX_HEADERS,
     )

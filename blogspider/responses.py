@@ -43,8 +43,13 @@ def as_reply(result: Response | BaseException | None, download: Download, meta: 
         for url, target, status in zip(urls, urls[1:], meta.get("redirect_reasons", ()), strict=False)
         if url_key(url) != url_key(target)
     )
-    failure = failure_in(answer, conditional=bool(download.validators))
-    if failure and answer.status in (403, 503):
+    return Reply(failure_of(answer, conditional=bool(download.validators)) or answer, redirects, *learnt)
+
+
+def failure_of(answer: Fetched, *, conditional: bool) -> FetchFailed | None:
+    """Also knows a challenge that only its page gives away."""
+    failure = failure_in(answer, conditional=conditional)
+    if failure and failure.reason != "bot_challenge" and answer.status in (202, 403, 429, 503):
         page = read_page(replace(answer, status=200, body=answer.body[:CHALLENGE_BYTES]))
         failure = FetchFailed("bot_challenge") if page.problem == "bot_challenge" else failure
-    return Reply(failure or answer, redirects, *learnt)
+    return failure

@@ -2,18 +2,20 @@
 
 import math
 import sys
+from functools import cached_property
 from typing import Self
 
 from scrapy import Request, Spider
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter, RFPDupeFilter
+from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.misc import build_from_crawler, load_object
 from twisted.internet.defer import Deferred
 
 from blogspider.crawl.job import Task
 from blogspider.crawl.queue.fair_queue import FairQueue, Waiting
-from blogspider.middlewares.pacing import authority_of
+from blogspider.middlewares.pacing import PacingMiddleware
 from blogspider.model.urls import operator_of
 
 # Every blog first, depth later. Within each, what was begun is finished before more is begun.
@@ -68,7 +70,9 @@ class Scheduler(BaseScheduler):
             self.dupefilter.log(request, self.crawler.spider)
             return False
         request.meta["scheduled"] = True
-        self._queue.push(request, request.priority, authority_of(request), operator_of(request.url))
+        operator = self._pacing.route_of(request).server if self._pacing else operator_of(request.url)
+        request.meta["queued_for"] = operator
+        self._queue.push(request, request.priority, urlparse_cached(request).netloc.lower(), operator)
         self._count(request, 1)
         self.crawler.stats.inc_value("scheduler/enqueued")
         return True
@@ -87,6 +91,10 @@ class Scheduler(BaseScheduler):
             request.priority = priority_of(task, is_open=True)  # For its retries and redirects.
         self.crawler.stats.inc_value("scheduler/dequeued")
         return request
+
+    @cached_property
+    def _pacing(self) -> PacingMiddleware | None:
+        return self.crawler.get_downloader_middleware(PacingMiddleware)
 
     @property
     def _has_a_place(self) -> bool:

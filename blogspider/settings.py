@@ -29,7 +29,6 @@ RETRY_EXCEPTIONS = ["blogspider.handler.ConnectionFailed"]
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"
 COOKIES_ENABLED = False
 REFERRER_POLICY = "no-referrer"
-COMPRESSION_ENABLED = False  # The download handler decompresses as it reads.
 METAREFRESH_ENABLED = False  # The extractor reads it, since a post with a refresh may still be a post.
 
 DOWNLOAD_TIMEOUT = 20
@@ -46,11 +45,15 @@ DOWNLOADER_MIDDLEWARES_BASE = {
     "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
     "blogspider.middlewares.proxy.ProxyMiddleware": 60,
     "blogspider.middlewares.guard.GuardMiddleware": 70,
     "blogspider.middlewares.robots.RobotsMiddleware": 100,
+    "blogspider.middlewares.useragent.UserAgentMiddleware": 500,
     "blogspider.middlewares.redirects.RedirectMiddleware": 600,
     "blogspider.middlewares.pacing.PacingMiddleware": 800,
+    "blogspider.middlewares.compression.CompressionMiddleware": 840,  # Pacing reads a 429's page.
 }
 SPIDER_MIDDLEWARES: dict[str, int | None] = {}
 SPIDER_MIDDLEWARES_BASE = {

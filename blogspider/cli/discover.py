@@ -16,6 +16,7 @@ from blogspider.cli.crawl_options import add_pace_options, scrapy_settings
 from blogspider.cli.early_ranking import CrawlRanking
 from blogspider.cli.overview import disk_use
 from blogspider.config import Config
+from blogspider.contact import ask_for_contact
 from blogspider.crawl.queue.discovery import TRIES_PER_NEW_BLOG, is_untried, linked_from
 from blogspider.engine import open_store
 from blogspider.errors import BadInput, BlogspiderError, NothingIndexed
@@ -67,6 +68,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
+    ask_for_contact(config)
     lists = _read_lists(args)
     store = open_store(config, write=True)
     waiting = directories.untried(lists, *_history(store), args.topics)

@@ -14,7 +14,7 @@ from blogspider.crawl.job import Hints, Job, Mode, Outcome, Task
 from blogspider.crawl.locating import moves
 from blogspider.crawl.locating.locate import Location, custom_domain, locate, unless_diverted
 from blogspider.crawl.locating.probe import Probe
-from blogspider.crawl.pages.polling import sources_are_unchanged
+from blogspider.crawl.pages.polling import poll_sources
 from blogspider.crawl.plans import Commit, Download, Plan, Reply, Requests, query
 from blogspider.crawl.queue.seeding import jobs_in_list, opening_of, task_for
 from blogspider.crawl.storage import Forget, Write
@@ -124,9 +124,9 @@ class BlogCrawl:
             return Phase.ENTER
         state, contents = self._known
         is_settled = state.state is State.DONE and not state.pages_due
-        if not (is_settled and (yield from sources_are_unchanged(self.turn, state))):
+        if not (is_settled and (polled := (yield from poll_sources(self.turn, state)))):
             return Phase.ENTER
-        self.turn.writes.append(replace(state.checked(self.turn.now, contents), problem=state.problem))
+        self.turn.writes.append(replace(polled.checked(self.turn.now, contents), problem=state.problem))
         return self._end(Outcome("unchanged", state.url, contents.post_count))
 
     def _enter(self) -> Plan[Phase]:
@@ -172,7 +172,9 @@ class BlogCrawl:
         receipt: Receipt = yield Commit(
             items, CommitItem(self.task.id, home, reading.contents, settle, reading.pages.unsaved(), kept)
         )
-        self.task = replace(self.task, posts=receipt.contents.post_count)
+        self.task = replace(
+            self.task, posts=receipt.contents.post_count, generator=receipt.contents.generator
+        )
         if self.task.posts and not reading.contents.post_count:
             yield from self._recompose_outer_blogs(url_key(home))
         if findings is None:

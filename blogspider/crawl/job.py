@@ -92,6 +92,7 @@ class Task(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     hints: Hints = Hints()
     private: list[str] = []  # The host:port that its requests may reach although they are private.
     sitemaps: list[str] | None = None  # Those that robots.txt names.
+    generator: str | None = None  # The blog's, which may show that a platform serves it.
     turn: int = 0
     opening: Download | None = None  # The next turn's first request.
     seconds: float = 0

@@ -1,117 +1,99 @@
-"""The one place that keeps a host's pace: our pause, Crawl-delay, Retry-After and slowing after a 429."""
+"""The one place where a request waits for its turn. `Pacer` says for how long."""
 
 import asyncio
 import time
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import Self
 from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.httpobj import urlparse_cached
 
+from blogspider import signals
 from blogspider.extensions.services import is_closing
 from blogspider.middlewares import Refused
-from blogspider.model import clock
-from blogspider.model.answers import retry_after
+from blogspider.model.answers import CDN_HEADERS
+from blogspider.model.pace import LONGEST_WAIT, Pacer, Route
+from blogspider.model.problems import FetchFailed
 from blogspider.model.urls import operator_of
-
-LONGEST_WAIT = 120  # Seconds. A site that asks for more is left for a later refresh.
-FIRST_RETRY_SECONDS = 0.25
-FIRST_SLOWDOWN_SECONDS = 4  # After a 429 with no Retry-After. It doubles with each, and wears off.
-SLOWDOWN_KEPT = 0.9
-GIVEN_UP_SECONDS = 3600  # Once the pause would be longer than we wait.
-LATEST_ARRIVAL = 0.25  # Connecting delays a request's arrival, and the pause is meant as the server sees it.
-
-
-@dataclass(slots=True)
-class Pace:
-    """When a host, or all hosts of an operator, may be asked next."""
-
-    opens_at: float = 0
-    answered_at: float = 0
-    slowdown: float = 0
-    crawl_delay: float = 0
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-    def hold(self, until: float) -> None:
-        self.opens_at = max(self.opens_at, until)
+from blogspider.responses import as_fetched, failure_of
 
 
 class PacingMiddleware:
-    """All hosts of one operator, such as *.tistory.com, share DOWNLOAD_DELAY."""
+    """`meta["platform"]` names an operator that serves the request under another's domain."""
 
     def __init__(self, crawler: Crawler) -> None:
         self.crawler = crawler
-        self.delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
-        self.hosts: dict[str, Pace] = defaultdict(Pace)
-        self.operators: dict[str, Pace] = defaultdict(Pace)
+        self.pacer = Pacer(crawler.settings.getfloat("DOWNLOAD_DELAY"))
+        self._lines = WeakValueDictionary[str, asyncio.Lock]()  # First come, first sent.
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        middleware = cls(crawler)
+        crawler.signals.connect(middleware.request_sent, signals.request_sent)
+        return middleware
+
+    def route_of(self, request: Request) -> Route:
+        host = urlparse_cached(request).netloc.lower()
+        return self.pacer.route(host, operator_of(request.url), request.meta.get("platform"))
 
     def pause_for(self, url: str) -> float:
-        """The seconds between two requests to its host, as things stand."""
-        host = self.hosts.get(urlsplit(url).netloc.lower(), Pace())
-        return max(host.crawl_delay, self.delay + self.operators.get(operator_of(url), host).slowdown)
+        return self.pacer.pause(self.pacer.route(urlsplit(url).netloc.lower(), operator_of(url)))
 
-    async def process_request(self, request: Request) -> None:
-        request.meta["download_slot"] = authority_of(request)
-        host, shared = self._paces(request)
-        crawl_delay = host.crawl_delay = request.meta.get("crawl_delay", 0)
-        host.hold(host.answered_at + crawl_delay)
-        await self._wait_for(host)
-        async with shared.turn:
-            await self._wait_for(shared, host)
-            now = request.meta["sent_at"] = time.monotonic()
-            shared.hold(now + self.delay + shared.slowdown)
-            host.hold(now + crawl_delay)
+    async def process_request(self, request: Request) -> Request | None:
+        route, meta = self.route_of(request), request.meta
+        if meta.pop("queued_for", route.server) != route.server:
+            # Its robots.txt has shown whose server this is. In that one's queue it takes up no slot.
+            return request.replace(dont_filter=True)
+        meta["download_slot"] = route.host
+        self.pacer.note_crawl_delay(route, meta.get("crawl_delay", 0))
+        await self._sleep(self.pacer.wait_for_host, route)
+        async with self._lines.setdefault(route.server if self.pacer.delay else route.host, asyncio.Lock()):
+            await self._sleep(self.pacer.wait, route)
+            self.request_sent(request)
+        return None
+
+    def request_sent(self, request: Request) -> None:
+        """Called again once it is on the wire, since connecting may have used up the pause."""
+        now = request.meta["sent_at"] = time.monotonic()
+        self.pacer.sent(self.route_of(request), now)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if "sent_at" not in request.meta:
             return response
-        host, shared = self._paces(request)
-        now = self._note_answer(request, failed=response.status >= 500 or response.status == 408)
-        header = response.headers.get("Retry-After") if response.status in (429, 503) else None
-        wait = retry_after(header.decode("latin-1"), clock.now()) if header else None
-        if response.status == 429 and wait is None:
-            shared.slowdown = max(2 * shared.slowdown, FIRST_SLOWDOWN_SECONDS)
-            wait = shared.slowdown if shared.slowdown < LONGEST_WAIT else GIVEN_UP_SECONDS
+        if response.ip_address and not any(name in response.headers for name in CDN_HEADERS):
+            port = urlparse_cached(request).port
+            self.pacer.note_address(self.route_of(request), f"{response.ip_address} {port}")
+        route, now = self._note_answer(request, has_failed=response.status >= 500 or response.status == 408)
+        failure = failure_of(as_fetched(response), conditional=True) if response.status >= 429 else None
+        if failure and failure.reason == "slow_down":
+            (self.pacer.rate_limited if response.status == 429 else self.pacer.put_off)(
+                route, now, failure.wait
+            )
         else:
-            shared.slowdown *= SLOWDOWN_KEPT
-        if wait is not None:
-            # A platform counts requests over all of its blogs.
-            (shared if response.status == 429 else host).hold(now + wait)
-            request.meta["dont_retry"] = wait > LONGEST_WAIT
+            self.pacer.served(route)
+        if failure and (failure.wait > LONGEST_WAIT or failure.reason == "bot_challenge"):
+            request.meta["dont_retry"] = True
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if "sent_at" in request.meta:
-            self._note_answer(request, failed=True)
+            self._note_answer(request, has_failed=True)
 
-    def _note_answer(self, request: Request, *, failed: bool) -> float:
-        host, shared = self._paces(request)
-        host.answered_at = now = time.monotonic()
-        backoff = FIRST_RETRY_SECONDS * 2 ** request.meta.get("retry_times", 0) if failed else 0
-        host.hold(now + max(backoff, host.crawl_delay))
-        shared.hold(min(now, request.meta.pop("sent_at") + LATEST_ARRIVAL) + self.delay)
-        return now
+    def _note_answer(self, request: Request, *, has_failed: bool) -> tuple[Route, float]:
+        route, now = self.route_of(request), time.monotonic()
+        failures = request.meta.get("retry_times", 0) + 1 if has_failed else 0
+        self.pacer.answered(route, now, request.meta.pop("sent_at"), failures=failures)
+        return route, now
 
-    def _paces(self, request: Request) -> tuple[Pace, Pace]:
-        host = self.hosts[authority_of(request)]
-        return host, self.operators[operator_of(request.url)] if self.delay else host
-
-    async def _wait_for(self, *paces: Pace) -> None:
-        while (wait := max(pace.opens_at for pace in paces) - time.monotonic()) > 0:
-            if wait > LONGEST_WAIT + self.delay:
-                raise Refused("slow_down", f"in {wait:,.0f} s", wait)
-            if is_closing(self.crawler):
-                raise Refused("interrupted")
-            await asyncio.sleep(min(wait, 1))
-
-
-def authority_of(request: Request) -> str:
-    return urlparse_cached(request).netloc.lower()
+    async def _sleep(self, seconds_left: Callable[[Route, float], float], route: Route) -> None:
+        try:
+            while (wait := seconds_left(route, time.monotonic())) > 0:
+                if is_closing(self.crawler):
+                    raise FetchFailed("interrupted")
+                await asyncio.sleep(min(wait, 1))
+        except FetchFailed as failure:
+            raise Refused(*failure.args) from None

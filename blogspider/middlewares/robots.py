@@ -16,10 +16,9 @@ from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.python import to_unicode
 
 from blogspider.middlewares import Refused
-from blogspider.middlewares.pacing import LONGEST_WAIT
-from blogspider.model.answers import failure_in
+from blogspider.model.pace import LONGEST_WAIT
 from blogspider.model.problems import FetchFailed
-from blogspider.responses import as_failure, as_fetched
+from blogspider.responses import as_failure, as_fetched, failure_of
 
 MAX_BYTES = 512_000
 MAX_REDIRECTS = 5
@@ -85,6 +84,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         meta = {
             "dont_obey_robotstxt": True,
             "private": asking.meta.get("private", []),
+            "platform": asking.meta.get("platform"),
             "redirect_ttl": MAX_REDIRECTS,
         }
         if not asking.meta.get("proxy_from_environment", True):
@@ -101,7 +101,9 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             status = answer.status
             if status < 500 and status not in (408, 429):  # Any other 4xx is the RFC's "unavailable".
                 return Rules(self.agent, answer.body if 200 <= status < 300 else b"")
-            failure = failure_in(answer, conditional=False) or FetchFailed("server_error")
+            failure = failure_of(answer, conditional=False) or FetchFailed("server_error")
+            if status == 429 and failure.reason == "bot_challenge":  # No rate limit, so like a 403.
+                return Rules(self.agent)
         # A site that cannot be reached at all is better explained by that than by its robots.txt.
         if failure.reason in ("server_error", "too_large"):
             failure = FetchFailed("robots_unreachable", f"it {failure}")

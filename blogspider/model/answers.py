@@ -1,6 +1,7 @@
 """What an HTTP answer's status and headers mean to a crawler."""
 
 import hashlib
+import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -14,6 +15,10 @@ PERMANENT_REDIRECTS = (301, 308)
 REDIRECTS = (*PERMANENT_REDIRECTS, 302, 303, 307)
 GONE = (404, 410)
 MAX_REDIRECTS = 8
+CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
+# Of Cloudflare, Fastly, CloudFront, Vercel, Netlify and Bunny, whose addresses serve unrelated customers.
+CDN_HEADERS = ("cf-ray", "x-served-by", "x-amz-cf-id", "x-vercel-id", "x-nf-request-id", "cdn-pullzone")
+_MAX_AGE = re.compile(r'(?<![\w-])max-age="?0*([0-9]{1,9})')
 _KEPT_AS_IS = "%/:?#[]@!$&'()*+,;=|"
 
 
@@ -36,10 +41,20 @@ def retry_after(value: str, now: datetime) -> float | None:
     value = value.strip()
     if value.isascii() and value.isdigit():
         return float(value[:12])
-    with suppress(ValueError, OverflowError):
-        until = parsedate_to_datetime(value)
-        return max(0, (until.replace(tzinfo=until.tzinfo or UTC) - now).total_seconds())
-    return None
+    return max(0, (until - now).total_seconds()) if (until := _http_date(value)) else None
+
+
+def max_age(answer: Fetched, before: int = 0) -> int:
+    """The seconds for which it says that it stays fresh. A 304 that does not say leaves it as `before`."""
+    control, expires = answer.headers.get("cache-control", "").lower(), answer.headers.get("expires")
+    if "no-store" in control or re.search("no-cache(?!=)", control):
+        return 0
+    if found := _MAX_AGE.search(control):
+        return int(found[1])
+    if expires and (until := _http_date(expires)):
+        sent = _http_date(answer.headers.get("date", "")) or datetime.fromisoformat(answer.fetched_at)
+        return max(0, int((until - sent).total_seconds()))
+    return before if answer.status == 304 and not (control or expires) else 0
 
 
 def failure_in(answer: Fetched, *, conditional: bool) -> FetchFailed | None:
@@ -47,7 +62,7 @@ def failure_in(answer: Fetched, *, conditional: bool) -> FetchFailed | None:
     status = answer.status
     if status == 200 or status in GONE or (status == 304 and conditional) or redirect_target(answer):
         return None
-    if answer.headers.get("cf-mitigated") == "challenge":
+    if any(answer.headers.get(name) in ("challenge", "captcha") for name in CHALLENGE_HEADERS):
         return FetchFailed("bot_challenge")
     wait = retry_after(answer.headers.get("retry-after", ""), datetime.fromisoformat(answer.fetched_at))
     if status == 429 or (status == 503 and wait is not None):
@@ -64,3 +79,10 @@ def digest_of(answer: Fetched) -> str:
         *(answer.headers.get(n, "") for n in ("location", "x-robots-tag")),
     ]
     return hashlib.sha256("\n".join(head).encode() + b"\n" + answer.body).hexdigest()[:32]
+
+
+def _http_date(value: str) -> datetime | None:
+    with suppress(ValueError, OverflowError):
+        moment = parsedate_to_datetime(value)
+        return moment.replace(tzinfo=moment.tzinfo or UTC)
+    return None

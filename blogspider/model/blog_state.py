@@ -1,7 +1,7 @@
 """Where the crawl of a blog stands. Each transition is a pure function of the old state and the time."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple, Self
 
@@ -48,6 +48,7 @@ class BlogState(Scope, frozen=True, kw_only=True):
     state: State = State.CRAWLING
     fallbacks: list[str] = []  # To try while `url` has never answered.
     sources: list[str] = []  # The keys of the pages that tell of new posts.
+    min_interval: int = 0  # The least seconds between checks that they ask for.
     page_count: int = 0
     pages_due: int = 0
     budget_reached: str | None = None
@@ -93,9 +94,8 @@ class BlogState(Scope, frozen=True, kw_only=True):
     def checked(self, now: datetime, contents: "Contents", retries: Retries = Retries()) -> Self:  # noqa: B008
         wait = schedule.interval([parse_iso(date) for date in contents.recent_posts], now)
         if retries.pages:
-            repeats = retries.fewest_failures - 1
-            wait = min(wait, schedule.backoff(repeats) if repeats > 0 else timedelta())
-        wait = max(wait, schedule.honoured(retries.asked_to_wait))
+            wait = min(wait, schedule.backoff(retries.fewest_failures))
+        wait = max(wait, schedule.least_wait(retries.asked_to_wait, self.min_interval))
         return replace(
             self._untroubled(),
             state=State.DONE,
@@ -107,7 +107,7 @@ class BlogState(Scope, frozen=True, kw_only=True):
 
     def failed(self, now: datetime, contents: "Contents", trouble: Trouble) -> Self:
         failures, is_closed = self.failures + 1, trouble.failure.reason == "robots"
-        wait = schedule.backoff(failures, trouble.failure.wait)
+        wait = max(schedule.backoff(failures), schedule.least_wait(trouble.failure.wait, self.min_interval))
         return replace(
             self,
             state=State.CLOSED if is_closed else State.FAILING,
@@ -160,6 +160,7 @@ class Contents(msgspec.Struct, frozen=True, kw_only=True):
     post_count: int = 0
     recent_posts: Sequence[str] = ()
     feed_url: str | None = None
+    generator: str | None = None
     not_a_blog: str | None = None
 
 

@@ -23,6 +23,7 @@ class Platform(NamedTuple):
     feed_key: re.Pattern[str] | None = None  # Of a feed outside its tenant's site. The group is the tenant.
     posts_roam: bool = False  # A tenant's feed may list its posts anywhere on the platform.
     brands: tuple[str, ...] = ()  # The platform's own name, which it adds to titles.
+    generator: str = ""  # How its feeds and pages name their maker, also under a custom domain.
     discoverable: bool = True
     crawl_delay: float = 0  # What its robots.txt is known to ask for. Only estimates go by this.
     body_names: tuple[str, ...] = ()  # Classes and ids of the element that holds a post's text.
@@ -95,6 +96,7 @@ PLATFORMS = (
     Platform(
         "Tistory",
         ("tistory.com",),
+        generator="tistory",
         respell=_respell_tistory,
         post_path=re.compile(r"/\d+|/entry/[^/]+"),
         feed="{home}rss",
@@ -104,6 +106,7 @@ PLATFORMS = (
     Platform(
         "Blogger",
         ("blogspot.com", "blogger.com"),
+        generator="blogger",
         respell=_respell_blogger,
         post_path=re.compile(r"/\d{4}/\d\d/[^/]+\.html"),
         feed="{home}feeds/posts/default",
@@ -138,6 +141,7 @@ PLATFORMS = (
     Platform(
         "Medium",
         ("medium.com",),
+        generator="medium",
         shared_host="medium.com",
         tenant=re.compile(r"/(?!(?:m|p|me|_|tag|topics?|feed|search|plans|about)(?:[/?]|$))@?[\w.-]+"),
         respell=_respell_medium,
@@ -152,6 +156,7 @@ PLATFORMS = (
     Platform(
         "Substack",
         ("substack.com",),
+        generator="substack",
         respell=_respell_substack,
         post_path=re.compile(r"/p/[^/]+"),
         feed="{home}feed",
@@ -161,10 +166,17 @@ PLATFORMS = (
     Platform(
         "WordPress",
         ("wordpress.com",),
+        generator="wordpress.com",
         feed="{home}feed/",
         furniture_names=("sharedaddy", "jp-relatedposts", "jp-post-flair", "wpcnt", "wpadminbar"),
     ),
-    Platform("Tumblr", ("tumblr.com",), post_path=re.compile(r"/post/\d+(/[^/]*)?"), feed="{home}rss"),
+    Platform(
+        "Tumblr",
+        ("tumblr.com",),
+        generator="tumblr",
+        post_path=re.compile(r"/post/\d+(/[^/]*)?"),
+        feed="{home}rss",
+    ),
     Platform(
         "DEV",
         ("dev.to",),
@@ -181,6 +193,13 @@ PLATFORMS = (
 )
 
 _BY_DOMAIN = {domain: platform for platform in PLATFORMS for domain in platform.domains}
+_BY_GENERATOR = {platform.generator: platform.domains[0] for platform in PLATFORMS if platform.generator}
+
+
+def operator_by_generator(generator: str | None) -> str | None:
+    """Of a generator that nobody else can run, such as "Tumblr (3.0; @name)" or "http://wordpress.com/"."""
+    name = (generator or "").lower().partition(" ")[0]
+    return _BY_GENERATOR.get(name.rpartition("://")[2].rstrip("/"))
 
 
 @lru_cache(maxsize=4096)

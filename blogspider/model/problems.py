@@ -9,8 +9,12 @@ PASSING = {
     "certificate": "has a certificate that is not trusted",
     "proxy": "could not be reached through the proxy",
     "timeout": "did not answer in time",
+    "cut_off": "broke off its answer",
+    "bad_reply": "sent an answer that is not valid HTTP",
+    "forbidden": "refused access",
     "server_error": "answered with a server error",
     "slow_down": "asked crawlers to come back later",
+    "platform_busy": "was put off because other sites on its platform asked crawlers to slow down",
     "robots_unreachable": "may not be fetched while the site's robots.txt fails",
     "bot_challenge": "answered with a challenge that only a browser can pass",
     "redirects_away": "redirects elsewhere",
@@ -26,7 +30,6 @@ PASSING = {
 LASTING = {
     "robots": "is closed to crawlers by robots.txt",
     "crawl_delay": "is on a site whose robots.txt asks for too long a pause between requests",
-    "forbidden": "refused access",
     "not_found": "was not found",
     "private_address": "is a private or local address, and was no seed of yours as one",
     "off_limits": "redirects to a site that discovery does not enter",
@@ -39,6 +42,7 @@ LASTING = {
     "unreadable": "could not be read",
     "internal_error": "set off a fault in blogspider, which -v shows in full",
 }
+WALLS = ("bot_challenge", "forbidden")  # The site is up, and may leave other addresses open.
 
 
 def phrase(reason: str) -> str:

@@ -10,6 +10,7 @@ LATEST = timedelta(days=3)
 UNDATED = timedelta(days=1)
 LATEST_RETRY = timedelta(days=7)
 LONGEST_HONOURED_WAIT = timedelta(days=30)
+LONGEST_MIN_INTERVAL = timedelta(days=1)
 CHECKS_PER_POST = 4
 FULL_CHECK_EVERY = timedelta(days=30)  # Feeds do not tell of old posts that were edited or deleted.
 BELIEVED_AFTER = timedelta(days=14)  # Outages, lapsed hosting bills and wrong settings are mended sooner.
@@ -23,14 +24,16 @@ def interval(recent_posts: Sequence[datetime], now: datetime) -> timedelta:
     return min(max((now - min(past)) / len(past) / CHECKS_PER_POST, SOONEST), LATEST)
 
 
-def backoff(failures: int, asked_seconds: float = 0) -> timedelta:
-    """An hour, doubling to a week, or longer if the site asked for that."""
+def backoff(failures: int) -> timedelta:
+    """An hour, doubling to a week."""
     doubled: timedelta = SOONEST * 2 ** min(failures - 1, 10)
-    return max(min(doubled, LATEST_RETRY), honoured(asked_seconds))
+    return min(doubled, LATEST_RETRY)
 
 
-def honoured(asked_seconds: float) -> timedelta:
-    return timedelta(seconds=min(asked_seconds, LONGEST_HONOURED_WAIT.total_seconds()))
+def least_wait(retry_after: float, min_interval: float) -> timedelta:
+    """What a site has asked for, in seconds, as far as we honour it."""
+    put_off = min(retry_after, LONGEST_HONOURED_WAIT.total_seconds())
+    return timedelta(seconds=max(put_off, min(min_interval, LONGEST_MIN_INTERVAL.total_seconds())))
 
 
 def has_lasted(since: str | None, now: str) -> bool:

@@ -34,6 +34,7 @@ from blogspider.index.documents import POST_FIELDS
 from blogspider.items import Item
 from blogspider.model import clock
 from blogspider.model.addresses import with_ascii_host
+from blogspider.model.platforms import operator_by_generator
 from blogspider.model.problems import FetchFailed
 from blogspider.responses import as_reply
 from blogspider.scheduler import Scheduler, priority_of
@@ -161,6 +162,7 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
     ) -> Request:
         download = batch.downloads[place]
         meta |= {"given": batch.task.job.given, "private": list(private), "may_follow": download.may_follow}
+        meta["platform"] = operator_by_generator(batch.task.generator)
         if download.is_sitemap:
             meta["download_maxsize"] = MAX_XML_BYTES
         request = partial(

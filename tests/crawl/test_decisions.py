@@ -47,8 +47,8 @@ def test_the_schedule_follows_the_posting_rate(posts, wait):
 
 def test_backoff_doubles_to_a_week_and_never_gives_up():
     assert [schedule.backoff(n) / timedelta(hours=1) for n in (1, 2, 3, 9, 10_000)] == [1, 2, 4, 168, 168]
-    assert schedule.backoff(1, asked_seconds=86400) == timedelta(days=1)
-    assert schedule.backoff(1, asked_seconds=1e12) == timedelta(days=30)
+    assert schedule.least_wait(86400, 0) == timedelta(days=1)
+    assert schedule.least_wait(1e12, 0) == timedelta(days=30)
 
 
 def answer(status, **headers):
@@ -225,10 +225,10 @@ def test_a_blogs_state_goes_through_failure_closure_and_removal():
     assert (state.removed().next_check, state.removed().reinstated(NOW).next_check) == (None, iso(NOW))
 
 
-def test_pages_that_failed_are_retried_at_once_and_then_ever_later():
+def test_pages_that_failed_are_retried_in_an_hour_and_then_ever_later():
     state = BlogState(url="http://a.example/")
     checks = [state.checked(NOW, Contents(), Retries(1, failures)).next_check for failures in (1, 2, 3)]
-    assert [(parse_iso(check) - NOW) / timedelta(hours=1) for check in checks] == [0, 1, 2]
+    assert [(parse_iso(check) - NOW) / timedelta(hours=1) for check in checks] == [1, 2, 4]
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])

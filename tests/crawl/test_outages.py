@@ -50,9 +50,9 @@ def test_a_post_that_fails_at_first_is_tried_again_though_the_feed_is_unchanged(
     world.pages[site.url(broken)] = Answer(status=500)
     del world.pages[site.url(late)]
     world.refresh()
-    assert "2 pages failed for now. A refresh tries again." in world.summary
+    assert "2 pages failed for now. A refresh after" in world.summary
     site.publish()
-    assert len(world.refresh(after=timedelta(), everything=False)) == 1
+    assert len(world.refresh(after=timedelta(hours=1), everything=False)) == 1
     assert world.post_urls() == site.urls
 
 

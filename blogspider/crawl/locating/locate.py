@@ -9,7 +9,7 @@ from blogspider.crawl.plans import Plan
 from blogspider.extract import Page, is_feed_of, may_discover, may_hold, sure_feeds, usual_feeds
 from blogspider.extract.homes import site_home
 from blogspider.model.platforms import platform_of
-from blogspider.model.problems import FetchFailed, Trouble
+from blogspider.model.problems import WALLS, FetchFailed, Trouble
 from blogspider.model.urls import host_of, site_of, url_key, within
 
 
@@ -88,10 +88,9 @@ def custom_domain(front: Page) -> str | None:
 
 
 def _feeds_behind_a_wall(url: str, failure: FetchFailed) -> list[str]:
-    walls = ("bot_challenge", "forbidden")
     if platform_of(host_of(url)):
-        return usual_feeds(site_home(url)) if failure.reason in (*walls, "robots", "redirect_loop") else []
-    return usual_feeds(url) if failure.reason in walls and "." not in url_key(url).partition("/")[2] else []
+        return usual_feeds(site_home(url)) if failure.reason in (*WALLS, "robots", "redirect_loop") else []
+    return usual_feeds(url) if failure.reason in WALLS and "." not in url_key(url).partition("/")[2] else []
 
 
 def _is_named_tenant(site: str, feed: str) -> bool:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from blogspider.crawl.pages import validators
 from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.extract import Leads
-from blogspider.model.answers import GONE, PERMANENT_REDIRECTS, digest_of, redirect_target
+from blogspider.model.answers import GONE, PERMANENT_REDIRECTS, digest_of, max_age, redirect_target
 from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Fetched
 
@@ -56,6 +56,7 @@ def confirmed(old: StoredPage, answer: Fetched) -> StoredPage:
         downloaded_at=answer.fetched_at if answer.status == 200 else old.downloaded_at,
         etag=etag or old.etag,
         last_modified=last_modified or old.last_modified,
+        max_age=max_age(answer, old.max_age),
         location=None,
         moved=False,
     )

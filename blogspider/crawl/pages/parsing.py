@@ -9,7 +9,7 @@ from blogspider.crawl.pages import changes, validators
 from blogspider.crawl.pages.stored_page import StoredPage, pack
 from blogspider.extract import Page, carry_over, may_hold, read_page, reading_digest
 from blogspider.extract.scrubbing import without_posts
-from blogspider.model.answers import PERMANENT_REDIRECTS, digest_of, redirect_target
+from blogspider.model.answers import PERMANENT_REDIRECTS, digest_of, max_age, redirect_target
 from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Fetched
 from blogspider.model.schedule import has_lasted
@@ -101,6 +101,7 @@ def _read(home: str, answer: Fetched, old: StoredPage | None, page: Page | None)
         etag=etag,
         last_modified=last_modified,
         disproved=disproved,
+        max_age=max_age(answer),
     )
 
 

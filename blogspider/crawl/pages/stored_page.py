@@ -40,6 +40,7 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
     etag: str | None = None
     last_modified: str | None = None
     disproved: list[str] = []  # The validators that its server sends, and that cannot be true.
+    max_age: int = 0  # The seconds for which its headers said that it stays fresh.
     location: str | None = None  # Where it redirects to.
     moved: bool = False  # The redirect is permanent.
     forwards_to: str | None = None  # Where its frameset or meta refresh leads.
@@ -87,6 +88,10 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
         """For a week we have had only its server's word that this feed or home page is unchanged."""
         is_source = self.is_feed or self.key == self.blog
         return is_source and abs(parse_iso(now) - parse_iso(self.downloaded_at)) > SILENCE_TRUSTED
+
+    def min_interval(self) -> int:
+        """The least seconds between checks that it asks for, in its headers or as a feed."""
+        return max(self.max_age, self.leads().min_interval if self.is_feed else 0) if self.is_working else 0
 
     def validators(self, now: str) -> dict[str, str]:
         """The headers of a conditional request, or none if it is time to see the page itself."""

@@ -62,7 +62,13 @@ def task_for(known: KnownBlog, mode: Mode, since: str, max_posts: int | None = N
         is_seed=state.depth == 0,
         max_posts=max_posts or state.max_posts,
     )
-    task = replace(Task.of(job), private=state.private, posts=known.contents.post_count, requests_left=2)
+    task = replace(
+        Task.of(job),
+        private=state.private,
+        posts=known.contents.post_count,
+        generator=known.contents.generator,
+        requests_left=2,
+    )
     first = (
         state.url if state.page_count else known.contents.feed_url or state.url
     )  # As for an imported blog.
@@ -87,7 +93,7 @@ def tasks_for_seeds(store: Store, jobs: Sequence[Job]) -> list[Task]:
         if not (blog := known.get(task.id)) or not blog.state.page_count:
             return task, None
         state, posts = blog.state, blog.contents.post_count
-        task = replace(task, private=state.private, posts=posts)
+        task = replace(task, private=state.private, posts=posts, generator=blog.contents.generator)
         if origin_of(job.url) != origin_of(state.url):
             return task, None
         turn = int(not state.partly_read or posts > 0)

@@ -133,9 +133,11 @@ class Reading:
         entrance = entrance._replace(feed=[pages.get(hop.key, hop.url) for hop in entrance.feed])
         if entrance.are_open and not entrance.new_address:
             feeds_suffice = entrance.feeds_are_sound and not self._has_outrun_its_feeds()
+            sources = entrance.sources(None if feeds_suffice else self.walk.lists())
             self.state = replace(
                 self.state,
-                sources=entrance.sources(None if feeds_suffice else self.walk.lists()),
+                sources=sources,
+                min_interval=max((pages.get(key, "").min_interval() for key in sources), default=0),
                 budget_reached=self._budget,
                 partly_read=self.state.shallow,
                 crawled_at=self._turn.time if self._task.job.pages_since else self.state.crawled_at,

@@ -22,6 +22,7 @@ from blogspider.extract import Leads, is_feed_of, is_listing, sure_feeds, usual_
 from blogspider.extract.paths import is_comment_feed, is_standing_page, names_a_list
 from blogspider.extract.syndication.overlap import adds_posts, holds_comments
 from blogspider.model.answers import MAX_REDIRECTS
+from blogspider.model.problems import WALLS
 from blogspider.model.urls import host_of, site_of, url_key
 
 FEEDS_TRIED = 6
@@ -60,7 +61,7 @@ class Walk:
         if self.home_and_feed.new_address:
             return
         trouble = self.home_and_feed.home_trouble
-        is_down = trouble and trouble.failure.may_pass and trouble.failure.reason != "bot_challenge"
+        is_down = trouble and trouble.failure.may_pass and trouble.failure.reason not in WALLS
         guesses = sure_feeds(url, front.meta.generator) if front and not thorough else usual_feeds(url)
         feeds = [*self._front.feeds, *known_feeds] or ([] if is_down else guesses)
         on_site = [feed for feed in self._front.feeds if is_feed_of(feed, url)]
