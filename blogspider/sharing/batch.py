@@ -90,7 +90,7 @@ class Batch:
             raise BadRow("it has a private address")
         key = url_key(blog.url)
         if kind == "post":
-            post, remark = post_in(fields, blog.url, self._calendar, may_be_html=not self.is_pack)
+            post, remark = post_in(fields, blog.url, self._calendar, is_packed=self.is_pack)
             if is_strangers and not may_hold(blog.url, url_key(post.url)):
                 raise BadRow("the post lies outside its blog")
             self._keep(key, kind, post.key, post)

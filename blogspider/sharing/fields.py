@@ -3,6 +3,7 @@
 import json
 import re
 from contextlib import suppress
+from functools import partial
 from urllib.parse import quote, unquote
 
 from blogspider.extract import is_feed_of, limits, may_hold
@@ -13,7 +14,7 @@ from blogspider.extract.assembly.posts import UNTITLED_LENGTH
 from blogspider.extract.dates import Calendar
 from blogspider.extract.language import language_of, prose_of
 from blogspider.extract.markup.webpage import read_fragment
-from blogspider.extract.text import storable, tidy
+from blogspider.extract.text import plain, storable, tidy
 from blogspider.index.documents import LINKING_POSTS_KEPT
 from blogspider.model.records import Blog, Json, Link, Post
 from blogspider.model.urls import url_key
@@ -34,19 +35,20 @@ def blog_in(fields: Json) -> Blog:
     feed = _address(_text(fields, "feed_url"))
     return Blog(
         url=home,
-        title=_line(fields, "blog_title", limits.MAX_TITLE_LENGTH),
+        title=plain(_text(fields, "blog_title"), limits.MAX_TITLE_LENGTH),
         description=_line(fields, "description", limits.MAX_DESCRIPTION_LENGTH),
         # Anyone can write a feed that speaks for a blog. If it lies elsewhere, the home page must name it.
         feed_url=feed if feed and is_feed_of(feed, home) else None,
-        language=language if re.fullmatch("[a-z]{2}", language := _text(fields, "language")) else None,
+        language=_language(fields),
     )
 
 
-def post_in(fields: Json, home: str, calendar: Calendar, *, may_be_html: bool) -> tuple[Post, str | None]:
-    """With a remark if its date cannot be used."""
-    url, title = address_in(fields, "url"), _line(fields, "title", limits.MAX_TITLE_LENGTH)
+def post_in(fields: Json, home: str, calendar: Calendar, *, is_packed: bool) -> tuple[Post, str | None]:
+    """With a remark if its date cannot be used. A pack's posts were read from their markup long ago."""
+    name = tidy if is_packed else partial(plain, limit=limits.MAX_TITLE_LENGTH)
+    url, title = address_in(fields, "url"), name(_line(fields, "title", limits.MAX_TITLE_LENGTH))
     text = _text(fields, "text")
-    if may_be_html and _HTML.match(text) and text.rstrip().endswith(">"):
+    if not is_packed and _HTML.match(text) and text.rstrip().endswith(">"):
         lines = read_fragment(storable(text), url, title).lines
     else:
         lines = list(filter(None, map(tidy, text[: limits.MAX_TEXT_LENGTH].splitlines())))
@@ -66,9 +68,10 @@ def post_in(fields: Json, home: str, calendar: Calendar, *, may_be_html: bool) -
         text="\n".join(lines)[: limits.MAX_TEXT_LENGTH],
         published=published,
         author=_line(fields, "author", limits.MAX_NAME_LENGTH) or None,
-        language=language_of(f"{title}\n{prose_of(lines)}", _text(fields, "language").strip()),
-        tags=cleaned_labels(map(tidy, _list(fields, "tags"))),
-        categories=cleaned_labels(map(tidy, _list(fields, "categories"))),
+        language=(is_packed and _language(fields))
+        or language_of(f"{title}\n{prose_of(lines)}", _text(fields, "language").strip()),
+        tags=cleaned_labels(map(name, _list(fields, "tags"))),
+        categories=cleaned_labels(map(name, _list(fields, "categories"))),
         aliases=[alias for alias in aliases if may_hold(home, alias)],
         from_feed=True,
     )
@@ -113,6 +116,10 @@ def _date(text: str, calendar: Calendar) -> tuple[str | None, str | None]:
         return read.value, None
     fault = "can be read in two ways" if read else "is not a plausible date"
     return None, f'"{text[:40]}" {fault}, so the post has none. Write it as 2024-03-10.'
+
+
+def _language(fields: Json) -> str | None:
+    return code if re.fullmatch("[a-z]{2}", code := _text(fields, "language")) else None
 
 
 def _text(fields: Json, name: str) -> str:

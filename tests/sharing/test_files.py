@@ -158,7 +158,8 @@ def test_a_date_is_never_guessed(read, written, published, is_remarked):
 def test_html_is_read_as_a_reader_sees_it_and_a_later_row_wins(read):
     html = "<p>One &amp; <b>two</b>.</p><script>x()</script><p>Three.</p>"
     later = {"url": "http://user:pw@www.a.example/div/?utm_source=x", "blog_url": "a.example", "text": html}
-    (blog,), remarks = read([ROWS[1], later])
+    (blog,), remarks = read([ROWS[1], later | {"tags": ["Q&amp;A"]}])
+    assert blog.posts[0].tags == ["Q&A"]
     assert [(post.url, post.title, post.text) for post in blog.posts] == [
         ("http://www.a.example/div/", "One & two.", "One & two.\nThree.")
     ]
@@ -174,7 +175,7 @@ def test_a_pack_speaks_only_for_public_blogs_and_their_own_addresses(read):
         [
             PACK,
             {"type": "blog", "blog_url": HOME, "feed_url": "https://b.example/feed", "verdict": "allow"},
-            post | {"key": "a.example/other", "aliases": ["b.example/x", "a.example/7"]},
+            post | {"language": "ko", "key": "a.example/other", "aliases": ["b.example/x", "a.example/7"]},
             post | {"url": "https://b.example/x"},
             {"type": "link", "blog_url": HOME, "url": "http://192.168.0.1/"},
             {"type": "verdict", "blog_url": HOME},
@@ -182,7 +183,7 @@ def test_a_pack_speaks_only_for_public_blogs_and_their_own_addresses(read):
         ]
     )
     assert (blog.feed_url, blog.links, remarks[-1]) == (None, [], "Skipped 7 bad rows.")
-    assert [(post.key, post.aliases) for post in blog.posts] == [("a.example/div", ["a.example/7"])]
+    assert [(p.key, p.aliases, p.language) for p in blog.posts] == [("a.example/div", ["a.example/7"], "ko")]
 
 
 TEXT = st.text(st.characters(), max_size=12)
