@@ -77,11 +77,6 @@ class Config(msgspec.Struct, frozen=True):
     encoding: Encoding = Encoding()
     contact: str = ""  # BLOGSPIDER_CONTACT.
 
-    @property
-    def unfinished_verdicts(self) -> Path:
-        """Names the blogs that a verdict is being given on. It outlasts only a command that was killed."""
-        return self.home / "unfinished-verdicts.txt"
-
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
         indexing = read_settings(Indexing, "BLOGSPIDER_INDEX_", environ)

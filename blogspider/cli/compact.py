@@ -15,6 +15,7 @@ from blogspider.errors import BlogspiderError
 from blogspider.rebuild.compaction import compact
 from blogspider.repository.reader import archives
 from blogspider.repository.rewriting import offsets_lock
+from blogspider.repository.to_do import ToDoList
 from blogspider.repository.wrong_clock import note_future_files
 from blogspider.terminal import counted
 from blogspider.workers import ProcessPool, WorkerFailed
@@ -33,7 +34,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
             dropped = asyncio.run(compact(workers, folder))
         except WorkerFailed as error:
             raise BlogspiderError(f"Nothing was dropped: {str(error).splitlines()[-1]}") from None
-    removal.carry_out(store, folder)
+    with ToDoList(folder) as to_do:
+        removal.carry_out(store, to_do)
     print(f"Dropped {counted(dropped, 'record')}: from {before:,.1f} MB to {_megabytes(folder):,.1f} MB.")
 
 

@@ -6,11 +6,12 @@ import os
 import sys
 from collections.abc import Sequence
 
-from blogspider import __version__
+from blogspider import __version__, repository
 from blogspider.child_command import obey_parent
 from blogspider.config import Config
 from blogspider.errors import BlogspiderError
 from blogspider.events import Failed, tell
+from blogspider.repository.to_do import Chore, ToDoList
 
 # Each module has add_arguments(parser) and run(args, config), which may return an exit status.
 COMMANDS = {
@@ -58,8 +59,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = parse(sys.argv[1:] if argv is None else argv)
         obey_parent()
         config = Config.from_env()
-        if config.unfinished_verdicts.exists() and args.command not in ("engine", "hostrank"):
-            importlib.import_module("blogspider.cli.verdict").finish_interrupted(config)
+        with ToDoList(repository.folder(config)) as to_do:
+            if args.command not in ("engine", "hostrank") and to_do.adopt(*Chore):
+                importlib.import_module("blogspider.cli.unfinished").finish_for_another(config, to_do)
         status: int = args.run(args, config) or 0
         sys.stdout.flush()
         return status

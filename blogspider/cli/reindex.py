@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import shlex
 from contextlib import closing
 from pathlib import Path
 
@@ -17,17 +18,20 @@ from blogspider.errors import BadInput, BlogspiderError, NothingIndexed
 from blogspider.index import schema
 from blogspider.index.lease import lease
 from blogspider.index.lookup import HAS_POSTS
+from blogspider.index.store import Store
+from blogspider.index.verdicts import all_verdicts, read_verdicts
 from blogspider.launch import launch
+from blogspider.model.verdicts import Verdict
 from blogspider.rebuild.survey import Survey
 from blogspider.repository.reader import archives
 from blogspider.repository.rewriting import offsets_lock
-from blogspider.repository.wrong_clock import note_future_files
+from blogspider.repository.to_do import ToDoList
 from blogspider.spiders.archive import ArchiveSpider
-from blogspider.terminal import counted
+from blogspider.terminal import counted, printable
 from blogspider.text import models
 from blogspider.workers import ProcessPool, WorkerFailed
 from rank_jobs.run import run_all
-from rank_jobs.verdicts import keep_hidden_copies
+from rank_jobs.verdicts import apply_verdicts, keep_hidden_copies
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,35 +56,52 @@ def run(args: argparse.Namespace, config: Config) -> None:
     if store is None or not (imports or archives(folder) or schema.live_indices(store)):
         raise NothingIndexed(f"There are no archives in {folder} to rebuild from.")
     schema.prepare_kept(store)
-    with reindex_lease(store), offsets_lock(folder, wait=True):
-        note_future_files(folder)
-        schema.drop_staged(store)  # Left by a reindex that was killed.
-        try:
-            survey = Survey(store, folder, allow_loss=args.allow_loss)
-            _take(survey, imports)
-            staging = schema.stage(store)
-            receipts = launch(ArchiveSpider, {}, survey=survey, staging=staging, folder=folder).receipts
-            troubled = _troubled_blogs(survey, receipts)
-            keep_hidden_copies(store, staging)
-            model = config.encoding.model  # A rebuild downloads nothing.
-            has_model = model != models.NO_MODEL and models.local_folder(model) is not None
-            run_all(staging, config, full=True, encode=has_model)
-            staging.refresh(*staging.staged)
-            with switch_lease(store), lease(store, "rank", lambda holder: None):
-                schema.switch(store, staging)
-                removal.align_indices(store)  # A verdict may have been given meanwhile.
-        finally:
-            schema.drop_staged(store)
-    removal.carry_out(store, folder)
+    with ToDoList(folder) as to_do:
+        with reindex_lease(store), offsets_lock(folder, wait=True):
+            removal.before_writing(store, to_do)
+            schema.drop_staged(store)  # Left by a reindex that was killed.
+            try:
+                survey = Survey(store, to_do, allow_loss=args.allow_loss)
+                _take(survey, imports)
+                staging = schema.stage(store)
+                receipts = launch(ArchiveSpider, {}, survey=survey, staging=staging, folder=folder).receipts
+                troubled = _troubled_blogs(survey, receipts)
+                keep_hidden_copies(store, staging, survey.copies)
+                _rank_and_switch(store, staging, config)
+            finally:
+                schema.drop_staged(store)
+        removal.carry_out(store, to_do)
     run_all(store, config, encode=False)
     blogs = store.count("blogs", HAS_POSTS)
     print(
         f"Rebuilt {counted(store.count('posts'), 'post')} from {counted(blogs, 'blog')}, and switched over."
     )
+    if commands := sorted(set(map(_command_for, survey.foreign_verdicts))):
+        print("These verdicts are from another collection, so they were not applied. To adopt one:")
+        print(*(f"  {printable(command)}" for command in commands), sep="\n")
     if troubled:
         raise BlogspiderError(
             "\n".join([f"{counted(len(troubled), 'blog')} could not be rebuilt whole:", *troubled[:10]])
         )
+
+
+def _rank_and_switch(store: Store, staging: Store, config: Config) -> None:
+    model, before = config.encoding.model, set(all_verdicts(store))  # A rebuild downloads no model.
+    run_all(
+        staging, config, full=True, encode=model != models.NO_MODEL and models.local_folder(model) is not None
+    )
+    with switch_lease(store), lease(store, "rank", lambda holder: None):
+        removal.align_indices(staging)  # Verdicts that were given meanwhile hold from the first moment.
+        apply_verdicts(
+            staging, read_verdicts(store), (each.key for each in before ^ set(all_verdicts(store)))
+        )
+        staging.refresh(*staging.staged)
+        schema.switch(store, staging)
+
+
+def _command_for(verdict: Verdict) -> str:
+    words = {"spam": "block --spam", "remove_post": "remove --post"}.get(verdict.verdict, verdict.verdict)
+    return f"blogspider {words} {shlex.quote(verdict.url)}"
 
 
 def _take(survey: Survey, imports: list[Path]) -> None:

@@ -19,6 +19,7 @@ from blogspider.model.clock import local
 from blogspider.model.problems import phrase
 from blogspider.model.records import Json
 from blogspider.model.urls import site_of, url_key
+from blogspider.model.visibility import ABSENT
 from blogspider.terminal import counted, printable
 
 JSON_FIELDS = (
@@ -32,6 +33,7 @@ JSON_FIELDS = (
         "spam_reasons",
         "mirror_of",
         "injected_posts",
+        "unreachable_since",
     ),
 )
 VERDICTS = {
@@ -130,7 +132,9 @@ def _crawl_lines(blog: Json) -> Iterator[str]:
             " Its posts are kept." if posts else ""
         )
     if blog.get("closed_since") and posts:
-        yield f"It has been closed since {local(blog['closed_since'])}. After 14 days it leaves the results."
+        yield f"It has been closed since {local(blog['closed_since'])}. After 14 days its posts are deleted."
+    if blog.get("unreachable_since"):
+        yield f"It has been unreachable since {local(blog['unreachable_since'])}."
     if blog.get("budget_reached"):
         yield BUDGETS[blog["budget_reached"]]
     if blog.get("checked_at"):
@@ -167,7 +171,9 @@ def _judgment_lines(blog: Json, *, is_crawling: bool) -> Iterator[str]:
         yield f"It is a mirror of {blog['mirror_of']} ({blog['mirror_grade']}):"
     yield from (f"  {reason}" for reason in blog.get("mirror_reasons") or [])
     told = [*blog.get("spam_reasons", ()), *blog.get("mirror_reasons", ())]
-    if remarks := [why["text"] for why in blog.get("grounds", ()) if why["text"] not in told]:
+    absent = [why.text for why in ABSENT.values()]
+    yield from (why["text"] for why in blog.get("grounds", ()) if why["text"] in absent)
+    if remarks := [why["text"] for why in blog.get("grounds", ()) if why["text"] not in told + absent]:
         yield "It is worth a look:"
         yield from (f"  {remark}" for remark in remarks)
     if blog.get("post_count"):

@@ -3,32 +3,34 @@
 import argparse
 import shlex
 import signal
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from blogspider import repository
+from blogspider.cli.unfinished import show_verdicts
 from blogspider.config import Config
 from blogspider.crawl import removal
-from blogspider.crawl.locks import switch_lease
-from blogspider.engine import attach, open_store
-from blogspider.errors import BadInput, BlogspiderError
+from blogspider.crawl.locks import is_crawling, switch_lease
+from blogspider.engine import open_store
+from blogspider.errors import BadInput
 from blogspider.events import Decided, Stage, record, tell
-from blogspider.index import schema, verdicts
+from blogspider.index import verdicts
 from blogspider.index.blogs import scan_blogs
 from blogspider.index.lookup import find_blog, find_post, names_blog
 from blogspider.index.store import Store
 from blogspider.model.clock import now_iso
 from blogspider.model.urls import site_of, url_key
 from blogspider.model.verdicts import Ruling, Verdict, command_of
-from blogspider.repository import Note, NoteKind
+from blogspider.repository import NoteKind, json_note, verdict_note
+from blogspider.repository.to_do import Chore, ToDoList
 from blogspider.repository.writer import RepositoryWriter
-from blogspider.repository.wrong_clock import note_future_files
 from blogspider.seeds import web_address
 from blogspider.terminal import counted, printable, say
 from rank_jobs.run import run_all
 from rank_jobs.trust.publishing import verdicts_lease
-from rank_jobs.verdicts import apply_verdicts
+from rank_jobs.verdicts import apply_verdicts, known_copies, mirrored_posts
 
 PAST = {"allow": "allowed", "block": "blocked", "spam": "blocked as spam", "remove": "removed"}
 EFFECTS = {
@@ -60,29 +62,24 @@ def run(args: argparse.Namespace, config: Config) -> None:
     for typed in args.addresses:
         if not web_address(typed):
             raise BadInput(f'"{typed}" is not the address of a blog, such as https://blog.example/.')
-    store, folder = open_store(config, write=True), repository.folder(config)
-    with switch_lease(store), verdicts_lease(store):
-        store.refresh("blogs", "posts", "verdicts")
-        decisions = [_decide(store, typed, args) for typed in args.addresses]  # All are checked first.
-        with _uninterrupted():
-            _put_into_effect(store, config, [v for each in decisions for v in each.verdicts], undo=args.undo)
-    if args.command == "remove" and not args.undo:
-        tell(Stage("erasing"))
-    if not removal.carry_out(store, folder):
-        say("A reindex or another erasure is using the repository. The pages are erased from it right after.")
+    store = open_store(config, write=True)
+    with ToDoList(repository.folder(config)) as to_do:
+        with switch_lease(store), verdicts_lease(store):
+            store.refresh("blogs", "posts", "verdicts")
+            decisions = [_decide(store, typed, args) for typed in args.addresses]  # All are checked first.
+            given = [verdict for decision in decisions for verdict in decision.verdicts]
+            with _uninterrupted():
+                _put_into_effect(store, to_do, given, undo=args.undo)
+        if args.command == "remove" and not args.undo:
+            tell(Stage("erasing"))
+            if is_crawling(store):  # Until it has heard, and stores no more.
+                time.sleep(2 * removal.HEEDED_EVERY_SECONDS)
+        if not removal.carry_out(store, to_do):
+            say("A reindex or a compaction is using the repository, and will erase the pages from it.")
     record(Decided())
     print(*(printable(decision.message) for decision in decisions), sep="\n", flush=True)
     # A verdict also decides whose anchor text counts, and which of two copies is the original.
     run_all(store, config, encode=False, report=say)
-
-
-def finish_interrupted(config: Config) -> None:
-    """Bring the results into line with what a killed command had recorded."""
-    with suppress(BlogspiderError):  # The command that is to follow meets the same fault, and reports it.
-        store = attach(config)
-        schema.require(store)
-        with switch_lease(store), verdicts_lease(store):
-            _finish(store, config)
 
 
 def _decide(store: Store, typed: str, args: argparse.Namespace) -> Decision:
@@ -165,8 +162,15 @@ def _take_down(store: Store, address: str) -> Decision:
         key = "".join((url_key(address), *address.partition("#")[1:]))
         message = f"{address} is no indexed post: is the address right? It will not be crawled."
         return Decision([Verdict(key, address, "remove_post", now_iso())], message)
-    given = [Verdict(key, post["url"], "remove_post", now_iso()) for key in (post["key"], *post["aliases"])]
-    return Decision(given, f"{post['url']} is taken down: it is erased, and will not be crawled.")
+    copies = mirrored_posts(store, post["blog"], post["key"])
+    given = [
+        Verdict(key, post["url"], "remove_post", now_iso())
+        for key in {post["key"], *post["aliases"], *copies}
+    ]
+    also = f" So {'is its copy on a mirror' if len(copies) == 1 else 'are its copies on mirrors'}." * bool(
+        copies
+    )
+    return Decision(given, f"{post['url']} is taken down: it is erased, and will not be crawled.{also}")
 
 
 def _put_back(store: Store, address: str) -> Decision:
@@ -178,39 +182,24 @@ def _put_back(store: Store, address: str) -> Decision:
     return Decision([each for each in on_posts if each.url in urls], message)
 
 
-def _put_into_effect(store: Store, config: Config, given: list[Verdict], *, undo: bool) -> None:
+def _put_into_effect(store: Store, to_do: ToDoList, given: list[Verdict], *, undo: bool) -> None:
     """What hides a blog acts before it is recorded, and what shows one after. So a kill exposes nothing."""
     rulings = {each.key: each.verdict for each in given if each.verdict != "remove_post"}
-    with config.unfinished_verdicts.open("a", encoding="utf-8") as keys:
-        keys.writelines(f"{key}\n" for key in rulings)
+    to_do.add(Chore.SHOW, rulings)
+    removal.before_writing(store, to_do)
     if hiding := {key: ruling for key, ruling in rulings.items() if (ruling == "allow") == undo}:
         standing = verdicts.read_verdicts(store)
         intended = {key: standing[key] for key in standing.keys() - hiding} if undo else standing | hiding
         apply_verdicts(store, intended, hiding)
-    _record(store, config, given, undo=undo)
-    _finish(store, config)
-
-
-def _record(store: Store, config: Config, given: list[Verdict], *, undo: bool) -> None:
-    folder = repository.folder(config)
-    is_erasure = not undo and any(each.verdict in ("remove", "remove_post") for each in given)
-    note_future_files(folder)
-    if is_erasure:
-        removal.promise_erasure(folder)
-    writer = RepositoryWriter(folder)
+    writer = RepositoryWriter(to_do.folder)
+    removed = {key for key, ruling in rulings.items() if ruling == "remove" and not undo}
+    for url, copy in known_copies(store).items() if removed else ():
+        if copy.hides and url_key(copy.original or "") in removed:  # The evidence for that is about to go.
+            writer.add_note(url, json_note(NoteKind.COPY, copy))
     for each in given:
-        if each.is_on_post:
-            writer.add_note(each.url, Note(NoteKind.PUT_BACK if undo else NoteKind.TAKEN_DOWN, each.key))
-        else:
-            writer.add_note(each.url, Note(NoteKind.VERDICT, repository.WITHDRAWN if undo else each.verdict))
+        writer.add_note(each.url, verdict_note(each, undo=undo))
     (verdicts.withdraw if undo else verdicts.record)(store, given)
-
-
-def _finish(store: Store, config: Config) -> None:
-    if (path := config.unfinished_verdicts).exists():
-        removal.align_indices(store)
-        apply_verdicts(store, verdicts.read_verdicts(store), path.read_text("utf-8").splitlines())
-        path.unlink()
+    show_verdicts(store, to_do)
 
 
 @contextmanager

@@ -17,7 +17,8 @@ from blogspider.crawl.locating.probe import Probe
 from blogspider.crawl.pages.polling import poll_sources
 from blogspider.crawl.plans import Commit, Download, Plan, Reply, Requests, query
 from blogspider.crawl.queue.seeding import jobs_in_list, opening_of, task_for
-from blogspider.crawl.storage import Forget, Write
+from blogspider.crawl.reachability import absence_after
+from blogspider.crawl.storage import BlogNote, Forget, Write
 from blogspider.crawl.turn import Run, Turn, TurnOver
 from blogspider.crawl.walking.reading import Reading
 from blogspider.errors import BlogspiderError
@@ -25,6 +26,7 @@ from blogspider.index.lookup import enclosing_keys
 from blogspider.model.blog_state import BlogState, Contents, KnownBlog, State
 from blogspider.model.problems import FetchFailed, Trouble
 from blogspider.model.urls import url_key
+from blogspider.repository import NoteKind, json_note
 from blogspider.workers import WorkerFailed
 
 
@@ -61,7 +63,10 @@ class BlogCrawl:
     def advance(self, now: datetime, answer: object = None) -> Needs:
         """`answer` is to the last requests. For a list of them, it is a list in the same order."""
         turn = self.turn
-        turn.now = now
+        turn.now, address = now, self.task.home or self.task.job.url
+        if self._is_removed(address):  # At any step, so that nothing more is asked for or stored.
+            self.phase = self._end(Outcome("removed", address))
+            return Needs([], None)
         try:
             requests = self._plan.send(answer)
         except StopIteration:
@@ -96,8 +101,6 @@ class BlogCrawl:
 
     def _locate(self) -> Plan[Phase]:
         job, address = self.task.job, self.task.home or self.task.job.url
-        if self._is_removed(address):
-            return self._end(Outcome("removed", address))
         known = self._known = yield from _read_blog(address)
         if self.task.home:
             return Phase.POLL
@@ -123,7 +126,7 @@ class BlogCrawl:
         if not self._known or self.task.job.mode is not Mode.REFRESH or self.task.hints:
             return Phase.ENTER
         state, contents = self._known
-        is_settled = state.state is State.DONE and not state.pages_due
+        is_settled = state.state is State.DONE and not (state.pages_due or state.absence)
         if not (is_settled and (polled := (yield from poll_sources(self.turn, state)))):
             return Phase.ENTER
         self.turn.writes.append(replace(polled.checked(self.turn.now, contents), problem=state.problem))
@@ -155,16 +158,22 @@ class BlogCrawl:
         return self._end(Outcome("repeat", home))
 
     def _explore(self) -> Plan[Phase]:
-        assert self._reading
-        yield from self._reading.explore()
+        reading, turn = self._reading, self.turn
+        assert reading
+        yield from reading.explore()
+        if reading.contents.post_count or reading.state.absence:
+            absence = yield from absence_after(
+                reading.state, reading.walk.home_and_feed, self._probe, turn.time
+            )
+            if absence != reading.state.absence:
+                reading.state = replace(reading.state, absence=absence)
+                turn.writes.append(BlogNote(reading.state.url, json_note(NoteKind.ABSENCE, absence)))
         return Phase.COMMIT
 
     def _commit(self) -> Plan[Phase]:
         reading = self._reading
         assert reading
         turn, home, is_final = self.turn, reading.pages.home, self._unanswered is None
-        if self._is_removed(home):
-            return self._end(Outcome("removed", home))
         items = yield from reading.items(is_final=is_final)
         findings = reading.findings() if is_final else None
         settle = partial(conclusion.state_after, reading.state, findings, turn.now)

@@ -18,8 +18,16 @@ class Exclusions:
 
     def set_removals(self, removals: Removals) -> None:
         self.removals, self.barred = removals, removals.posts | removals.blogs
+        self._around_blocked = {outer for key in removals.blocked for outer in enclosing_keys(key)}
         for key in removals.blogs:
             self.add_blog(key)
+
+    def may_be_blocked(self, *blog_keys: str) -> bool:
+        """A verdict that is given before the crawl may name the blog's site, or a post of it."""
+        return any(
+            key in self._around_blocked or not self.removals.blocked.isdisjoint(enclosing_keys(key))
+            for key in blog_keys
+        )
 
     def blogs_inside(self, blog_key: str) -> list[str]:
         return sorted(self._inside.get(blog_key, ()))

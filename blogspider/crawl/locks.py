@@ -34,6 +34,10 @@ def switch_lease(store: Store) -> AbstractContextManager[None]:
     return lease(store, "switch", on_wait=lambda holder: None)
 
 
+def is_crawling(store: Store) -> bool:
+    return any(_is_crawl(name) or name.startswith(ITEMS) for name in held(store))
+
+
 def _is_crawl(name: str) -> bool:
     return name.startswith("crawl-")
 

@@ -6,44 +6,56 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from blogspider.crawl.pages.stored_page import StoredPage, pack, read_pages
+from blogspider.crawl.locks import REINDEX
+from blogspider.crawl.pages.stored_page import StoredPage, pack, page_for, read_pages
 from blogspider.extract import Page, may_hold, read_page
 from blogspider.extract.page import Outline
 from blogspider.extract.scrubbing import holds_any, without_posts
-from blogspider.index import blogs, bulk
+from blogspider.index import blogs, bulk, schema
 from blogspider.index.documents import blog_counts
+from blogspider.index.expunging import expunge
+from blogspider.index.lease import held
 from blogspider.index.lookup import enclosing_keys
 from blogspider.index.store import Store
-from blogspider.index.verdicts import read_removals
+from blogspider.index.verdicts import all_verdicts, read_removals
 from blogspider.model import clock
 from blogspider.model.blog_state import State
 from blogspider.model.records import Fetched, Supplied
 from blogspider.model.urls import site_of, url_key, within
 from blogspider.model.verdicts import Removals
 from blogspider.repository import NoteKind
+from blogspider.repository.identity import join_live_collection
 from blogspider.repository.reader import Record, archives
 from blogspider.repository.rewriting import offsets_lock, rewrite
+from blogspider.repository.to_do import Chore, ToDoList
+from blogspider.repository.wrong_clock import note_future_files
 
-PROMISE = "erase-*.pending"
-
-
-def promise_erasure(folder: Path) -> None:
-    """Until the repository has been gone through, each command that writes to it tries to."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (folder / PROMISE.replace("*", secrets.token_hex(4))).touch()
+HEEDED_EVERY_SECONDS = 1  # So often a running crawl reads the verdicts.
 
 
-def carry_out(store: Store, folder: Path) -> bool:
-    """Does nothing unless an erasure was promised. False if a reindex is in the way, which then does it."""
-    if not (promises := list(folder.glob(PROMISE))):
+def before_writing(store: Store, to_do: ToDoList) -> None:
+    """Whatever is removed from now on is erased by `carry_out`, in this command or else in the next."""
+    to_do.add(Chore.ERASE, _removal_ids(store))
+    note_future_files(to_do.folder)
+    join_live_collection(store, to_do.folder)
+
+
+def carry_out(store: Store, to_do: ToDoList) -> bool:
+    """False if a reindex or a compaction is using the repository. That command then erases from it."""
+    if not to_do.adopt(Chore.ERASE):
         return True
-    removals = align_indices(store)
-    with offsets_lock(folder, wait=False) as is_ours:
-        if is_ours:
-            erase_from_repository(folder, removals, former_addresses(store))
-            for promise in promises:
-                promise.unlink(missing_ok=True)
-    return is_ours
+    removed, is_rebuilding = _removal_ids(store), REINDEX in held(store)
+    if not is_rebuilding:
+        schema.drop_staged(store)  # Left by a reindex that was killed.
+    if any(removed - heeded for heeded in to_do.entries(Chore.ERASE)):
+        removals = align_indices(store)
+        with offsets_lock(to_do.folder, wait=not is_rebuilding) as is_ours:
+            if not is_ours:
+                return False
+            erase_from_repository(to_do.folder, removals, former_addresses(store))
+        expunge(store)
+    to_do.tick_off(Chore.ERASE)
+    return True
 
 
 def align_indices(store: Store) -> Removals:
@@ -86,7 +98,7 @@ def erase_from_repository(folder: Path, removals: Removals, moves: dict[str, str
 
     post_sites = {site_of(key) for key in removals.posts}
 
-    def edit(record: Record) -> bool | Fetched:
+    def edit(record: Record) -> bool | Fetched | Supplied:
         if record.note and record.note.kind is not NoteKind.GONE:
             return True
         key = url_key(record.answer.url) if record.answer else ""
@@ -94,9 +106,8 @@ def erase_from_repository(folder: Path, removals: Removals, moves: dict[str, str
         if any(map(removals.covers, [home, *successors])):
             return False
         if record.answer is None:
-            return not (
-                record.item and (post := record.item.post) and removals.posts & {post.key, *post.aliases}
-            )
+            left = record.item and _item_without(record.item, removals.posts)
+            return left is record.item or left or False
         # A blog around a removed one may have read its pages, and a former address holds the same posts.
         if any(within(outer, home) and outer in removals.blogs for outer in enclosing_keys(key)):
             return False
@@ -112,6 +123,20 @@ def erase_from_repository(folder: Path, removals: Removals, moves: dict[str, str
         rewrite(path, edit)
 
 
+def _removal_ids(store: Store) -> set[str]:
+    """A removal that is given again has a new one."""
+    store.refresh("verdicts")
+    return {bulk.digest(each) for each in all_verdicts(store) if each.verdict in ("remove", "remove_post")}
+
+
+def _item_without(item: Supplied, keys: frozenset[str]) -> Supplied | None:
+    """What is left of it once these posts are taken down: itself if they do not touch it."""
+    if item.post:
+        return item if keys.isdisjoint([item.post.key, *item.post.aliases]) else None
+    links = [link for link in item.links or () if not (link.posts and keys >= set(map(url_key, link.posts)))]
+    return item if len(links) == len(item.links or ()) else replace(item, links=links)
+
+
 def _posts_at(keys: Collection[str]) -> dict[str, object]:
     return {"bool": {"should": [{"terms": {"key": sorted(keys)}}, {"terms": {"aliases": sorted(keys)}}]}}
 
@@ -122,8 +147,11 @@ def _take_down(store: Store, blog_key: str, keys: frozenset[str]) -> None:
     urls = {hit["_source"]["url"] for hit in store.scan("posts", theirs, ["url"])}
     actions = []
     for stored in read_pages(store, blog_key).values():
-        if Supplied.post_key(stored.key) in keys:
+        left = (item := stored.item()) and _item_without(item, keys)
+        if stored.key in keys or (item and not left):
             actions.append(bulk.delete("pages", bulk.doc_id(blog_key, stored.key)))
+        elif left and left is not item:
+            actions.append(page_for(left, stored.checked_at).saving())
         elif (page := stored.page()) and (scrubbed := _scrubbed(stored, page, keys)):
             actions.append(scrubbed.saving())
     for hit in store.scan("links", ours, ["posts", "post_count"]) if urls else ():
@@ -132,8 +160,8 @@ def _take_down(store: Store, blog_key: str, keys: frozenset[str]) -> None:
     store.write(actions)
     if urls:
         store.delete_matching("posts", theirs)
-        left = [hit["_source"]["published"] for hit in store.scan("posts", ours, ["published"])]
-        fields = blog_counts(left) | {"home_text": "", "revision": secrets.token_hex(12)}
+        dates = [hit["_source"]["published"] for hit in store.scan("posts", ours, ["published"])]
+        fields = blog_counts(dates) | {"home_text": "", "revision": secrets.token_hex(12)}
         store.write([bulk.patch("blogs", bulk.doc_id(blog_key), fields)])
 
 

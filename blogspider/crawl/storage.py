@@ -9,15 +9,15 @@ from typing import NamedTuple
 import msgspec
 from cachetools import LRUCache
 
-from blogspider.crawl import removal
 from blogspider.crawl.exclusions import Exclusions
 from blogspider.crawl.pages.stored_page import StoredPage, get_pages, read_pages
 from blogspider.index import blogs, verdicts
 from blogspider.index.async_store import AsyncStore
 from blogspider.index.ledger import Ledger, read_ledger
 from blogspider.index.store import Store
-from blogspider.model.blog_state import BlogState, KnownBlog
-from blogspider.model.clock import now_iso
+from blogspider.model import schedule
+from blogspider.model.blog_state import BlogState, KnownBlog, State
+from blogspider.model.clock import iso, now_iso, parse_iso
 from blogspider.model.records import Fetched, Json, Post
 from blogspider.model.urls import url_key, within
 from blogspider.model.verdicts import Verdict
@@ -57,6 +57,7 @@ class Storage:
         self.pages_between_turns = LRUCache[str, dict[str, StoredPage]](PAGE_BYTES_CACHED, _pages_size)
         self._ledgers = LRUCache[str, Ledger](DOCUMENTS_CACHED, _ledger_size)
         self._written: set[str] = set()  # The keys of the blogs whose documents may still be on their way.
+        self._has_had_answers = False
         self._wanted: set[str] = set()
         self._next_lookup: asyncio.Task[dict[str, KnownBlog]] | None = None
         self._looking_up = asyncio.Lock()
@@ -80,7 +81,17 @@ class Storage:
 
     def save_blog(self, state: BlogState, summary: Json) -> None:
         self._written.add(state.key)
-        self.indices.add(blogs.saving(state, summary))
+        self._has_had_answers |= state.state is State.DONE and not state.absence
+        is_blocked = self.exclusions.may_be_blocked(state.key, url_key(state.moving_from or state.url))
+        self.indices.add(blogs.saving(state, summary, starts_hidden=is_blocked))
+
+    async def others_answer(self, now: str) -> bool:
+        """Whether our own connection works, as far as the other blogs' last checks tell."""
+        lately = {"range": {"checked_at": {"gte": iso(parse_iso(now) - schedule.LATEST)}}}
+        answered = {"bool": {"filter": [lately, {"term": {"state": State.DONE}}]}}
+        return (
+            self._has_had_answers or await self.indices.ask(lambda store: store.count("blogs", answered)) > 0
+        )
 
     async def blog(self, key: str) -> KnownBlog | None:
         """Those that are asked for at about the same time are read in one request."""
@@ -147,11 +158,8 @@ class Storage:
         await self.heed_removals()
 
     async def heed_removals(self) -> None:
-        """The user may remove a blog that is being crawled. What we wrote meanwhile is erased at the end."""
-        removals = await self.indices.ask(verdicts.read_removals)
-        if (removals.blogs | removals.posts) - self.exclusions.barred:
-            removal.promise_erasure(self.repository)
-        self.exclusions.set_removals(removals)
+        """The user may remove a blog that is being crawled."""
+        self.exclusions.set_removals(await self.indices.ask(verdicts.read_removals))
 
     async def _look_up(self) -> dict[str, KnownBlog]:
         async with self._looking_up:

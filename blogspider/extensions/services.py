@@ -36,13 +36,12 @@ from blogspider.index.bulk import Rejection
 from blogspider.index.lease import LeaseTaken
 from blogspider.index.store import Store
 from blogspider.model.urls import url_key
-from blogspider.repository.wrong_clock import note_future_files
+from blogspider.repository.to_do import ToDoList
 from blogspider.terminal import printable
 from blogspider.workers import ProcessPool
 
 logger = logging.getLogger(__name__)
 THREADS = 160  # Name lookups share them with the engine's calls, and dead hosts must not fill them.
-VERDICTS_EVERY_SECONDS = 3
 Lease = Callable[[Store], AbstractContextManager[None]]
 
 
@@ -132,15 +131,15 @@ class Services:
                 if not attempt:
                     tell(Stage("waiting"))
                 await asyncio.sleep(1)
-            note_future_files(folder)
-            await indices.ask(removal.carry_out, folder)
+            to_do = stack.enter_context(ToDoList(folder))
+            await indices.ask(removal.carry_out, to_do)
+            await indices.ask(removal.before_writing, to_do)
             await indices.make_searchable("blogs", "posts", "links", "pages")
             storage = Storage(indices, folder, await indices.ask(read_exclusions))
             stack.callback(asyncio.create_task(_watch_verdicts(storage)).cancel)
             yield storage
             if not self.error:
-                await storage.heed_removals()
-                await indices.ask(removal.carry_out, folder)
+                await indices.ask(removal.carry_out, to_do)
 
     def _indices(self, store: Store) -> AsyncStore:
         indices = AsyncStore(store, self._note_rejection, self._fail)
@@ -169,6 +168,6 @@ def is_closing(crawler: Crawler) -> bool:
 
 async def _watch_verdicts(storage: Storage) -> None:
     while True:
-        await asyncio.sleep(VERDICTS_EVERY_SECONDS)
+        await asyncio.sleep(removal.HEEDED_EVERY_SECONDS)
         with suppress(BlogspiderError):  # If it lasts, a write will say so.
             await storage.heed_removals()

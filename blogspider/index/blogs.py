@@ -42,9 +42,11 @@ def as_known(document: Json) -> KnownBlog:
     return KnownBlog(msgspec.convert(document, BlogState), msgspec.convert(document, Contents))
 
 
-def saving(state: BlogState, summary: Json | None = None) -> bulk.Action:
+def saving(state: BlogState, summary: Json | None = None, *, starts_hidden: bool = False) -> bulk.Action:
+    """With `starts_hidden`, a blog that is new to the index is hidden until it is first judged."""
     fields = msgspec.to_builtins(state) | blog_identity(state.url) | (summary or {})
-    return bulk.patch("blogs", bulk.doc_id(state.key), fields, create=True)
+    initial = {"hidden": True} if starts_hidden else None
+    return bulk.patch("blogs", bulk.doc_id(state.key), fields, create=True, initial=initial)
 
 
 def emptying(key: str) -> bulk.Action:

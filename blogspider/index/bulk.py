@@ -37,9 +37,10 @@ def put(target: str, id: str, document: Json) -> Action:
     return Action("index", target, id, msgspec.json.encode(document))
 
 
-def patch(target: str, id: str, fields: Json, *, create: bool = False) -> Action:
-    """Set some fields and keep the rest. Without `create`, a missing document is left missing."""
-    return Action("update", target, id, msgspec.json.encode({"doc": fields, "doc_as_upsert": create}))
+def patch(target: str, id: str, fields: Json, *, create: bool = False, initial: Json | None = None) -> Action:
+    """Set some fields and keep the rest. Only `create` or `initial` fields make a missing document."""
+    if_missing = {"upsert": initial | fields} if initial else {"doc_as_upsert": create}
+    return Action("update", target, id, msgspec.json.encode({"doc": fields} | if_missing))
 
 
 def delete(target: str, id: str) -> Action:

@@ -7,7 +7,7 @@ import msgspec
 from blogspider.index import bulk
 from blogspider.index.store import Store
 from blogspider.model.urls import site_of
-from blogspider.model.verdicts import Removals, Ruling, Verdict, by_blog
+from blogspider.model.verdicts import Removals, Ruling, Verdict, by_blog, command_of
 
 
 def all_verdicts(store: Store) -> list[Verdict]:
@@ -47,7 +47,8 @@ def read_removals(store: Store, known_blogs: Collection[str] | None = None) -> R
             blog["key"] for blog in store.get_many("blogs", map(bulk.doc_id, sites), ["key"]).values()
         }
     posts = frozenset(each.key for each in verdicts if each.is_on_post)
-    return Removals(blogs, frozenset(sites).difference(known_blogs), posts)
+    blocked = frozenset(each.key for each in verdicts if command_of(each.verdict) == "block")
+    return Removals(blogs, frozenset(sites).difference(known_blogs), posts, blocked)
 
 
 def record(store: Store, verdicts: Iterable[Verdict]) -> None:

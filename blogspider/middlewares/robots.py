@@ -16,6 +16,7 @@ from scrapy.utils.httpobj import urlparse_cached
 from scrapy.utils.python import to_unicode
 
 from blogspider.middlewares import Refused
+from blogspider.model.absence import BY_NAME
 from blogspider.model.pace import LONGEST_WAIT
 from blogspider.model.problems import FetchFailed
 from blogspider.responses import as_failure, as_fetched, failure_of
@@ -35,6 +36,7 @@ class Rules(RobotParser):
             lambda line: f"User-agent: {agent if line[1].lower() == agent.lower() else '-'}", text
         )
         self.agent = agent
+        self.names_agent = any(line[1] == agent for line in _AGENT_LINE.finditer(text))
         self.parsed = Protego.parse(text)
         self.failure = failure  # It bars the whole site.
 
@@ -76,7 +78,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         request.meta["sitemaps"] = list(rp.parsed.sitemaps)
         if not rp.allowed(request.url, self.agent):
             self.crawler.stats.inc_value("robotstxt/forbidden")
-            raise Refused("robots")
+            raise Refused("robots", BY_NAME if rp.names_agent else "")
         if delay > LONGEST_WAIT:
             raise Refused("crawl_delay", f"{delay:,.0f} s; the limit is {LONGEST_WAIT}")
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from blogspider.model import schedule
+from blogspider.model.absence import Absence
 from blogspider.model.clock import iso, parse_iso
 from blogspider.model.problems import Trouble
 from blogspider.model.urls import url_key
@@ -57,6 +58,7 @@ class BlogState(Scope, frozen=True, kw_only=True):
     failures: int = 0
     unverified: list[str] = []  # Seeds of format 1, which may be private when the user next gives them.
     had_posts: bool = False
+    absence: Absence | None = None
     closed_since: str | None = None
     losing_since: str | None = None  # Since when its pages have added up to far fewer posts.
     moved_to: str | None = None

@@ -35,6 +35,7 @@ class Removals(msgspec.Struct, frozen=True):
     blogs: frozenset[str] = frozenset()
     sites: frozenset[str] = frozenset()  # Removed before it was known where on the site the blog is.
     posts: frozenset[str] = frozenset()
+    blocked: frozenset[str] = frozenset()  # These are fetched and kept, but hidden from the start.
 
     def __bool__(self) -> bool:
         return bool(self.blogs or self.posts)

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from blogspider.model.absence import Absence, Stage
 from blogspider.model.blog_state import State
 from blogspider.model.grounds import Ground
 from blogspider.model.verdicts import Ruling, command_of
@@ -14,7 +15,12 @@ HIDDEN_LOSS = 0.8  # Two crawls of one site share this much.
 BLOCKED = Ground("blocked", {}, "You blocked it.")
 BLOCKED_AS_SPAM = Ground("blocked_as_spam", {}, "You blocked it as spam.")
 UNPROVEN = Ground("unproven", {}, "An honest blog can look the same, so it is only demoted.")
-OWN_GROUNDS = (BLOCKED, BLOCKED_AS_SPAM, UNPROVEN)  # The rank jobs give all others.
+ABSENT = {
+    Stage.OPTED_OUT: Ground("opted_out", {}, "Its robots.txt names this crawler and bars it."),
+    Stage.SOLD: Ground("sold", {}, "Its domain is parked, or has a new owner."),
+    Stage.DEAD: Ground("dead", {}, "It has been unreachable for 90 days or more."),
+}
+OWN_GROUNDS = (BLOCKED, BLOCKED_AS_SPAM, UNPROVEN, *ABSENT.values())  # The rank jobs give all others.
 
 
 class Spam(msgspec.Struct, frozen=True, gc=False):
@@ -55,6 +61,7 @@ class CrawlFacts(msgspec.Struct, kw_only=True, gc=False):
     """The fields of a blog's crawl state that bear on its visibility. They are read by these names."""
 
     state: State | None = None
+    absence: Absence | None = None
 
 
 class Visibility(msgspec.Struct, kw_only=True, gc=False):
@@ -71,6 +78,7 @@ class Visibility(msgspec.Struct, kw_only=True, gc=False):
     mirror_grade: str | None = None
     mirror_reasons: list[str] = []
     injected_posts: int = 0  # Kept out, while the rest of the blog is shown.
+    unreachable_since: str | None = None  # Only once that has lasted two weeks.
     grounds: list[Ground] = []  # All reasons, also for a mere suspicion, in a form that can be translated.
 
 
@@ -83,7 +91,15 @@ def visibility(finding: Finding, verdict: Ruling | None, crawl: CrawlFacts) -> V
         return _by_evidence(Finding(Spam(1.0, [why.kind], [why])), command_of(verdict))
     if crawl.state is State.REMOVED:  # The removal is lifted. What is read afresh is judged before it shows.
         return Visibility(hidden=True, weight=0.0, verdict=verdict)
-    return _by_evidence(Finding() if verdict == "allow" else finding, verdict)
+    visible, absence = _by_evidence(Finding() if verdict == "allow" else finding, verdict), crawl.absence
+    if absence is None or absence.stage is Stage.FAILING or crawl.state is State.MOVED:
+        return visible
+    is_the_authors_wish = absence.stage is Stage.OPTED_OUT  # Which `allow` does not overrule.
+    visible.unreachable_since = None if is_the_authors_wish else absence.since
+    if absence.stage in ABSENT and (is_the_authors_wish or verdict != "allow"):
+        visible.hidden, visible.weight = True, 0.0
+        visible.grounds.insert(0, ABSENT[absence.stage])
+    return visible
 
 
 def _by_evidence(finding: Finding, verdict: str | None) -> Visibility:

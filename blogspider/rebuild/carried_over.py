@@ -1,4 +1,4 @@
-"""What a rebuild keeps beside the pages: each blog's state, and the user's verdicts."""
+"""What a rebuild keeps beside the pages: each blog's state, and the posts that only the index holds."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -7,17 +7,18 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from blogspider.crawl.pages.stored_page import StoredPage
-from blogspider.index import blogs, bulk, verdicts
+from blogspider.index import blogs, bulk
 from blogspider.index.documents import BLOG_DETAILS
 from blogspider.index.store import Store
+from blogspider.model.absence import Absence
 from blogspider.model.addresses import is_plainly_private
 from blogspider.model.blog_state import BlogState, KnownBlog, Scope, State
 from blogspider.model.clock import now_iso
 from blogspider.model.records import Blog, Link, Post, Supplied
 from blogspider.model.urls import url_key
-from blogspider.model.verdicts import RULINGS, Removals, Verdict
-from blogspider.repository import NoteKind, scope_in
-from blogspider.repository.catalogue import Listing, last_notes
+from blogspider.model.verdicts import Removals
+from blogspider.repository import scope_in
+from blogspider.repository.catalogue import Listing
 
 Archived = Mapping[str, Sequence[Listing]]  # By blog key.
 _TROUBLE_FIELDS = (
@@ -79,7 +80,9 @@ def scope_of(live: BlogState | None, note: Listing | None) -> Scope | None:
     return scope_in(note.note) if note and note.note else live.scope if live else None
 
 
-def rebuilt_state(blog: Blog, live: BlogState | None, scope: Scope | None, pages: int) -> BlogState:
+def rebuilt_state(
+    blog: Blog, live: BlogState | None, scope: Scope | None, absence: Absence | None, pages: int
+) -> BlogState:
     url, posts = blog.url, len(blog.posts)
     if live and (live.page_count or (live.next_check and not pages)):
         return replace(live, url=url, page_count=pages)
@@ -96,6 +99,7 @@ def rebuilt_state(blog: Blog, live: BlogState | None, scope: Scope | None, pages
         page_count=pages,
         had_posts=posts > 0 and not is_unfinished,
         next_check=now_iso() if is_followed else None,
+        absence=absence,
         **asdict(scope),
     )
 
@@ -137,30 +141,3 @@ def as_supplied(live: Store, post_ids: Collection[str], archived: Archived) -> I
 def live_posts(live: Store, blog_key: str) -> list[Post]:
     hits = live.scan("posts", {"term": {"blog": blog_key}}, Post.__struct_fields__)
     return [msgspec.convert(hit["_source"], Post) for hit in hits]
-
-
-def restore_verdicts(store: Store, listings: Sequence[Listing], known_blogs: Collection[str]) -> int:
-    """Where the engine knows the blog it is believed: the user may have decided anew on another machine."""
-    store.refresh("verdicts")
-    held = {(each.key, each.is_on_post) for each in verdicts.all_verdicts(store)}
-    noted = [
-        {
-            "key": key,
-            "url": listing.home,
-            "verdict": listing.says(NoteKind.VERDICT),
-            "decided_at": listing.date,
-        }
-        for key, listing in last_notes(listings, NoteKind.VERDICT).items()
-        if listing.says(NoteKind.VERDICT) in RULINGS and key not in known_blogs and (key, False) not in held
-    ]
-    lost = msgspec.convert(noted, list[Verdict])
-    on_posts = {
-        key: listing for listing in listings if (key := listing.says(NoteKind.TAKEN_DOWN, NoteKind.PUT_BACK))
-    }
-    lost += [
-        Verdict(key, listing.home or key, "remove_post", listing.date)
-        for key, listing in on_posts.items()
-        if listing.says(NoteKind.TAKEN_DOWN) and (key, True) not in held
-    ]
-    verdicts.record(store, lost)
-    return len(lost)

@@ -17,6 +17,7 @@ from blogspider.repository.writer import writer_for
 from blogspider.workers import FILE_SECONDS, PAGE_SECONDS, ProcessPool, WorkerFailed
 
 BATCH = 256
+DECISIONS = (NoteKind.VERDICT, NoteKind.TAKEN_DOWN, NoteKind.PUT_BACK, NoteKind.COPY)
 
 
 async def import_records(
@@ -50,6 +51,16 @@ async def import_records(
             chosen.append(placed)
     await pool.call(FILE_SECONDS, _copy, repository, chosen)
     return len(chosen)
+
+
+def without_decisions(foreign: Sequence[Listing], held: Sequence[Listing]) -> list[Listing]:
+    """Of another collection's records: no verdict, and no note that would overrule ours on a blog."""
+    ours = {url_key(listing.home) for listing in held if listing.home}
+    return [
+        listing
+        for listing in foreign
+        if not (listing.note and (listing.says(*DECISIONS) or url_key(listing.home or "") in ours))
+    ]
 
 
 def owner_of(key: str, known: Collection[str], votes: Mapping[str, int]) -> str | None:

@@ -36,7 +36,8 @@ async def rebuild_blog(
     except WorkerFailed as error:  # One blog must not keep all others from being rebuilt.
         pages, blog = [], Blog(url=source.home, title=known.contents.title if known else "")
         failure = f"Its archived pages could not be read: {str(error).splitlines()[-1][:200]}"
-    state = carried_over.rebuilt_state(blog, live, scope, sum(page.parsed is not None for page in pages))
+    read = sum(page.parsed is not None for page in pages)
+    state = carried_over.rebuilt_state(blog, live, scope, survey.absences.get(key), read)
     pages = carried_over.with_troubles(pages, survey.troubled.get(key, []))
     indexed = known.contents.post_count if known and survey.has_live_posts and not survey.allow_loss else 0
     if indexed and (

@@ -4,31 +4,36 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from blogspider.crawl import removal
 from blogspider.errors import BadInput, BlogspiderError
 from blogspider.index import schema
 from blogspider.index.store import Store
-from blogspider.index.verdicts import read_removals
+from blogspider.index.verdicts import all_verdicts, read_removals
+from blogspider.model.absence import Absence
 from blogspider.model.blog_state import BlogState
 from blogspider.model.clock import now_iso
 from blogspider.model.records import Supplied
 from blogspider.model.urls import url_key
+from blogspider.model.verdicts import Verdict
+from blogspider.model.visibility import Copying
 from blogspider.rebuild import carried_over
-from blogspider.rebuild.importing import import_records
+from blogspider.rebuild.importing import import_records, without_decisions
+from blogspider.rebuild.noted_verdicts import missing_from, noted_verdicts, reconcile
 from blogspider.rebuild.unchecked_moves import check_moves
-from blogspider.repository import NoteKind
+from blogspider.repository import NoteKind, decoded, identity
 from blogspider.repository.catalogue import Listing, by_blog, catalogue, last_notes
 from blogspider.repository.reader import archives
+from blogspider.repository.to_do import Chore, ToDoList
 from blogspider.repository.writer import writer_for
 from blogspider.terminal import counted, say
 from blogspider.workers import ProcessPool
 
 
 class Survey:
-    def __init__(self, live: Store, folder: Path, *, allow_loss: bool) -> None:
+    def __init__(self, live: Store, to_do: ToDoList, *, allow_loss: bool) -> None:
         self.live = live
         self.allow_loss = allow_loss
-        self._folder = folder
+        self.foreign_verdicts: list[Verdict] = []  # Those of other collections that differ from ours.
+        self._to_do, self._folder = to_do, to_do.folder
         versions = {index: version for index, (_, version) in schema.live_indices(live).items()}
         self.has_live_posts = "posts" in versions
         self._is_upgrade = any((version or 0) < schema.version(index) for index, version in versions.items())
@@ -44,17 +49,25 @@ class Survey:
                 f"Restoring {counted(len(restored), 'blog')} that had not really moved, such as {restored[0]}"
             )
             listings = await self._listed(pool)
-        if lost_verdicts := carried_over.restore_verdicts(self.live, listings, self.known):
+        if lost_verdicts := reconcile(self.live, writer_for(self._folder), listings, self.known):
             say(f"Restored {counted(lost_verdicts, 'verdict')} from the repository.")
         self.archived, self.scopes = by_blog(listings), last_notes(listings, NoteKind.SCOPE)
         self._moves = last_notes(listings, NoteKind.MOVED)
+        self.absences = {
+            key: decoded(e.note, Absence) for key, e in last_notes(listings, NoteKind.ABSENCE).items()
+        }
+        copies = ((key, decoded(e.note, Copying)) for key, e in last_notes(listings, NoteKind.COPY).items())
+        self.copies = {key: copy for key, copy in copies if copy and key not in self.known}
+        self._once_removed = {
+            url_key(e.home): e.home for e in listings if e.home and e.says(NoteKind.VERDICT) == "remove"
+        }
         self.removals = read_removals(self.live, {*self.known, *self.archived, *self.scopes})
         if any(
             self.removals.covers(url_key(e.home or "")) or Supplied.post_key(e.key) in self.removals.posts
             for e in listings
             if e.key
         ):
-            removal.promise_erasure(self._folder)
+            self._to_do.add(Chore.ERASE)
         if self.has_live_posts and not self.allow_loss and self._archive_the_rest():
             self.archived = by_blog(await self._listed(pool))
 
@@ -69,9 +82,11 @@ class Survey:
             new_home = note.says(NoteKind.MOVED) or key
             if not self.archived[key] and url_key(new_home) != key:
                 states.setdefault(key, BlogState(url=note.home or key).moved(new_home))
-        for key, note in self.scopes.items():  # So that a removal can be shown and undone.
-            if self.removals.covers(key):
-                states.setdefault(key, BlogState(url=note.home or key))
+        crawled = {*self.scopes, *(url_key(copy.original or "") for copy in self.copies.values())}
+        for key in crawled:  # So that a removal can be shown and undone, and a lifted one is crawled.
+            if self.removals.covers(key) or key in self._once_removed:
+                url = self.scopes[key].home if key in self.scopes else self._once_removed.get(key)
+                states.setdefault(key, BlogState(url=url or key).removed())
         for key, state in states.items():
             came_by_a_false_move = state.page_count and state.moved_from and self.archived.get(key) == []
             if self.removals.covers(key):
@@ -101,12 +116,27 @@ class Survey:
             offered = await catalogue(pool, imports)
             if not offered.listings:
                 raise BadInput("No HTTP answers were found in those files.")
-            copied = await import_records(pool, self._folder, offered.listings, listings)
+            self._to_do.add(Chore.ERASE)  # They may hold what was removed.
+            copied = await import_records(
+                pool, self._folder, self._accepted(offered.listings, listings), listings
+            )
             say(f"Imported {copied:,} of {counted(len(offered.listings), 'record')}: those that are new.")
             listings, damaged = await self._listed(pool), damaged + offered.damaged
         if damaged:
             say(f"Skipped {counted(damaged, 'damaged record')}.")
         return listings
+
+    def _accepted(self, offered: list[Listing], held: list[Listing]) -> list[Listing]:
+        """An import into an empty collection is a restore, and so brings its verdicts."""
+        folders = {folder: identity.collections_of(folder) for folder in {e.path.parent for e in offered}}
+        given = all_verdicts(self.live)
+        if not (held or self.known or given):
+            identity.join(self._folder, set[str]().union(*folders.values()))
+            return offered
+        ours = identity.collections_of(self._folder)
+        foreign = [listing for listing in offered if ours.isdisjoint(folders[listing.path.parent])]
+        self.foreign_verdicts = missing_from(given, noted_verdicts(foreign))
+        return sorted({*offered} - {*foreign} | {*without_decisions(foreign, held)})
 
     async def _listed(self, pool: ProcessPool) -> list[Listing]:
         return (await catalogue(pool, archives(self._folder))).listings

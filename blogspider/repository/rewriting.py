@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from blogspider.model.records import Fetched
+from blogspider.model.records import Fetched, Supplied
 from blogspider.repository.reader import Record, records
-from blogspider.repository.writer import packed, response_record
+from blogspider.repository.writer import item_record, packed, response_record
 
-Edit = Callable[[Record], bool | Fetched]  # Keep it, drop it, or put this answer in its place.
+Edit = Callable[[Record], bool | Fetched | Supplied]  # Keep it, drop it, or put this in its place.
 CHUNK_BYTES = 1 << 20
 
 
@@ -64,11 +64,15 @@ def _cuts(path: Path, edit: Edit) -> Iterator[tuple[int, int, bytes]]:
         if is_damaged:
             yield sound_until, record.offset, b""
         sound_until, is_damaged = record.end, False
-        if isinstance(verdict := edit(record), Fetched):
-            replacement = response_record(record.home or verdict.url, verdict)
-            yield record.offset, sound_until, packed(replacement) if is_packed else replacement
-        elif not verdict:
+        if (new := edit(record)) is False:
             yield record.offset, sound_until, b""
+        elif new is not True:
+            plain = (
+                response_record(record.home or new.url, new)
+                if isinstance(new, Fetched)
+                else item_record(new, record.date)
+            )
+            yield record.offset, sound_until, packed(plain) if is_packed else plain
     if is_damaged:
         yield sound_until, path.stat().st_size, b""
 

@@ -50,16 +50,7 @@ class RepositoryWriter:
         )
 
     def add_item(self, item: Supplied, date: str) -> None:
-        url, body = item.post.url if item.post else item.blog_url, msgspec.json.encode(item)
-        fields = _fields(quote(item.blog_url, _URL_MARKS), date)
-        self._append(
-            _record(
-                lambda warc: warc.create_warc_record(
-                    quote(url, _URL_MARKS), "resource", BytesIO(body), len(body), ITEM_TYPE, fields
-                )
-            ),
-            date,
-        )
+        self._append(item_record(item, date), date)
 
     def _append(self, plain: bytes, date: str) -> None:
         record = packed(plain)
@@ -112,6 +103,14 @@ def response_record(home: str, answer: Fetched) -> bytes:
             http_headers=_Latin1Headers(status, headers, protocol="HTTP/1.1"),
             warc_headers_dict=_fields(home, answer.fetched_at),
         )
+    )
+
+
+def item_record(item: Supplied, date: str) -> bytes:
+    url, body = quote(item.post.url if item.post else item.blog_url, _URL_MARKS), msgspec.json.encode(item)
+    fields = _fields(quote(item.blog_url, _URL_MARKS), date)
+    return _record(
+        lambda warc: warc.create_warc_record(url, "resource", BytesIO(body), len(body), ITEM_TYPE, fields)
     )
 
 

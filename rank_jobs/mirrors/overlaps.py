@@ -97,6 +97,12 @@ def compare(small: int, large: int, blogs: Sequence[Fingerprints]) -> Overlap | 
     )
 
 
+def same_posts(ours: Fingerprints, theirs: Fingerprints) -> Iterator[tuple[int, int]]:
+    """The places of each post that both blogs hold."""
+    here, there = _matching_posts(ours, theirs, *_join(_column(ours.hashes), _column(theirs.hashes)))
+    return zip(here.tolist(), there.tolist(), strict=True)
+
+
 def _side(blog: int, prints: Fingerprints, shared: Ints) -> Side:
     days = _column(prints.days)
     last = days[shared].max()

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from blogspider.text.spam_phrases import PARKED, SOLICITING, URGING
 from rank_jobs.reasons import ground
 from rank_jobs.signals import Signal
 from rank_jobs.spam.parameters import DOORWAY
-from rank_jobs.spam.phrases import PARKED, SOLICITING, URGING
 
 
 def doorway_signals(home: str, titles: Sequence[str], partly_read: bool) -> list[Signal]:

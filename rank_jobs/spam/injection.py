@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from blogspider.model.urls import url_key
 from blogspider.model.visibility import Injection
+from blogspider.text.spam_phrases import SOLICITING, TRADES, URGING
 from rank_jobs.facts import LinkFacts, PostFacts
 from rank_jobs.reasons import ground
 from rank_jobs.spam.parameters import EVIDENCE, INJECTED
-from rank_jobs.spam.phrases import SOLICITING, TRADES, URGING
 
 
 def find_injection(

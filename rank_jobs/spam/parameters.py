@@ -6,6 +6,7 @@ fit for any topic, and from 0.8 it is hidden.
 
 from typing import NamedTuple
 
+from blogspider.text.spam_phrases import FEWEST_PHRASES
 from rank_jobs.signals import Ramp
 
 
@@ -112,7 +113,7 @@ class Doorway(NamedTuple):
     strength: float = 0.9  # For a for-sale notice, or for sales talk that is piled up.
     home_named: float = 0.25  # The welcome page of a blog on addiction or copyright names these things.
     titles_named: float = 0.6  # A writer on these subjects uses such a phrase in some titles.
-    fewest_phrases: int = 3  # Different ones. One or two are a subject.
+    fewest_phrases: int = FEWEST_PHRASES
     fewest_piled_phrases: int = 2  # These will do if nearly every title piles them up.
     fewest_titles: int = 3
     title_share: Ramp = Ramp(0.2, 0.7)

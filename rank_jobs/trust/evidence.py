@@ -66,6 +66,19 @@ def read_evidence(
             yield blog, _CONTENT.decode(kept.content), _OUTLINKS.decode(kept.links)
 
 
+def read_posts(store: Store, keys: Sequence[str]) -> dict[str, list[PostFacts]]:
+    """For each of these blogs, in order of key."""
+    posts: dict[str, list[PostFacts]] = defaultdict(list)
+    theirs = {"terms": {"blog": keys}}
+    for hit in store.scan(
+        "posts", theirs, (), page=PAGE, docvalue_fields=_POST_COLUMNS, stored_fields="_none_"
+    ):
+        posts[hit["fields"]["blog"][0]].append(_post(hit["fields"]))
+    for some in posts.values():
+        some.sort()
+    return posts
+
+
 def blogs_linking_to(store: Store, sites: Sequence[str]) -> set[str]:
     store.refresh("links")
     return {
@@ -92,12 +105,8 @@ def _inputs(blog: BlogRecord) -> str:
 
 
 def _examine(store: Store, blogs: Sequence[BlogRecord]) -> Iterator[_Kept]:
-    theirs = {"terms": {"blog": [blog.key for blog in blogs if blog.post_count]}}
-    posts: dict[str, list[PostFacts]] = defaultdict(list)
-    for hit in store.scan(
-        "posts", theirs, (), page=PAGE, docvalue_fields=_POST_COLUMNS, stored_fields="_none_"
-    ):
-        posts[hit["fields"]["blog"][0]].append(_post(hit["fields"]))
+    keys = [blog.key for blog in blogs if blog.post_count]
+    posts, theirs = read_posts(store, keys), {"terms": {"blog": keys}}
     links: dict[str, list[LinkFacts]] = defaultdict(list)
     for hit in store.scan("links", theirs, page=PAGE):
         links[hit["_source"]["blog"]].append(msgspec.convert(hit["_source"], LinkFacts))
@@ -107,7 +116,7 @@ def _examine(store: Store, blogs: Sequence[BlogRecord]) -> Iterator[_Kept]:
     for blog in blogs:
         home = homes.get(doc_id(blog.key), {})
         own_links = sorted(links[blog.key], key=lambda link: link.target)
-        examined = examine(blog, home, sorted(posts[blog.key]), own_links, partial(_texts, store, blog))
+        examined = examine(blog, home, posts[blog.key], own_links, partial(_texts, store, blog))
         yield _Kept(blog.key, _inputs(blog), *map(msgspec.msgpack.encode, examined))
 
 

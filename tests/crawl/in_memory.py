@@ -28,6 +28,7 @@ from blogspider.index.documents import BLOG_DETAILS, POST_FIELDS, blog_details
 from blogspider.index.verdicts import read_removals
 from blogspider.items import BlogItem, PostItem
 from blogspider.model import clock
+from blogspider.model.absence import BY_NAME
 from blogspider.model.answers import MAX_REDIRECTS, failure_in, redirect_target
 from blogspider.model.clock import iso
 from blogspider.model.problems import FetchFailed
@@ -94,6 +95,11 @@ class MemoryStore:
             field, direction = (order, "asc") if isinstance(order, str) else next(iter(order.items()))
             hits.sort(key=lambda hit: hit["_source"][field] or "", reverse=direction == "desc")
         return {"hits": {"hits": hits[: body["size"]]}}
+
+    def count(self, index, query):
+        lately, answered = query["bool"]["filter"]
+        since = lately["range"]["checked_at"]["gte"]
+        return sum((hit["_source"]["checked_at"] or "") >= since for hit in self.scan(index, answered))
 
     def delete_matching(self, index, query):
         return len([self.indices[index].pop(hit["_id"]) for hit in self.scan(index, query)])
@@ -235,9 +241,8 @@ class World:
         for _ in range(MAX_REDIRECTS + 1):
             text = self.pages.get(origin_of(url) + "/robots.txt")
             robots = Protego.parse(text if isinstance(text, str) else "")
-            answer = (
-                self._get(url, validators) if robots.can_fetch(url, "blogspider") else FetchFailed("robots")
-            )
+            barred = FetchFailed("robots", BY_NAME if "blogspider" in str(text) else "")
+            answer = self._get(url, validators) if robots.can_fetch(url, "blogspider") else barred
             if isinstance(answer, FetchFailed):
                 return Reply(answer, redirects, list(robots.sitemaps))
             if not ((target := redirect_target(answer)) and download.may_follow(target)):

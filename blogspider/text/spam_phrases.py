@@ -39,3 +39,10 @@ SOLICITING = re.compile(
     r"|(?<![가-힣])야동|출장 ?(?:안마|마사지)|조건 ?만남|성인 ?(?:방송|채팅)"
     r"|무료 ?다시 ?보기|다시 ?보기 ?(?:무료|사이트)|토렌트 ?다운|무료 ?웹툰|노제휴"
 )
+
+FEWEST_PHRASES = 3  # Different ones. One or two are a subject.
+
+
+def is_parked_or_touting(text: str) -> bool:
+    text = text.lower()
+    return PARKED.search(text) is not None or len(set(SOLICITING.findall(text))) >= FEWEST_PHRASES
