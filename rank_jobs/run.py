@@ -1,12 +1,14 @@
 """All rank jobs, in order, one run at a time."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from blogspider.config import Config
 from blogspider.index.lease import lease
 from blogspider.index.store import Store
 from blogspider.index.verdicts import read_verdicts
+from blogspider.text import models
 from rank_jobs import labels, topics, trust
 from rank_jobs.trust.publishing import verdicts_lease
 from rank_jobs.verdicts import apply_verdicts
@@ -40,10 +42,16 @@ def run_all(
         report("Looking for spam and mirrors...")
         judged = trust.run(store, config, workers, full=full)
         report("Ranking topics...")
-        ranked = topics.run(store, settings, judged.anchors, workers, full=full, provisional=provisional)
+        rank = partial(topics.run, store, settings, judged.anchors, workers, provisional=provisional)
+        model = config.encoding.model
+        is_first = encode and model != models.NO_MODEL and not store.count("topics")
+        if is_first and not rank().blogs:  # The first results wait for no model.
+            encode = False
+        english = labels.LabelEncoder(store, "english", models.for_english(model), report if encode else None)
+        ranked = rank(full=full, encoder=english)
         if changed := verdicts.items() ^ read_verdicts(store).items():  # The scores may predate them.
             with verdicts_lease(store):
                 apply_verdicts(store, read_verdicts(store), (key for key, _ in changed))
-        if encode:
-            labels.run(store, config.encoding.model, report)
+        if english.is_ready:
+            labels.encode_leading(store, model, report)
         return Summary(judged, ranked)

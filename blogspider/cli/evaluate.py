@@ -7,8 +7,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
@@ -113,10 +111,9 @@ def _key(store: Store, address: str) -> str | None:
 
 def _ranking(searcher: Searcher, topic: str, search: Search) -> Ranking:
     try:
-        meaning = searcher.read(search)
+        return {blog.key: blog.url for blog in searcher.cards(search, whole=True)}
     except BadInput as error:
         raise BadInput(f"Topic {topic[:80]}: {error}") from None
-    return {blog.key: blog.url for blog in searcher.cards(replace(search, size=MAX_DEPTH), meaning)}
 
 
 def _run_lines(

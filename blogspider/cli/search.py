@@ -129,6 +129,8 @@ def _heading(results: BlogResults | PostResults, active: bool) -> Iterator[str]:
         none = f"No {blog} {place} is about {topic}{period}"
         yield (f"{counted(found, 'blog')} for {topic}" if found else none) + rest
     yield from _reading_lines(reading, results.also)
+    if isinstance(results, BlogResults):
+        yield from (f"In another sense: blogspider search {shlex.quote(sense)}" for sense in results.senses)
     if found:
         return
     if isinstance(results, BlogResults) and results.near:
@@ -146,7 +148,13 @@ def _heading(results: BlogResults | PostResults, active: bool) -> Iterator[str]:
 
 def _reading_lines(reading: Reading, also: list[str]) -> Iterator[str]:
     replaced = [change for change in reading.changes if change.kind != "meaning"]
-    yield from (f"Read “{change.typed}” as “{change.read}”." for change in replaced)
+    for change in replaced:
+        wording = (
+            "No blog is about “{}”, so these are about “{}”."
+            if change.kind == "broader"
+            else "Read “{}” as “{}”."
+        )
+        yield wording.format(change.typed, change.read)
     meant = [change.read for change in reading.changes if change.kind == "meaning"]
     if others := [label for label in dict.fromkeys(also + meant) if all(c.read != label for c in replaced)]:
         yield f"Also searched: {', '.join(others)}"

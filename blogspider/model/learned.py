@@ -55,7 +55,10 @@ class Learned(msgspec.Struct, kw_only=True):
     unlike: list[str]  # Compounds that hold the term and mean something else: "딥러닝", "딥 러닝".
     same: list[Equivalent]
     related: list[Related]  # A vector of length 1, the most related term first.
-    telling_closeness: float = 1  # From this closeness to that vector on, a blog need not name the topic.
+    idf: float = 1
+    vector: bytes = b""  # Its meaning, as `blogspider.model.vectors` unpacks it.
+    reliability: float = 0  # Of that, from 0 to 1.
+    telling_closeness: float = 1  # From this closeness to `related` on, a blog need not name the topic.
 
     @classmethod
     def of(cls, document: Json) -> Self:

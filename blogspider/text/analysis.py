@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from blogspider.model.records import Json, Post
+from blogspider.model.unicode import normalized
 from blogspider.text.english import STOP_WORDS, stem
 from blogspider.text.korean import HOMONYMS, adjective, is_bound, noun_parts
 
@@ -30,6 +31,12 @@ _RUN = re.compile(
 )
 _OPENERS = "([{<#\"'“‘「『《〈,./·:|-_"  # After these comes a new word, not a particle.
 _LATIN_ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
+# Letters that an English keyboard lacks, and that are no plain letter with an accent.
+_PLAIN_LETTERS = str.maketrans(
+    dict(zip("øłđðıħ’", "olddih'", strict=True)) | {"æ": "ae", "œ": "oe", "þ": "th"}
+)
+_FORMULA = re.compile(r"[\\{}^]|\$[A-Za-z]")
+_CAPITALISED_PAIR = re.compile(r"\b([A-Z][A-Za-z]{0,39}+) (?=([A-Z][A-Za-z]{0,39}+))")
 _HOMONYM = re.compile(rf"[{HOMONYMS}](?<=\S .)[가-힣]*")
 _CONTRACTION = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))$")
 _TWO_KEY_VOWELS = dict(
@@ -70,19 +77,26 @@ def post_terms(post: Post) -> Json:
         pairs = zip(analysed(texts), texts, strict=True)
         return [found or " ".join(korean_words(text)) for found, text in pairs]
 
+    titles = title_pairs("\n".join([post.title, *post.tags, post.text]))
     return {
         "title_terms": analysed([post.title])[0],
         "tag_terms": labels(post.tags),
         "category_terms": labels(post.categories),
         "body_terms": analysed([post.text])[0],
-        "part_terms": " ".join(dict.fromkeys(" ".join(parts).split())),
+        "part_terms": " ".join(dict.fromkeys(" ".join(parts).split() + titles)),
         "label_part_terms": _terms_and_parts(" ".join([*post.tags, *post.categories]))[1],
     }
 
 
+def title_pairs(text: str) -> list[str]:
+    """A term for each two capitalised words of which one is a function word, as in The Who."""
+    pairs = ((first.lower(), second.lower()) for first, second in _CAPITALISED_PAIR.findall(text))
+    return [f"{first}_{second}" for first, second in pairs if first in STOP_WORDS or second in STOP_WORDS]
+
+
 def korean_words(text: str) -> list[str]:
     """As they are written. A tag or a query names something even if it has no noun, as in 그리다."""
-    runs = _RUN.finditer(unicodedata.normalize("NFKC", text))
+    runs = _RUN.finditer(normalized("NFKC", text))
     return [run[0] for run in runs if run.lastgroup == "korean" and len(run[0]) <= LONGEST_TERM]
 
 
@@ -96,7 +110,7 @@ def joined(words: Sequence[str]) -> str:
 
 def squeezed(name: str) -> str:
     """A name without its case, spacing and punctuation."""
-    return re.sub(r"[^\w+#]", "", unicodedata.normalize("NFKC", name).casefold())
+    return re.sub(r"[^\w+#]", "", normalized("NFKC", name).casefold())
 
 
 def keystrokes(text: str) -> str:
@@ -137,7 +151,7 @@ def word_tokens(word: str) -> tuple[Token, ...]:
 
 
 def _words(text: str) -> list[str]:
-    return _HOMONYM.sub(_unless_bound, unicodedata.normalize("NFC", text)).split()
+    return _HOMONYM.sub(_unless_bound, normalized("NFC", text)).split()
 
 
 def _unless_bound(word: re.Match[str]) -> str:
@@ -168,13 +182,17 @@ def _word_terms(word: str) -> tuple[str, str]:
 def _analyse(word: str) -> list[Token]:
     if "://" in word:  # An address says nothing about the topic.
         word = word[: word.index("://")].removesuffix("https").removesuffix("http")
-    word = unicodedata.normalize("NFKC", word)
+    if word.isascii() and word.isalpha():  # Most words, which need none of the rest.
+        token = _token(word, "spelled", False) if len(word) <= LONGEST_TERM else None
+        return [token] if token else []
+    word = normalized("NFKC", word)
+    shortest = 2 if _FORMULA.search(word) else 1  # The R of \mathbb{R} is no language.
     found = []
     for run in _RUN.finditer(word):
         text, kind = run[0], run.lastgroup
         if kind == "unspaced":  # Chinese, Japanese, Thai: overlapping pairs need no dictionary.
             found += [Token(text[i : i + 2], text[i : i + 2]) for i in range(max(1, len(text) - 1))]
-        elif len(text) <= LONGEST_TERM:
+        elif len(text) <= LONGEST_TERM and (len(text) >= shortest or kind == "korean"):
             attached = kind == "korean" and run.start() > 0 and word[run.start() - 1] not in _OPENERS
             if token := _token(text, kind, attached):
                 found.append(token)
@@ -198,7 +216,7 @@ def _token(text: str, kind: str | None, attached: bool) -> Token | None:
 def _spelled_term(text: str) -> str:
     word = text.casefold()
     if not word.isascii():
-        word = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)).replace("’", "'")
+        word = _LATIN_ACCENTS.sub("", unicodedata.normalize("NFD", word)).translate(_PLAIN_LETTERS)
         word = unicodedata.normalize("NFC", word)
     if "'" in word:
         word = _CONTRACTION.sub("", word)

@@ -30,9 +30,15 @@ WORDS = (
     beginner beginners newbie expert experts fan fans hobby blogging blogged
     today nowadays lately recently
     추천 소개 부탁 관심 궁금 도움 참고 구독 관련 주제 분야 내용 정보 자료 소식 이야기 얘기 공부 정리 운영
-    초보 초보자 입문자 고수 전문 전문가 덕후 취미 위주 요즘 최근 최신
+    초보 초보자 입문자 고수 전문 전문가 덕후 취미 처음 위주 요즘 최근 최신
 """)
 )
+PRAISE = _words("""
+    best top good great nice cool interesting popular favorite favourite decent active recent few
+    mostly really 최고 인기 유명 베스트
+""")
+# What follows the first kind, or comes before the second, is not wanted.
+EXCLUDING, EXCLUDING_AFTER = _words("without except excluding"), _words("말고 빼고 제외 제외하고 제외한")
 ARTICLES = _words("a an the some")
 CONJUNCTIONS = _words("and or & / 와 과 랑 이랑 나 이나 하고 및")
 

@@ -1,13 +1,19 @@
-"""A sentence encoder of the BERT family, run with NumPy: PyTorch would bring gigabytes for the same sums."""
+"""A sentence encoder of the BERT family, run by ONNX Runtime with 8-bit weights.
+
+The graph is built here from the model's safetensors, since few models are published in any other form.
+"""
 
 import mmap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
+import onnxruntime
 from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
 from tokenizers import Tokenizer
 
 from blogspider.text.models import ModelUnavailable
@@ -16,7 +22,9 @@ Vectors = NDArray[np.float32]
 
 LONGEST_TEXT = 32  # Tokens. Labels and subjects are a few words.
 BATCH = 64
+_LARGEST_WEIGHT = 63  # With all eight bits, the sums overflow on x86 processors that lack VNNI.
 _NONSENSE = ("뷁뛣", "켜훙푸", "솨몌듀", "퓨댜", "qzxv")
+_FUSED = "com.microsoft"  # The domain of the runtime's own operators.
 
 
 class _Shape(msgspec.Struct):
@@ -42,11 +50,12 @@ class Encoder:
 
     def __init__(self, folder: Path) -> None:
         try:
-            self._shape = msgspec.json.decode((folder / "config.json").read_bytes(), type=_Shape)
-            if (self._shape.model_type, self._shape.hidden_act) != ("bert", "gelu"):
-                raise ModelUnavailable(f"it is of the type {self._shape.model_type}, and not a BERT model")
+            shape = msgspec.json.decode((folder / "config.json").read_bytes(), type=_Shape)
+            if (shape.model_type, shape.hidden_act) != ("bert", "gelu"):
+                raise ModelUnavailable(f"it is of the type {shape.model_type}, and not a BERT model")
             self._weights = _mapped(folder / "model.safetensors")
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json")).compile()
+            self._session = _Graph(shape, self._weights).session()
             self._nonsense = _unit(self.embed(_NONSENSE).mean(axis=0))
         except (OSError, ValueError, TypeError, KeyError, msgspec.MsgspecError) as error:
             raise ModelUnavailable(f"its files are incomplete or damaged ({error})") from error
@@ -80,48 +89,69 @@ class Encoder:
             + self._weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
             + self._weights["embeddings.token_type_embeddings.weight"][0]
         )
-        states = self._normalised(embedded, "embeddings")
-        for number in range(self._shape.num_hidden_layers):
-            layer = f"encoder.layer.{number}"
-            attended = self._linear(self._attention(states, layer), f"{layer}.attention.output.dense")
-            states = self._normalised(states + attended, f"{layer}.attention.output")
-            inner = _gelu(self._linear(states, f"{layer}.intermediate.dense"))
-            states = self._normalised(
-                states + self._linear(inner, f"{layer}.output.dense"), f"{layer}.output"
-            )
+        states: Vectors = self._session.run(None, {"embedded": embedded})[0]
         return states
 
-    def _attention(self, states: Vectors, layer: str) -> Vectors:
-        by_head = (*states.shape[:2], self._shape.num_attention_heads, -1)
-        query, key, value = (
-            self._linear(states, f"{layer}.attention.self.{name}").reshape(by_head).swapaxes(1, 2)
-            for name in ("query", "key", "value")
+
+class _Graph:
+    """The model from its embeddings on. Each method adds operators, and returns the name of their output."""
+
+    def __init__(self, shape: _Shape, weights: Mapping[str, Vectors]) -> None:
+        self._shape, self._weights = shape, weights
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def session(self) -> Any:
+        states = self._normalised("embedded", "embeddings")
+        for number in range(self._shape.num_hidden_layers):
+            states = self._layer(states, f"encoder.layer.{number}")
+        ends = ([helper.make_tensor_value_info(end, TensorProto.FLOAT, None)] for end in ("embedded", states))
+        graph = helper.make_graph(self._nodes, "encoder", next(ends), next(ends), self._constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        model = helper.make_model(graph, opset_imports=versions, ir_version=8)
+        options = onnxruntime.SessionOptions()
+        options.add_session_config_entry(
+            "session.intra_op.allow_spinning", "0"
+        )  # The engine needs the cores.
+        return onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+
+    def _layer(self, states: str, name: str) -> str:
+        asked = [self._linear(states, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
+        mixed = self._add(
+            "MultiHeadAttention", *asked, domain=_FUSED, num_heads=self._shape.num_attention_heads
         )
-        scores = query @ key.swapaxes(2, 3) / query.shape[-1] ** 0.5
-        shares = np.exp(scores - scores.max(axis=-1, keepdims=True))
-        mixed: Vectors = (shares / shares.sum(axis=-1, keepdims=True)) @ value
-        return mixed.swapaxes(1, 2).reshape(states.shape)
+        states = self._output(states, mixed, f"{name}.attention.output")
+        inner = self._add("Gelu", self._linear(states, f"{name}.intermediate.dense"), domain=_FUSED)
+        return self._output(states, inner, f"{name}.output")
 
-    def _linear(self, states: Vectors, name: str) -> Vectors:
-        flat = states.reshape(-1, states.shape[-1]) @ self._weights[f"{name}.weight"].T
-        flat += self._weights[f"{name}.bias"]
-        return flat.reshape(*states.shape[:2], -1)
+    def _output(self, states: str, change: str, name: str) -> str:
+        return self._normalised(self._add("Add", states, self._linear(change, f"{name}.dense")), name)
 
-    def _normalised(self, states: Vectors, name: str) -> Vectors:
-        centred: Vectors = states - states.mean(axis=-1, keepdims=True)
-        centred /= np.sqrt((centred * centred).mean(axis=-1, keepdims=True) + self._shape.layer_norm_eps)
-        return centred * self._weights[f"{name}.LayerNorm.weight"] + self._weights[f"{name}.LayerNorm.bias"]
+    def _linear(self, states: str, name: str) -> str:
+        weight = self._weights[f"{name}.weight"].T
+        scale = np.abs(weight).max(axis=0).clip(1e-12) / _LARGEST_WEIGHT
+        rounded, zero = np.round(weight / scale).astype(np.int8), np.zeros(len(scale), np.int8)
+        constants = map(self._constant, (rounded, scale, zero, self._weights[f"{name}.bias"]))
+        return self._add("DynamicQuantizeMatMul", states, *constants, domain=_FUSED)
+
+    def _normalised(self, states: str, name: str) -> str:
+        constants = (self._constant(self._weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
+        return self._add("LayerNormalization", states, *constants, epsilon=self._shape.layer_norm_eps)
+
+    def _add(self, operator: str, *inputs: str, **attributes: Any) -> str:
+        output = f"node {len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def _constant(self, values: NDArray[Any]) -> str:
+        name = f"constant {len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(values, name))
+        return name
 
 
 def _unit(vectors: Vectors) -> Vectors:
     lengths: Vectors = np.linalg.norm(vectors, axis=-1, keepdims=True)
     return vectors / lengths
-
-
-def _gelu(x: Vectors) -> Vectors:
-    """By its usual approximation, since NumPy has no erf."""
-    gate: Vectors = np.tanh(x * (0.7978846 + 0.0356774 * x * x))
-    return 0.5 * x * (1 + gate)
 
 
 def _mapped(path: Path) -> dict[str, Vectors]:

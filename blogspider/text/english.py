@@ -33,6 +33,8 @@ def stem(word: str) -> str:
     """
     if _ACRONYMS.fullmatch(word):  # RPGs. Snowball sees no plural in a word with no vowel.
         return word[:-1]
+    if len(word) <= 3:  # iOS and AWS are no plurals.
+        return word
     word = _BRITISH_OUR.sub("or", _BRITISH_ISE.sub("iz", word))
     root = _root(word)
     if root == word:

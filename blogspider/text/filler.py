@@ -23,6 +23,8 @@ _WORDS = """
 _TERMS = frozenset(terms(" ".join(word for word in _WORDS.split() if word.isascii())).split()) | {
     word for word in _WORDS.split() if is_korean(word)
 }
+# The labels of what fits no other. As a word of a post, 기타 may well be a guitar.
+CATCH_ALLS = frozenset(terms("misc miscellaneous uncategorized 기타 미분류 일반 전체 잡동사니").split())
 
 
 def is_filler(term: str) -> bool:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from blogspider.text.filler import CATCH_ALLS
 from rank_jobs.topics import formulas
 from rank_jobs.topics.arrays import Floats, Ints, look_up, pair, run_starts, sum_by, unpair
 from rank_jobs.topics.compounds import Pieces
-from rank_jobs.topics.parameters import PRIOR_CREDIT
+from rank_jobs.topics.parameters import CATCH_ALL_DISCOUNT, PRIOR_CREDIT
 from rank_jobs.topics.partition import Partition
 from rank_jobs.topics.statistics import Statistics
 from rank_jobs.topics.tokens import BREAK, Counts, Field, Occurrences, Vocabulary, tally
@@ -48,6 +49,7 @@ class Measured(NamedTuple):
     vocabulary: Vocabulary  # The partition's, with the terms of its phrases.
     posts: PostTopics  # Without what compounds count for their pieces.
     blogs: BlogTotals
+    credited: PostTopics  # With it.
 
 
 def measure(partition: Partition, statistics: Statistics) -> Measured:
@@ -56,7 +58,9 @@ def measure(partition: Partition, statistics: Statistics) -> Measured:
     counts = tally(whole)
     body_length = partition.lengths[counts.post, Field.BODY].astype(float)
     times = _discounted(counts, tally(qualifying))
-    aboutness = formulas.aboutness(times, body_length, _label_worth(partition, found, counts))
+    is_catch_all = vocabulary.table(dict.fromkeys(CATCH_ALLS, 1))[counts.term]
+    label_worth = _label_worth(partition, found, counts) * (1 - CATCH_ALL_DISCOUNT * is_catch_all)
+    aboutness = formulas.aboutness(times, body_length, label_worth)
     posts = PostTopics(counts.term, counts.post, aboutness)
 
     pieces = partition.pieces.including(vocabulary, phrase_terms)
@@ -64,8 +68,8 @@ def measure(partition: Partition, statistics: Statistics) -> Measured:
     links = zip(pieces.compound.tolist(), pieces.piece.tolist(), strict=True)
     credits = np.array([statistics.credit(terms[compound], terms[piece]) for compound, piece in links], float)
     pivotal = vocabulary.table(dict.fromkeys(statistics.pivotal, 1))
-    totals = _totals(partition.blog_of_post(), counts, _with_pieces(posts, pieces, credits), pivotal)
-    return Measured(vocabulary, posts, totals)
+    credited = _with_pieces(posts, pieces, credits)
+    return Measured(vocabulary, posts, _totals(partition.blog_of_post(), counts, credited, pivotal), credited)
 
 
 def _discounted(counts: Counts, qualifying: Counts) -> Floats:

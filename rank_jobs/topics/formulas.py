@@ -77,6 +77,16 @@ def character(sustained: Floats, aboutness: Floats, idf: Floats, posts: int, pri
     return np.sqrt(sustained) * idf / length * math.sqrt((posts - 1) / (posts + prior_posts))
 
 
+def confidence(posts: int) -> float:
+    """What a blog's themes count for. One post makes no interest."""
+    return math.sqrt((posts - 1) / posts)
+
+
+def reliability(blogs: int) -> float:
+    """Of meanings that were learned from so many blogs."""
+    return blogs / (blogs + p.RELIABLE_BLOGS)
+
+
 def idf(posts_with_term: Floats, posts: int) -> Floats:
     return np.log((posts + 1) / (posts_with_term + 0.5))
 

@@ -83,6 +83,7 @@ class Frequencies:
         """Tags of two words, and pairs that several blogs have in titles."""
         pairs, (blogs,) = self._title_pairs.totals()
         phrases = self.labels.tagged_phrases() + self._spaced(pairs[blogs >= TITLE_PHRASE_BLOGS])
+        phrases += self.labels.marked_phrases()
         return {phrase for phrase in phrases if not any(word[0].isdigit() for word in phrase.split())}
 
     def _phrases(self) -> list[Phrase]:

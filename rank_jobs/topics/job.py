@@ -13,6 +13,7 @@ from typing import NamedTuple
 from blogspider.index.bulk import delete, doc_id
 from blogspider.index.store import Store
 from blogspider.terminal import counted
+from rank_jobs.labels import LabelEncoder
 from rank_jobs.topics.learning import learn
 from rank_jobs.topics.parameters import MERGED_POSTS, PROVISIONAL_CHANGE, TOLERATED_CHANGE
 from rank_jobs.topics.partition import read_partition
@@ -43,6 +44,7 @@ def run(
     *,
     full: bool = False,
     provisional: bool = False,
+    encoder: LabelEncoder | None = None,
 ) -> Summary:
     """A `provisional` run, as during a crawl, makes do with older statistics."""
     blogs = read_blogs(store, anchors)
@@ -51,7 +53,8 @@ def run(
     posts = sum(blog.post_count for blog in blogs)
     store.write(delete("topics", doc_id(key)) for key in digests.keys() - {blog.key for blog in blogs})
     statistics = None if full else load_statistics(store)
-    if statistics and statistics.settings == settings:
+    is_new_model = statistics and encoder and encoder.is_ready and encoder.model != statistics.encoder
+    if statistics and statistics.settings == settings and not is_new_model:
         due = [blog for blog in blogs if digests.get(blog.key) != blog.digest(statistics.edition)]
         change = statistics.change_since(_posts_by_blog(blogs))
         tolerated = PROVISIONAL_CHANGE if provisional else TOLERATED_CHANGE
@@ -59,9 +62,9 @@ def run(
             _score(store, workers, due, statistics)
             return Summary(len(blogs), posts, len(due))
     del digests, statistics  # A full run needs their memory.
-    _learn_and_score(store, workers, blogs, settings)
+    _learn_and_score(store, workers, blogs, settings, encoder)
     if posts <= MERGED_POSTS:  # Also during a crawl, whose last run may not be a full one.
-        store.merge_segments("posts", "topics", "terms")
+        store.merge_segments("topics", "terms")
     return Summary(len(blogs), posts, len(blogs))
 
 
@@ -84,17 +87,21 @@ def _read_and_score(store: Store, statistics: Statistics, blogs: Sequence[BlogFa
 
 
 def _learn_and_score(
-    store: Store, workers: RankWorkers, blogs: Sequence[BlogFacts], settings: Settings
+    store: Store,
+    workers: RankWorkers,
+    blogs: Sequence[BlogFacts],
+    settings: Settings,
+    encoder: LabelEncoder | None,
 ) -> None:
     """Hidden blogs are scored, so that `allow` needs no full run, but nothing is learned from them."""
     posts_by_blog = _posts_by_blog(blogs)
     shown = workers.hold(partial(read_partition, store), partitioned(b for b in blogs if not b.hidden))
-    model = learn(workers, shown, sum(posts_by_blog.values()), settings)
+    model = learn(workers, shown, sum(posts_by_blog.values()), settings, encoder)
     statistics = model.statistics
-    character_sum: Counter[str] = Counter()
+    theme_sum: Counter[str] = Counter()
     for part in workers.map(partial(write_scores, store, statistics), shown):
-        character_sum.update(part)
-    store.write(term_documents(model, character_sum, len(posts_by_blog)))
+        theme_sum.update(part)
+    store.write(term_documents(model, theme_sum, len(posts_by_blog)))
     _score(store, workers, [blog for blog in blogs if blog.hidden], statistics)
     statistics.posts_by_blog = posts_by_blog
     store.write(statistics.saving())

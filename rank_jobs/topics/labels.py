@@ -15,6 +15,7 @@ from rank_jobs.topics.sources import PostTerms
 N = TypeVar("N", int, float)
 LONGEST_LABEL = 40
 RARE_SPELLING = 1 / 8  # Of the commonest. Titles put capitals on any word, so lower case wins unless so rare.
+_MARKED = re.compile("[A-Za-z][-.][A-Za-z]")
 _OPERATORS = re.compile(r'["“”:]|(?<!\S)-')
 
 
@@ -48,6 +49,13 @@ class LabelCounts(msgspec.Struct):
     def tagged_phrases(self) -> list[str]:
         """As two terms with a space between them."""
         return [terms for terms, tags in self.two_word_tags.items() if sum(tags.values()) >= TAG_PHRASE_USES]
+
+    def marked_phrases(self) -> list[str]:
+        """The same for the words that a mark divides, such as Node.js and Wi-Fi."""
+        marked = (
+            word_tokens(word) for word, blogs in self.words.items() if blogs > 1 and _MARKED.search(word)
+        )
+        return [f"{found[0].term} {found[1].term}" for found in marked if len(found) == 2]
 
     def labels(self, phrases: Iterable[str]) -> dict[str, str]:
         """The commonest spelling of each term that was stemmed, folded or run together."""

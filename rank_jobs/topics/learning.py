@@ -8,15 +8,19 @@ import numpy as np
 
 from blogspider.text.analysis import is_korean, terms
 from blogspider.text.filler import is_filler
+from rank_jobs.labels import LabelEncoder
 from rank_jobs.topics import formulas
+from rank_jobs.topics.aboutness import PostTopics
 from rank_jobs.topics.arrays import Floats
 from rank_jobs.topics.frequencies import Frequencies
 from rank_jobs.topics.labels import LabelCounts
-from rank_jobs.topics.parameters import SAMPLED_POSTS
+from rank_jobs.topics.parameters import ENCODED_TOPICS, LEAST_WORTH, SAMPLED_POSTS, WORTH_POWER
 from rank_jobs.topics.partition import Partition
 from rank_jobs.topics.related_terms import Relation, relate
 from rank_jobs.topics.settings import Settings
+from rank_jobs.topics.space import Matrix, learn_space
 from rank_jobs.topics.statistics import Statistics
+from rank_jobs.topics.themes import themes
 from rank_jobs.topics.usage import Topics, find_topics
 from rank_jobs.workers import Held, RankWorkers
 
@@ -30,7 +34,11 @@ class TopicModel(NamedTuple):
 
 
 def learn(
-    workers: RankWorkers, partitions: Sequence[Held[Partition]], posts: int, settings: Settings
+    workers: RankWorkers,
+    partitions: Sequence[Held[Partition]],
+    posts: int,
+    settings: Settings,
+    encoder: LabelEncoder | None,
 ) -> TopicModel:
     statistics, label_counts, labels = _count(workers, partitions, settings)
     sampled_share = min(1, SAMPLED_POSTS / max(posts, 1))
@@ -50,6 +58,11 @@ def learn(
     prominence = formulas.prominence(worth, topics.table(label_counts.tagging), usage.reach)
     del label_counts  # The next step is the peak of memory.
     relations = list(relate(workers, sample, usage.reach * sampled_share))
+    encoded = _encoded(encoder, topics, labels, worth) if encoder else None
+    sampled = PostTopics(sample.term, sample.post, sample.aboutness)  # type: ignore[arg-type]
+    blogs = themes(sampled, topics.table(statistics.idf), sample.sizes)
+    statistics.space = learn_space(blogs, sample.sizes, worth, encoded)
+    statistics.encoder = encoder.model if encoder and encoder.is_ready else ""
     return TopicModel(statistics, topics, labels, prominence, relations)
 
 
@@ -60,6 +73,22 @@ def _count(
     frequencies = Frequencies(workers, partitions)
     label_counts = frequencies.labels
     return frequencies.statistics(settings), label_counts, label_counts.labels(frequencies.named_phrases)
+
+
+def _encoded(
+    encoder: LabelEncoder, topics: Topics, labels: Mapping[str, str], worth: Floats
+) -> Matrix | None:
+    """A row for each topic, filled for the English ones that weigh most in the blogs' meanings."""
+    order = np.argsort(-topics.usage.reach * (worth + LEAST_WORTH) ** WORTH_POWER, kind="stable").tolist()
+    written = ((row, labels.get(topics.terms[row], topics.terms[row])) for row in order)
+    chosen = [(row, label) for row, label in written if label.isascii()][:ENCODED_TOPICS]
+    vectors = encoder.vectors(sorted({label for _, label in chosen}))
+    if not (known := {row: vectors[label] for row, label in chosen if label in vectors}):
+        return None
+    rows = np.array(list(known.values()))
+    encoded = np.zeros((len(order), rows.shape[1]), np.float32)
+    encoded[list(known)] = rows
+    return encoded
 
 
 def _can_be_shown(term: str, labels: Mapping[str, str]) -> bool:

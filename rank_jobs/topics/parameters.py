@@ -10,13 +10,19 @@ TYPICAL_BODY = 200  # Terms. Each so many call for one more mention to show as m
 FULL_WORTH_LABELS = 5  # A post with more tags is not about each of them.
 HABIT_SHARE = 0.9  # A tag on so many of a blog's posts says nothing of any one,
 HABIT_POSTS = 10  # if they are at least this many.
+CATCH_ALL_DISCOUNT = 0.99  # A post in the category "misc" is about nothing for that.
 
 # How far a blog is about a term.
 BEST_POST_DISCOUNT = 0.9  # So that one stuffed post or one link makes no interest, yet is still found.
 PASSING_MENTION = 0.2  # With less aboutness in a whole blog, a term gets a TRank and no more: it saves room.
 ANCHOR_POSTS = 0.5  # What one site's links are worth, in posts about their words.
 
-# A blog's main topics.
+# A blog's themes, character and main topics.
+THEMES = 100  # From 80 to 500 rank alike.
+CHARACTER_TERMS, CHARACTER_TERMS_A_POST = 600, 12  # `like:` gains nothing from more.
+RARE_TERM_IDF = (
+    0.5  # Of the largest, for a word that is no topic: it still shows that a post is on other things.
+)
 PROFILE_TOPICS = 50
 SIGNATURE_TERMS = 50  # What `like:` goes by. With hundreds, large blogs on everything are like all others.
 MAIN_TOPICS = 10  # For Kibana's charts.
@@ -51,6 +57,21 @@ CLOSENESS_FACTOR = 3  # A blog that never names a topic must be this many times 
 CLOSENESS_MARGIN = 0.02  # plus this,
 CLOSENESS_BLOGS = 1.5  # or plus this over the number of blogs: among few, ordinary words look related.
 
+# The space of meanings.
+DIMENSIONS = 192  # More rank no better, and each is a function of the query.
+BLOGS_A_DIMENSION = 4  # With more dimensions, a small collection's would each stand for one blog.
+ITERATIONS = 4  # Of the latent semantic analysis.
+SIZE_POWER = 0.25  # A blog teaches as much as its number of posts to this power.
+USE_DAMPING = (
+    0.25  # A topic counts less by its use to this power, or the commonest would take every dimension.
+)
+USE_PRIOR = 0.05
+WORTH_POWER = 0.3  # A topic counts by how well it names one, to this power.
+LEAST_WORTH = 0.001
+WHITENING = 0.45  # At 0.5, every direction of the encoder would count alike.
+ENCODED_TOPICS = 16_000  # About a millisecond each. Half as many rank all but as well.
+RELIABLE_BLOGS = 1500  # Meanings that were learned from so many blogs count half.
+
 # Equivalents. An overlap is how much a term goes with a topic, if the topic's own figure is 1.
 # The shorter a loan word, the more easily it sounds like another word by chance.
 # One of a single syllable must also be among the other word's related terms.
@@ -63,5 +84,5 @@ MOST_EQUIVALENTS = 3  # Each adds clauses to a query.
 TOLERATED_CHANGE = 0.1
 PROVISIONAL_CHANGE = 1.0  # During a crawl. All of its full runs then cost about twice the last.
 
-# After a full run, indices of up to so many posts are merged, which takes a second for every 5,000.
+# After a full run on up to so many posts, the indices of scores are merged, which purges the old scores.
 MERGED_POSTS = 100_000

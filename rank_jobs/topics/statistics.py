@@ -14,6 +14,7 @@ from blogspider.model.learned import PAPER_ID, Paper
 from rank_jobs.topics.parameters import PRIOR_CREDIT
 from rank_jobs.topics.phrases import Phrase, PhraseFinder
 from rank_jobs.topics.settings import Settings
+from rank_jobs.topics.space import Space
 
 STATISTICS_ID = "statistics"
 
@@ -29,6 +30,8 @@ class Statistics(msgspec.Struct, kw_only=True, dict=True):
     idf: dict[str, float] = {}  # Of each topic.
     labels: dict[str, str] = {}  # Of each topic that can be shown.
     worth: dict[str, float] = {}  # How well each of those names a topic.
+    space: Space = Space()
+    encoder: str = ""  # The model that had its full say in `space`, if any.
 
     def change_since(self, posts_by_blog: Mapping[str, int]) -> float:
         """The posts that have come or gone, as a share of those that were learned from."""
@@ -50,6 +53,11 @@ class Statistics(msgspec.Struct, kw_only=True, dict=True):
                 compound, piece = link.split()
                 unlike[piece].append(compound)
         return dict(unlike)
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """Of the topics, counted from 1."""
+        return {term: place for place, term in enumerate(self.idf, 1)}
 
     @cached_property
     def phrase_finder(self) -> PhraseFinder:

@@ -16,10 +16,10 @@ from rank_jobs.topics.learning import TopicModel
 from rank_jobs.topics.statistics import Statistics
 
 
-def term_documents(model: TopicModel, character_sum: Mapping[str, float], blogs: int) -> Iterator[Action]:
-    """`character_sum` is over all of the `blogs`."""
+def term_documents(model: TopicModel, theme_sum: Mapping[str, float], blogs: int) -> Iterator[Action]:
+    """`theme_sum` is over all of the `blogs`."""
     statistics, topics, labels = model.statistics, model.topics, model.labels
-    terms, mean_character = np.array(topics.terms, object), topics.table(character_sum) / max(blogs, 1)
+    terms, mean_themes = np.array(topics.terms, object), topics.table(theme_sum) / max(blogs, 1)
     places = {term: place for place, term in enumerate(topics.terms)}
     spellings, unlike = _spellings(statistics), _unlike(statistics)
 
@@ -30,7 +30,7 @@ def term_documents(model: TopicModel, character_sum: Mapping[str, float], blogs:
     same = equivalents(topics.terms, overlaps, labels)
     for place, (term, relation) in enumerate(zip(topics.terms, model.relations, strict=True)):
         weights = relation.weights.astype(float)
-        usual = float(mean_character[relation.topics] @ weights)
+        usual = float(mean_themes[relation.topics] @ weights)
         learned = Learned(
             term=term,
             label=labels.get(term, term),
@@ -40,6 +40,9 @@ def term_documents(model: TopicModel, character_sum: Mapping[str, float], blogs:
             unlike=unlike.get(term, []),
             same=[Equivalent(t, labels.get(t, t), spellings.get(t, [])[:1]) for t in same.get(term, [])],
             related=list(map(Related, terms[relation.topics].tolist(), weights.round(3).tolist())),
+            idf=statistics.idf[term],
+            vector=statistics.space.direction(place),
+            reliability=round(formulas.reliability(blogs), 3),
             telling_closeness=round(formulas.telling_closeness(usual, blogs), 4),
         )
         languages = topics.languages(place)

@@ -93,7 +93,7 @@ def _at(sums: Floats, places: Ints) -> Floats:
 
 
 def _usage_in(statistics: Statistics, sampled_share: float, partition: Partition) -> _PartitionUsage:
-    vocabulary, posts, totals = measure(partition, statistics)
+    vocabulary, posts, totals, _ = measure(partition, statistics)
     size, names_it = len(vocabulary), np.sign(totals.tagged + totals.titled)
     languages = np.array([blog.language or "" for blog in partition.blogs], str)
     return _PartitionUsage(

@@ -72,7 +72,7 @@ class Paged(Filtered):
         None, ge=1, le=MAX_SIZE, description=f"Results a page. Defaults: {DEFAULT_SIZES}."
     )
     mentions: bool | None = Field(
-        None, description="Whether to list blogs that only mention the topic. Default: yes, but not in OPML."
+        None, description="Whether to list blogs that only mention the topic. Default: yes, but only in JSON."
     )
     explain: bool = Field(False, description="Give the parts of each blog's score.")
     page: int = Field(1, ge=1, description=f"page × size is at most {MAX_DEPTH}.")
@@ -86,7 +86,7 @@ class Paged(Filtered):
 
     def paged_search(self) -> Search:
         search = self.search(self.page, self.size or DEFAULT_SIZES[self.format])
-        mentions = self.format != "opml" if self.mentions is None else self.mentions
+        mentions = self.format == "json" if self.mentions is None else self.mentions
         return replace(search, mentions=mentions, explain=self.explain)
 
 
@@ -101,7 +101,7 @@ class PostSearch(Paged):
     sort: Literal["relevance", "newest"] = Field("relevance", description="The order of the posts.")
 
 
-class Prefix(Parameters):
+class Prefix(Filtered):
     q: str = Field("", max_length=MAX_QUERY_LENGTH, description="What has been typed so far.")
 
 

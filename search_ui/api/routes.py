@@ -20,7 +20,7 @@ from search_ui.blog_profile import BlogProfile, blog_profile
 from search_ui.collection import Collection, collection
 from search_ui.errors import NotFound
 from search_ui.host_graph import HostGraph, host_graph
-from search_ui.search import BlogResults, FoundPost, PostResults, Recommendations, Topic
+from search_ui.search import DEFAULT_RANKER, BlogResults, FoundPost, PostResults, Recommendations, Topic
 from search_ui.sites import Sites, find_site, known_sites
 from search_ui.topic_graph import TopicGraph, topic_graph
 
@@ -99,8 +99,9 @@ def add_routes(
 
     @app.get("/api/suggest", responses=answers.of(Topics))
     def suggest_topics(given: Annotated[takes.Prefix, Query()]) -> Response:
-        """Topics that complete what has been typed."""
-        return as_json(Topics(engine.searcher().suggest(given.q) if given.q else []))
+        """Topics that complete what has been typed. With filters, only those that a blog within them fits."""
+        limits = msgspec.structs.replace(given.search(), q="", ranker=DEFAULT_RANKER)
+        return as_json(Topics(engine.searcher().suggest(given.q, limits=limits) if given.q else []))
 
     @app.get("/api/related", responses=answers.of(Topics))
     def related_topics(given: Annotated[takes.Words, Query()]) -> Response:

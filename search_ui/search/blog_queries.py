@@ -1,64 +1,87 @@
 """Queries on the `topics` index: the rankers' `function_score` over the fields that the rank jobs write."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from heapq import nlargest
+from statistics import fmean
 
 from blogspider.model.records import Json
+from blogspider.model.vectors import SCALE
 from blogspider.text.analysis import is_korean, squeezed, terms
-from search_ui.search.evidence import Evidence, needs_evidence
-from search_ui.search.meaning import Concept, Meaning, Subject
+from search_ui.search.meaning import Concept, Evidence, Meaning, Sense, Subject
 from search_ui.search.parameters import PARAMETERS
 from search_ui.search.post_queries import any_of, on_sites
 from search_ui.search.syntax import Query
 
-ACTIVE = {"range": {"last_post": {"gte": "now-1y/d"}}}
 EVERY_BLOG: Json = {"match_all": {}}
+BEST_FIRST = [{"_score": "desc"}, {"key": "asc"}]
 
 
-def by_interest(meaning: Meaning, evidence: Evidence) -> Json:
-    parts = list(interest_parts(meaning, evidence).values())
-    topical: Json = {"bool": {"should": parts, "filter": listed(meaning, evidence)}}
-    if meaning.is_conditional:
-        topical = _times_share(topical, evidence)
-    return demoted(any_of([topical, by_name(meaning, evidence)]), meaning.query)
+def by_interest(meaning: Meaning) -> Json:
+    return demoted(any_of([_topical(meaning, listed(meaning)), by_name(meaning)]), meaning.query)
 
 
-def interest_parts(meaning: Meaning, evidence: Evidence) -> dict[str, Json]:
-    """The queries whose scores add up to a blog's interest, by the names that an explanation gives them."""
-    if meaning.asks_for_similar:
-        return {"closeness": features("character", meaning.related())}
-    if not meaning.subjects:
-        size = {"field_value_factor": _factor("post_count") | {"modifier": "log1p"}}
-        return {"log10(1 + posts)": {"function_score": size}}
-    shares: dict[str, float] = defaultdict(float)
-    for concept, weight in (each for subject in meaning.subjects for each in subject.weights()):
-        for term in concept.same_terms:
-            shares[term] += weight
-    related = {term: PARAMETERS.closeness_weight * weight for term, weight in meaning.related().items()}
-    parts = {
-        "floor": constant(EVERY_BLOG, PARAMETERS.floor),
-        "share": features("share", shares),
-        "closeness": features("character", related),
-    }
-    if not all(subject.is_scored_whole for subject in meaning.subjects):
-        parts["together"] = share_of(evidence)
-    return parts
+def by_matching_posts(meaning: Meaning, matching: Evidence) -> Json:
+    """The interest, times the share of posts that pass the query's limits."""
+    return demoted(_times_share(_topical(meaning, among(matching)), matching), meaning.query)
 
 
-def by_trank(meaning: Meaning, evidence: Evidence) -> Json:
-    limit = [among(evidence)] if needs_evidence(meaning) else []
+def by_trank(meaning: Meaning, matching: Evidence) -> Json:
+    limit = [among(matching)] if meaning.needs_evidence else []
     scores = any_of(map(_trank, paper_terms(meaning))) if meaning.subjects else EVERY_BLOG
     return demoted({"bool": {"must": scores, "filter": limit}}, meaning.query)
 
 
+def _topical(meaning: Meaning, blogs: Json) -> Json:
+    return {"bool": {"should": list(interest_parts(meaning).values()), "filter": blogs}}
+
+
+def interest_parts(meaning: Meaning) -> dict[str, Json]:
+    """The queries whose scores add up to a blog's interest, by the names that an explanation gives them."""
+    if meaning.asks_for_similar:
+        return {"closeness": features("character", meaning.related)}
+    if not meaning.subjects:
+        size = {"field_value_factor": _factor("post_count") | {"modifier": "log1p"}}
+        return {"log10(1 + posts)": {"function_score": size}}
+    words = word_parts(meaning)
+    near = {"meaning": _nearness(meaning.sense, any_of(words.values()))} if meaning.sense else {}
+    return {"floor": constant(EVERY_BLOG, PARAMETERS.floor)} | words | near
+
+
+def word_parts(meaning: Meaning) -> dict[str, Json]:
+    shares: dict[str, float] = defaultdict(float)
+    for concept, weight in (each for subject in meaning.subjects for each in subject.weights()):
+        for term in concept.same_terms:
+            shares[term] += weight
+    related = {term: PARAMETERS.closeness_weight * weight for term, weight in meaning.related.items()}
+    parts = {"share": features("share", shares), "closeness": features("themes", related)}
+    if not all(subject.is_scored_whole for subject in meaning.subjects):
+        parts["together"] = share_of(meaning.evidence)
+    return parts
+
+
+def _nearness(sense: Sense, by_words: Json) -> Json:
+    """`Sense.score` of a blog's cosine. The dimensions' Gaussians multiply to one of the distance."""
+    halving = round(SCALE * math.sqrt(2 * math.log(2) / PARAMETERS.sharpness), 2)
+    functions: list[Json] = [
+        {"gauss": {f"meaning.{dimension}": {"origin": round(SCALE * number), "scale": halving}}}
+        for dimension, number in enumerate(sense.vector)
+    ]
+    functions.append({"weight": sense.weight})
+    compared = at_least(by_words, sense.least_words)
+    return {"function_score": {"query": compared, "functions": functions, "boost_mode": "replace"}}
+
+
+def of_blogs(query: Query) -> list[Json]:
+    """The limits on a blog's own fields, which `blogs` has as `topics` does."""
+    limits: list[Json] = [{"term": {"language": query.language}}] if query.language else []
+    if query.not_languages:
+        limits.append({"bool": {"must_not": {"terms": {"language": query.not_languages}}}})
+    return limits + [{"range": {"last_post": {"gte": "now-1y/d"}}}] * query.active
+
+
 def shown(query: Query) -> Json:
-    limits = [{"term": {"hidden": False}}, on_sites(query, "key")]
-    if query.language:
-        limits.append({"term": {"language": query.language}})
-    if query.active:
-        limits.append(ACTIVE)
-    return {"bool": {"filter": limits}}
+    return {"bool": {"filter": [{"term": {"hidden": False}}, on_sites(query, "key"), *of_blogs(query)]}}
 
 
 def paper_terms(meaning: Meaning) -> list[str]:
@@ -73,13 +96,13 @@ def paper_terms(meaning: Meaning) -> list[str]:
     return list(dict.fromkeys(term for concept in concepts for term in of(concept)))
 
 
-def listed(meaning: Meaning, evidence: Evidence) -> Json:
+def listed(meaning: Meaning) -> Json:
     """Blogs with a matching post, or with the words in different posts, or with much on related topics."""
     if meaning.is_conditional:
-        return among(evidence)
+        return among(meaning.evidence)
     if not meaning.subjects:
         return EVERY_BLOG
-    return any_of([among(evidence), *map(_mentioning, meaning.subjects), *_close(meaning)])
+    return any_of([among(meaning.evidence), *map(_mentioning, meaning.subjects), *_close(meaning)])
 
 
 def _mentioning(subject: Subject) -> Json:
@@ -93,57 +116,36 @@ def _mentioning(subject: Subject) -> Json:
 
 def _close(meaning: Meaning) -> Iterator[Json]:
     """Blogs that write so much about the related terms that they need not use the words."""
-    weights = (each for subject in meaning.subjects for each in subject.weights())
-    least = sum(weight * each.learned.telling_closeness for each, weight in weights if each.learned)
-    if least and not any(subject.concepts[0].is_name for subject in meaning.subjects):
-        yield at_least(features("character", meaning.signs()), least)
+    if topics := list(meaning.topics()):
+        least = fmean([topic.telling_closeness for topic, _ in topics], [weight for _, weight in topics])
+        yield at_least(features("themes", meaning.signs()), least)
 
 
 def _trank(term: str) -> Json:
     return any_of([_feature("trank", term), constant({"term": {"trank_of_one": term}}, 1)])
 
 
-def by_name(meaning: Meaning, evidence: Evidence) -> Json:
+def by_name(meaning: Meaning) -> Json:
     """Any blog with the query in its name is listed."""
     query = meaning.query
     if query.limits_posts or not squeezed(query.name):
         return any_of([])
-    named = constant({"term": {"names": squeezed(query.name)}}, PARAMETERS.contested_name_score)
-    return any_of([leading_name(meaning, evidence), named, partly_named(query)])
+    ways = [constant(claiming(meaning), PARAMETERS.name_score)]
+    ways += [constant({"term": {"key": query.address}}, PARAMETERS.name_score)] if query.address else []
+    return any_of(ways if query.has_phrases else [*ways, constant(called(query), PARAMETERS.floor)])
 
 
-def partly_named(query: Query) -> Json:
-    is_name = squeezed(query.name) and not (query.limits_posts or query.has_phrases)
-    return constant(called(query), PARAMETERS.floor) if is_name else any_of([])
+def claiming(meaning: Meaning) -> Json:
+    """Blogs whose address or whole name is the query. One word that is a topic is nobody's name."""
+    query, words = meaning.query, [word for subject in meaning.subjects for word in subject.words]
+    is_topic = " " not in query.name and len(words) == 1 and words[0].learned and not meaning.reworded
+    ways: list[Json] = [] if is_topic else [{"terms": {"names": sorted(query.names)}}]
+    return any_of(ways + [{"term": {"key": query.address}}] * bool(query.address))
 
 
 def called(query: Query) -> Json:
     """Blogs with the words in their name, or in links to them."""
     return {"match": {"name_terms": {"query": terms(query.name), "operator": "and"}}}
-
-
-def leading_name(meaning: Meaning, evidence: Evidence) -> Json:
-    """An address puts its blog first. Anyone can claim a name, so it does only if it is no other's topic."""
-    query, ways = meaning.query, []
-    if query.limits_posts:
-        return any_of([])
-    if query.address:
-        ways.append(constant({"term": {"key": query.address}}, 2 * PARAMETERS.name_score))
-    concepts = [concept for subject in meaning.subjects for concept in subject.concepts]
-    if meaning.reworded or len(concepts) != 1 or not concepts[0].learned:
-        claim = [{"term": {"names": squeezed(query.name)}}, any_of(_unrivalled(evidence))]
-        ways.append(constant({"bool": {"filter": claim}}, PARAMETERS.name_score))
-    return any_of(ways)
-
-
-def _unrivalled(evidence: Evidence) -> Iterator[Json]:
-    """Blogs beside which no other has much on the query. The rival of the one with the most is the second."""
-    most, second, *_ = *nlargest(2, evidence.values()), 0, 0
-    leaders = [key for key, worth in evidence.items() if worth > second]
-    for blogs, rival in ((EVERY_BLOG, most), (among(leaders), second)):
-        if rival < PARAMETERS.topic_posts:
-            record = {"range": {"post_count": {"gte": round(PARAMETERS.posts_to_claim * rival)}}}
-            yield {"bool": {"filter": [blogs, record]}}
 
 
 def share_of(evidence: Evidence) -> Json:

@@ -1,6 +1,7 @@
 """The search for blogs."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from blogspider.errors import NothingIndexed
@@ -8,12 +9,26 @@ from blogspider.index.progress import read_progress
 from blogspider.index.store import Store
 from blogspider.model.progress import Progress
 from blogspider.model.records import Json
-from search_ui.search import blog_queries, cards, evidence, posts
-from search_ui.search.cards import Found
-from search_ui.search.evidence import Evidence
-from search_ui.search.fit import fit_of, fitting, marking_fits
+from search_ui.search import blog_queries, cards, evidence, feedback, fit, posts
+from search_ui.search.cards import Found, Hit
+from search_ui.search.fit import Fitting
 from search_ui.search.meaning import Meaning
 from search_ui.search.results import MAX_DEPTH, Fit, Search
+
+FIRST_HITS = 60  # Most topics have fewer fits, and so need no second search.
+
+
+class Listed(NamedTuple):
+    total: int
+    hits: list[Hit]
+
+
+class Judged(NamedTuple):
+    """The blogs on a query's topic, whatever its limits on posts."""
+
+    meaning: Meaning  # With its evidence and its sense.
+    listed: Listed
+    fits: list[Fitting]
 
 
 class Ranked(NamedTuple):
@@ -21,50 +36,52 @@ class Ranked(NamedTuple):
     fits: int
     blogs: list[Found]
     fit: Mapping[str, Fit]  # By key, for `blogs`.
-    evidence: Evidence
 
 
-def rank(store: Store, meaning: Meaning, search: Search) -> Ranked:
+def judge(store: Store, meanings: Sequence[Meaning], depth: int = 0) -> list[Judged]:
+    """For each, all of its fits and at least `depth` hits. Several share their round trips."""
+    gathered = evidence.gather(store, [meaning.without_limits() for meaning in meanings])
+    meanings = [replace(meaning, evidence=worth) for meaning, worth in zip(meanings, gathered, strict=True)]
+    meanings = feedback.with_senses(store, meanings)
+    queries = [
+        fit.marking(blog_queries.by_interest(meaning.without_limits()), meaning) for meaning in meanings
+    ]
+    judged = []
+    for meaning, query, listed in zip(
+        meanings, queries, _list(store, queries, depth + FIRST_HITS), strict=True
+    ):
+        is_cut = len(listed.hits) < min(listed.total, MAX_DEPTH)
+        if is_cut and listed.hits[-1].score >= fit.least_interest(meaning, listed.hits):
+            (listed,) = _list(store, [query], MAX_DEPTH)
+        judged.append(Judged(meaning, listed, fit.fits_among(listed.hits, meaning)))
+    return judged
+
+
+def with_near_posts(store: Store, judged: Judged) -> Judged:
+    """In a blog that fits by its meaning, the posts on the nearest topics match too."""
+    keys = [each.hit.key for each in judged.fits if each.by_meaning]
+    if not keys:
+        return judged
+    topics = feedback.near_topics(store, judged.meaning)
+    return judged._replace(meaning=replace(judged.meaning, near_blogs=keys, near_topics=topics))
+
+
+def rank(store: Store, judged: Judged, search: Search) -> Ranked:
     """The default ranker lists mentions last. The other two are for comparison, and keep their order."""
-    worth = evidence.gather(store, meaning)
+    meaning, fits = judged.meaning, {each.hit.key: each.fit for each in judged.fits}
     ranker = "interest" if meaning.asks_for_similar else search.ranker
-    end = search.page * search.size
-    # Where the order is that of the interest, the first blogs of each list are all that a page can need.
-    is_site_list = not meaning.subjects and not meaning.asks_for_similar
-    by_interest = ranker == "interest" and not meaning.is_conditional and not is_site_list
-    depth = end if by_interest else MAX_DEPTH
-    fits = None
-    if ranker == "bm25":
-        listed = _by_best_post(store, meaning)
-    elif ranker == "trank":
-        listed = _list(store, blog_queries.by_trank(meaning, worth), depth)
-    elif not by_interest:
-        listed = _list(store, blog_queries.by_interest(meaning, worth), depth)
-    elif search.mentions:
-        listed = _list(store, marking_fits(blog_queries.by_interest(meaning, worth), meaning, worth), depth)
-        fits = _fits_among(listed, meaning)
+    if ranker == "interest" and (meaning.says_nothing or not meaning.is_conditional):
+        listed, fitted = judged.listed, [each.hit for each in judged.fits]
     else:
-        listed = fits = _list(store, fitting(meaning, worth), depth)
-    fits = fits or _list(store, fitting(meaning, worth), depth)
-    interest = {blog.card.key: blog.card.score for blog in fits.blogs}
-    fitted = fits.blogs if by_interest else [blog for blog in listed.blogs if blog.card.key in interest]
-    mentions = [blog for blog in listed.blogs if blog.card.key not in interest]
-    ordered = fitted + mentions if ranker == "interest" else listed.blogs
-    page = (ordered if search.mentions else fitted)[end - search.size : end]
-    count = fits.total if by_interest else len(fitted)
-    fit = {blog.card.key: fit_of(meaning, interest.get(blog.card.key, 0)) for blog in page}
-    return Ranked(listed.total if search.mentions else count, count, page, fit, worth)
-
-
-def count_fits(store: Store, meanings: Sequence[Meaning]) -> list[int]:
-    """For each, the number of fits that its search has."""
-
-    def counting(meaning: Meaning) -> tuple[str, Json]:
-        is_whole = all(subject.is_scored_whole for subject in meaning.subjects) and not meaning.is_conditional
-        worth = {} if is_whole else evidence.gather(store, meaning)
-        return "topics", {"query": fitting(meaning, worth), "size": 0, "track_total_hits": True}
-
-    return [reply["hits"]["total"]["value"] for reply in store.search_many(list(map(counting, meanings)))]
+        listed = _by_best_post(store, meaning) if ranker == "bm25" else _within_limits(store, meaning, ranker)
+        fitted = [hit for hit in listed.hits if hit.key in fits]
+    mentions = [hit for hit in listed.hits if hit.key not in fits]
+    ordered = fitted + mentions if ranker == "interest" else listed.hits
+    end = search.page * search.size
+    page = [hit.found for hit in (ordered if search.mentions else fitted)[end - search.size : end]]
+    count = listed.total if meaning.is_site_list and len(fitted) == len(listed.hits) else len(fitted)
+    fit_by_key = {blog.card.key: fits.get(blog.card.key, "mention") for blog in page}
+    return Ranked(listed.total if search.mentions else count, count, page, fit_by_key)
 
 
 def progress_or_ranked(store: Store) -> Progress | None:
@@ -76,30 +93,24 @@ def progress_or_ranked(store: Store) -> Progress | None:
     return progress
 
 
-class _Listed(NamedTuple):
-    total: int
-    blogs: list[Found]
-    may_fit: Set[str] = frozenset()  # The keys of those that `marking_fits` marked.
+def _within_limits(store: Store, meaning: Meaning, ranker: str) -> Listed:
+    matching = evidence.within_limits(store, meaning)
+    scoring = blog_queries.by_trank if ranker == "trank" else blog_queries.by_matching_posts
+    return _list(store, [scoring(meaning, matching)], MAX_DEPTH)[0]
 
 
-def _list(store: Store, query: Json, size: int) -> _Listed:
-    body = {"query": query, "sort": cards.BEST_FIRST, "size": size, "track_total_hits": True, **cards.FETCH}
-    reply = store.search("topics", body)["hits"]
-    blogs = [cards.found(hit, hit["_score"]) for hit in reply["hits"]]
-    marked = (blog for blog, hit in zip(blogs, reply["hits"], strict=True) if hit.get("matched_queries"))
-    return _Listed(reply["total"]["value"], blogs, {blog.card.key for blog in marked})
+def _list(store: Store, queries: Sequence[Json], size: int) -> list[Listed]:
+    body = {
+        "sort": blog_queries.BEST_FIRST,
+        "size": min(size, MAX_DEPTH),
+        "track_total_hits": True,
+        **cards.FETCH,
+    }
+    replies = store.search_many([("topics", body | {"query": query}) for query in queries])
+    return [Listed(r["hits"]["total"]["value"], list(map(Hit.of, r["hits"]["hits"]))) for r in replies]
 
 
-def _fits_among(listed: _Listed, meaning: Meaning) -> _Listed | None:
-    """All the fits, which spares a second search. None if more may follow, or if a name adds to a score."""
-    high = [blog for blog in listed.blogs if fit_of(meaning, blog.card.score) != "mention"]
-    if len(high) == len(listed.blogs) < listed.total or any(blog.is_named(meaning.query) for blog in high):
-        return None
-    fits = [blog for blog in high if blog.card.key in listed.may_fit]
-    return _Listed(len(fits), fits)
-
-
-def _by_best_post(store: Store, meaning: Meaning) -> _Listed:
+def _by_best_post(store: Store, meaning: Meaning) -> Listed:
     body = {
         "query": posts.visible(store, meaning),
         "collapse": {"field": "blog"},
@@ -110,7 +121,6 @@ def _by_best_post(store: Store, meaning: Meaning) -> _Listed:
     }
     reply = store.search("posts", body)
     scores = {hit["fields"]["blog"][0]: hit["_score"] for hit in reply["hits"]["hits"]}
-    wanted = {"query": blog_queries.among(scores), "sort": ["key"], "size": len(scores), **cards.FETCH}
-    hits = {hit["sort"][0]: hit for hit in store.search("topics", wanted)["hits"]["hits"]}
-    blogs = [cards.found(hits[key], score) for key, score in scores.items() if key in hits]
-    return _Listed(reply["aggregations"]["blogs"]["value"], blogs)
+    ranked = {hit.key: hit for hit in _list(store, [blog_queries.among(scores)], len(scores))[0].hits}
+    hits = [ranked[key]._replace(score=score) for key, score in scores.items() if key in ranked]
+    return Listed(reply["aggregations"]["blogs"]["value"], hits)

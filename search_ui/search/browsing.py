@@ -15,13 +15,10 @@ _PROMINENT = {"range": {"prominence": {"gt": 0}}}
 WELL_NAMED = 0.15  # Prominence. Words that are in a title now and then, but in no tag, stay below.
 
 
-def suggest(store: Store, prefix: str, size: int) -> list[Topic]:
+def suggest(store: Store, prefix: str, language: str | None, size: int) -> list[Topic]:
     typed = keystrokes(prefix[:MAX_QUERY_LENGTH])
-    return (
-        [_topic(each) for each in _prominent(store, [{"prefix": {"keystrokes": typed}}], size)]
-        if typed
-        else []
-    )
+    limits = [{"prefix": {"keystrokes": typed}}, *([{"term": {"languages": language}}] if language else [])]
+    return list(map(_topic, _prominent(store, limits, size))) if typed else []
 
 
 def main_topics(store: Store, language: str | None, size: int) -> list[Topic]:

@@ -1,17 +1,15 @@
 """A blog's facts, read from a hit in the `topics` index."""
 
 from datetime import UTC
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from blogspider.model.clock import parse_iso
 from blogspider.model.records import Json
 from blogspider.model.shown import ShownBlog
-from blogspider.text.analysis import squeezed
 from search_ui.search.results import BlogCard
 from search_ui.search.syntax import Query
 
 FETCH: Json = {"stored_fields": "_none_", "docvalue_fields": ["shown"]}
-BEST_FIRST = [{"_score": "desc"}, {"key": "asc"}]
 
 
 class Found(NamedTuple):
@@ -21,11 +19,29 @@ class Found(NamedTuple):
     weight: float
 
     def is_named(self, query: Query) -> bool:
-        return squeezed(query.name) in self.names or self.card.key == query.address
+        return not query.names.isdisjoint(self.names) or self.card.key == query.address
 
 
-def found(hit: Json, score: float) -> Found:
-    blog = ShownBlog.unpack(hit["fields"]["shown"][0])
+class Hit(NamedTuple):
+    """Most are never shown, so their facts stay packed."""
+
+    key: str
+    score: float
+    marks: list[str]  # The named queries that it matches.
+    shown: str
+
+    @classmethod
+    def of(cls, hit: Json) -> Self:
+        """From a search that is sorted by `BEST_FIRST`, and has `FETCH`."""
+        score, key = hit["sort"]
+        return cls(key, score, hit.get("matched_queries", []), hit["fields"]["shown"][0])
+
+    @property
+    def found(self) -> Found:
+        return _found(ShownBlog.unpack(self.shown), self.score)
+
+
+def _found(blog: ShownBlog, score: float) -> Found:
     card = BlogCard(
         key=blog.key,
         url=blog.url,

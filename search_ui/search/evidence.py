@@ -1,38 +1,42 @@
 """For conditions that must hold within one post: how many such posts each blog has."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import replace
 
 from blogspider.index.store import Store
+from blogspider.model.records import Json
 from search_ui.search import post_queries
-from search_ui.search.meaning import Meaning
+from search_ui.search.meaning import Evidence, Meaning
 from search_ui.search.parameters import PARAMETERS
 from search_ui.search.post_queries import ALL_FIELDS, HEADLINE_FIELDS
 
 CANDIDATE_BLOGS = 2000
 
-Evidence = Mapping[str, float]  # For each blog with matching posts, how many posts these are worth.
+
+def gather(store: Store, meanings: Sequence[Meaning]) -> list[Evidence]:
+    """Of the words alone, for those that need it. The blogs' scores have the synonyms' posts already."""
+    typed = (replace(m, subjects=[replace(each, neighbours=[]) for each in m.subjects]) for m in meanings)
+    replies = iter(store.search_many([("posts", _counting(each)) for each in typed if each.needs_evidence]))
+    return [_evidence(next(replies)) if meaning.needs_evidence else {} for meaning in meanings]
 
 
-def needs_evidence(meaning: Meaning) -> bool:
-    """Whether the query has a condition within one post, which no score of a whole blog can answer."""
-    if meaning.says_nothing or meaning.query.limits_posts or meaning.reworded:
-        return True
-    return any(not subject.is_scored_whole or subject.words[0].words for subject in meaning.subjects)
+def within_limits(store: Store, meaning: Meaning) -> Evidence:
+    """Of all the posts that match, if the query has limits on them."""
+    return (
+        _evidence(store.search("posts", _counting(meaning))) if meaning.is_conditional else meaning.evidence
+    )
 
 
-def gather(store: Store, meaning: Meaning) -> Evidence:
-    """For the blogs with the most matching posts, if the query needs it."""
-    if not needs_evidence(meaning):
-        return {}
-    if not meaning.is_conditional:  # The blogs' scores have the synonyms' posts already.
-        meaning = replace(meaning, subjects=[replace(each, neighbours=[]) for each in meaning.subjects])
+def _counting(meaning: Meaning) -> Json:
     tiers = {
         "together": {"filter": post_queries.mentioning_in(meaning, ALL_FIELDS, together=True)},
         "headline": {"filter": post_queries.mentioning_in(meaning, HEADLINE_FIELDS)},
     }
     limits = [post_queries.matching(meaning), post_queries.on_sites(meaning.query, "blog")]
-    reply = store.search("posts", post_queries.by_blog({"bool": {"filter": limits}}, CANDIDATE_BLOGS, tiers))
+    return post_queries.by_blog({"bool": {"filter": limits}}, CANDIDATE_BLOGS, tiers)
+
+
+def _evidence(reply: Json) -> Evidence:
     return {
         blog["key"]: _worth(blog["doc_count"], blog["together"]["doc_count"], blog["headline"]["doc_count"])
         for blog in reply["aggregations"]["blogs"]["buckets"]

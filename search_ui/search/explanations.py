@@ -10,7 +10,7 @@ from blogspider.index.bulk import doc_id
 from blogspider.index.store import Store
 from blogspider.model.learned import PAPER_ID, Paper
 from blogspider.model.records import Json
-from search_ui.search import blog_queries, post_queries
+from search_ui.search import blog_queries, evidence, post_queries
 from search_ui.search.blog_queries import among
 from search_ui.search.blogs import Ranked
 from search_ui.search.meaning import Meaning
@@ -29,7 +29,7 @@ def explanations(store: Store, meaning: Meaning, ranker: Ranker, ranked: Ranked)
     """By blog key."""
     values: _Values = {blog.card.key: {"weight": blog.weight} for blog in ranked.blogs}
     if ranker == "interest" or meaning.asks_for_similar:
-        formula = _add_interest(store, meaning, ranked, values)
+        formula = _add_interest(store, meaning, values)
     elif ranker == "trank":
         formula = _add_trank(store, meaning, values)
     else:
@@ -42,16 +42,16 @@ def explanations(store: Store, meaning: Meaning, ranker: Ranker, ranked: Ranked)
     }
 
 
-def _add_interest(store: Store, meaning: Meaning, ranked: Ranked, values: _Values) -> str:
+def _add_interest(store: Store, meaning: Meaning, values: _Values) -> str:
     """Each part is scored by the engine, with the very query that the ranking holds."""
-    parts = blog_queries.interest_parts(meaning, ranked.evidence)
+    parts, matching = blog_queries.interest_parts(meaning), evidence.within_limits(store, meaning)
     formula = " + ".join(parts)
-    listed = blog_queries.listed(meaning, ranked.evidence)
+    listed = among(matching) if meaning.is_conditional else blog_queries.listed(meaning)
     queries = {name: {"bool": {"must": query, "filter": listed}} for name, query in parts.items()}
     if meaning.is_conditional:
-        formula = f"({formula}) × matching"
-        queries["matching"] = blog_queries.share_of(ranked.evidence)
-    queries["name"] = blog_queries.by_name(meaning, ranked.evidence)
+        formula, queries["matching"] = f"({formula}) × matching", blog_queries.share_of(matching)
+    else:
+        formula, queries["name"] = f"({formula} + name)", blog_queries.by_name(meaning)
     body = {"size": len(values), "_source": ["key"]}
     searches = [
         ("topics", body | {"query": {"bool": {"must": q, "filter": among(values)}}}) for q in queries.values()
@@ -60,7 +60,7 @@ def _add_interest(store: Store, meaning: Meaning, ranked: Ranked, values: _Value
         scores = {hit["_source"]["key"]: hit["_score"] for hit in reply["hits"]["hits"]}
         for key, its_values in values.items():
             its_values[name] = scores.get(key, 0)
-    return f"weight × ({formula} + name)"
+    return f"weight × {formula}"
 
 
 def _add_trank(store: Store, meaning: Meaning, values: _Values) -> str:

@@ -4,74 +4,114 @@ Fit is a fact about the whole blog. A period or an exclusion decides which blogs
 order, but does not make a baking blog any less of one.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from blogspider.model.records import Json
 from blogspider.model.weights import LEAST_FIT_WEIGHT
 from search_ui.search import blog_queries
-from search_ui.search.blog_queries import EVERY_BLOG, among, at_least, constant, features
-from search_ui.search.evidence import Evidence
+from search_ui.search.blog_queries import EVERY_BLOG, among, at_least, features
+from search_ui.search.cards import Hit
 from search_ui.search.likeness import MAIN_LIKENESS, RECURRING_LIKENESS
 from search_ui.search.meaning import Concept, Meaning, Subject
-from search_ui.search.parameters import PARAMETERS
+from search_ui.search.parameters import PARAMETERS, Level
 from search_ui.search.post_queries import any_of
 from search_ui.search.results import Fit
 
+_BY_WORDS, _BY_MEANING, _NAMED = "by words", "by meaning", "named"
 _TRUSTED = {"range": {"weight": {"gte": LEAST_FIT_WEIGHT}}}
 
 
-def fit_of(meaning: Meaning, interest: float) -> Fit:
-    recurring, main = _thresholds(meaning)
-    return "main" if interest >= main else "recurring" if interest >= recurring else "mention"
+class Fitting(NamedTuple):
+    hit: Hit
+    fit: Fit
+    by_meaning: bool = False  # Too few of its posts have the words.
 
 
-def _thresholds(meaning: Meaning) -> tuple[float, float]:
-    """The least scores of a recurring interest and of a main subject."""
-    if meaning.asks_for_similar:
-        return RECURRING_LIKENESS, MAIN_LIKENESS
-    most = PARAMETERS.most_background
-    background = sum(
-        weight
-        * min(most, concept.learned.telling_closeness if concept.learned else most)
-        / len(meaning.subjects)
-        for subject in meaning.subjects
-        for concept, weight in subject.weights()
-    )
-    return PARAMETERS.recurring_interest + PARAMETERS.background_weight * background, PARAMETERS.main_interest
-
-
-def fitting(meaning: Meaning, evidence: Evidence) -> Json:
-    """The blogs that fit, scored by their interest. So does one that is asked for by its name or its site."""
-    parts = list(blog_queries.interest_parts(meaning, evidence).values())
-    parts.append(blog_queries.partly_named(meaning.query))
-    if meaning.subjects:
-        topical: Json = {"bool": {"should": parts, "filter": _any_sustained(meaning, evidence)}}
-    else:
-        topical = any_of(parts) if meaning.asks_for_similar else constant(EVERY_BLOG, 1)
-    if meaning.is_conditional:
-        topical = {"bool": {"must": topical, "filter": among(evidence)}}
-    scores = {
-        "bool": {"must": any_of([topical, blog_queries.leading_name(meaning, evidence)]), "filter": _TRUSTED}
+def marking(query: Json, meaning: Meaning) -> Json:
+    """The same hits and scores, each marked with the ways in which it can fit."""
+    sustained = (way for subject in meaning.subjects for way in _sustained(subject, meaning))
+    marks = {
+        _BY_WORDS: any_of(sustained) if meaning.subjects else EVERY_BLOG,
+        _BY_MEANING: {"range": {"post_count": {"gte": PARAMETERS.least_posts}}},
+        _NAMED: blog_queries.claiming(meaning),
     }
-    return at_least(blog_queries.demoted(scores, meaning.query), _thresholds(meaning)[0])
+    named = [{"bool": {"filter": [_TRUSTED, mark], "_name": name}} for name, mark in marks.items()]
+    return {"bool": {"must": query, "should": named}}
 
 
-def marking_fits(query: Json, meaning: Meaning, evidence: Evidence) -> Json:
-    """The same hits and scores, with `matched_queries` on the blogs that fit if their interest is enough."""
-    may_fit = {"bool": {"filter": [_TRUSTED, _any_sustained(meaning, evidence)], "_name": "may fit"}}
-    return {"bool": {"must": query, "should": may_fit}}
+def fits_among(hits: Sequence[Hit], meaning: Meaning) -> list[Fitting]:
+    """`hits` are the best of a `marking` query, down to below `least_interest` or to its end."""
+    named = [hit for hit in hits if _NAMED in hit.marks]
+    by_topic = sorted(((_interest(hit, meaning), hit) for hit in hits), key=lambda each: -each[0])
+    by_words, by_meaning, main = _thresholds(meaning, [interest for interest, _ in by_topic])
+    fits = [
+        Fitting(hit, "main" if interest >= main else "recurring", _BY_WORDS not in hit.marks)
+        for interest, hit in by_topic
+        if (_BY_WORDS in hit.marks and interest >= by_words)
+        or (_BY_MEANING in hit.marks and interest >= by_meaning)
+    ]
+    return _with_named(fits, named, meaning)
 
 
-def _any_sustained(meaning: Meaning, evidence: Evidence) -> Json:
-    ways = (way for subject in meaning.subjects for way in _sustained(subject, evidence))
-    return any_of(ways) if meaning.subjects else EVERY_BLOG
+def least_interest(meaning: Meaning, hits: Sequence[Hit]) -> float:
+    """Below this no blog fits."""
+    return _thresholds(meaning, sorted((_interest(hit, meaning) for hit in hits), reverse=True))[0]
 
 
-def _sustained(subject: Subject, evidence: Evidence) -> Iterator[Json]:
-    """The ways in which a blog's own posts can show that it keeps to the subject."""
+def _with_named(fits: list[Fitting], named: Sequence[Hit], meaning: Meaning) -> list[Fitting]:
+    """An address puts its blog first. Anyone can claim a name, so beside other blogs that write about those
+    words it earns only the third place, and only if no other blog has the name."""
+    keys = {hit.key for hit in named}
+    rivals = (each.hit.key for each in fits if not each.by_meaning)
+    leads = meaning.query.address in keys or keys.issuperset(rivals)
+    if not named or not (leads or len(named) == 1):
+        return fits
+    place = 0 if leads else min(2, next((n for n, each in enumerate(fits) if each.hit.key in keys), 2))
+    others = [each for each in fits if each.hit.key not in keys]
+    return [
+        *others[:place],
+        *(Fitting(hit, "main" if leads else "recurring") for hit in named),
+        *others[place:],
+    ]
+
+
+def _interest(hit: Hit, meaning: Meaning) -> float:
+    """The score without what a name adds."""
+    if _NAMED not in hit.marks:
+        return hit.score
+    return hit.score - hit.found.weight * PARAMETERS.name_score * (1 + (hit.key == meaning.query.address))
+
+
+def _thresholds(meaning: Meaning, interests: Sequence[float]) -> tuple[float, float, float]:
+    """The least interest of a fit by its words, of one by its meaning alone, and of a main subject."""
+    if not meaning.subjects:
+        recurring, main = (RECURRING_LIKENESS, MAIN_LIKENESS) if meaning.asks_for_similar else (0, 0)
+        return recurring, recurring, main
+
+    def interest(level: Level) -> float:
+        words, cosine = level
+        return words + (meaning.sense.score(cosine) if meaning.sense else 0)
+
+    lead = sum(interests[:3]) / 3
+    relative = PARAMETERS.part_of_lead * lead * (meaning.sense.weight if meaning.sense else 0)
+    by_words = max(interest(PARAMETERS.by_words), relative)
+    # Something is always nearest. Meaning alone makes a fit only where some blogs are plainly on the topic.
+    is_present = (
+        not meaning.query.as_typed
+        and meaning.sense
+        and meaning.sense.is_whole
+        and lead >= interest(PARAMETERS.present)
+    )
+    by_meaning = max(interest(PARAMETERS.by_meaning), relative) if is_present else float("inf")
+    return by_words, by_meaning, interest(PARAMETERS.main)
+
+
+def _sustained(subject: Subject, meaning: Meaning) -> Iterator[Json]:
+    """The ways in which a blog's own words can show that it keeps to the subject."""
     yield from (_sharing(synonym, PARAMETERS.fit_share) for synonym in subject.synonyms)
     if not subject.is_scored_whole:
-        yield among(key for key, worth in evidence.items() if worth >= PARAMETERS.topic_posts)
+        yield among(key for key, worth in meaning.evidence.items() if worth >= PARAMETERS.topic_posts)
     if not subject.concepts[0].is_name:
         leading = any_of(_sharing(word, PARAMETERS.fit_share) for word in subject.words)
         qualifiers = subject.words if len(subject.words) > 1 and not subject.is_list else []

@@ -1,12 +1,17 @@
 """What a query means: its subjects, their concepts, and what the rank jobs learned about each."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from blogspider.model.learned import Equivalent, Learned
+from blogspider.model.vectors import Vector, direction, unpacked
 from search_ui.search.parameters import PARAMETERS
 from search_ui.search.results import Change, Reading
 from search_ui.search.syntax import AS_TYPED, Query
+
+Evidence = Mapping[str, float]  # For each blog with matching posts, how many posts these are worth.
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,7 @@ class Concept:
     words: tuple["Concept", ...] = ()  # Having all of these, in any order, is a mention too.
     exact: bool = False  # Quoted: only as it is spelled.
     is_name: bool = False  # Its words mean something else apart, so they must meet in a post.
+    title_pairs: tuple[str, ...] = ()  # Of a quoted title with function words. A mention has them all.
 
     @property
     def same_terms(self) -> list[str]:
@@ -29,6 +35,12 @@ class Concept:
     @property
     def all_spellings(self) -> list[str]:
         return [*self.spellings, *(way for same in self.equivalents for way in (same.term, *same.spellings))]
+
+    def topics(self) -> Iterator[Learned]:
+        """Its own and its words'. Among few blogs, the words of a name only tell of their other uses."""
+        yield from filter(None, [self.learned])
+        least = PARAMETERS.reliable if self.learned or self.is_name else 0
+        yield from (topic for word in self.words for topic in word.topics() if topic.reliability >= least)
 
     def walk(self) -> Iterator["Concept"]:
         yield self
@@ -81,12 +93,38 @@ class Subject:
 
 
 @dataclass(frozen=True)
+class Sense:
+    """Where a query lies among the blogs' meanings."""
+
+    vector: Vector
+    weight: float
+    least_words: float  # Blogs that score less by the words are not worth comparing with it.
+    is_whole: bool  # Its leading blogs go with every word, and not just with some.
+    labels: list[str]  # Main topics that its leading blogs share.
+    other: str | None  # A topic that picks another sense of the word.
+
+    def score(self, cosine: float) -> float:
+        return self.weight * math.exp(PARAMETERS.sharpness * (cosine - 1))
+
+
+@dataclass(frozen=True)
 class Meaning:
     query: Query
     subjects: list[Subject] = field(default_factory=list)
     without: list[Concept] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     notice: str | None = None
+    # What the search for blogs finds out.
+    evidence: Evidence = field(default_factory=dict)  # Whatever the limits on posts.
+    sense: Sense | None = None
+    near_blogs: Sequence[str] = ()  # Those that fit by their meaning,
+    near_topics: Sequence[Concept] = ()  # in which a post on one of these matches too.
+
+    def without_limits(self) -> "Meaning":
+        """Without those on posts."""
+        if not self.query.limits_posts or self.says_nothing:
+            return self
+        return replace(self, query=replace(self.query, without=[], since=None, until=None), without=[])
 
     def terms(self) -> set[str]:
         """Every term that can be part of a match."""
@@ -94,37 +132,67 @@ class Meaning:
         concepts = (each for concept in matched for each in concept.walk())
         return {term for concept in concepts for way in concept.all_spellings for term in way.split()}
 
+    def near_terms(self) -> set[str]:
+        return {term for topic in self.near_topics for way in topic.spellings for term in way.split()}
+
+    def topics(self) -> Iterator[tuple[Learned, float]]:
+        """The subjects' phrases, words and neighbours that are topics, each with its say in the meaning."""
+        for subject in self.subjects:
+            typed = [topic for concept in subject.concepts for topic in concept.topics()]
+            own = 1 - sum(each.weight for each in subject.neighbours)
+            yield from ((topic, own * topic.idf / sum(each.idf for each in typed)) for topic in typed)
+            yield from ((n.concept.learned, n.weight) for n in subject.neighbours if n.concept.learned)
+
+    def vector(self) -> Vector:
+        """Empty if no word is a topic, and with OR, which asks for several meanings."""
+        topics = self.topics() if len(self.subjects) == 1 else ()
+        return direction((unpacked(topic.vector), weight) for topic, weight in topics)
+
+    @cached_property
     def related(self) -> dict[str, float]:
-        """The terms that go with the subjects, the most related first."""
+        """The subjects' topics and those that go with them, the most related first."""
         if self.query.likeness and self.asks_for_similar:
             return dict(self.query.likeness.terms)
         weights: dict[str, float] = {}
-        for concept, weight in (each for subject in self.subjects for each in subject.weights()):
-            for related in concept.learned.related if concept.learned else ():
+        for topic, weight in self.topics():
+            weights[topic.term] = weights.get(topic.term, 0) + weight * PARAMETERS.own_weight
+            for related in topic.related:
                 weights[related.term] = weights.get(related.term, 0) + weight * related.weight
-        return dict(
-            sorted(weights.items(), key=lambda entry: -entry[1])[
-                : PARAMETERS.related_terms * min(2, len(self.subjects))
-            ]
-        )
+        sides = len(self.subjects)
+        best = sorted(weights.items(), key=lambda entry: -entry[1])[
+            : PARAMETERS.related_terms * min(2, sides)
+        ]
+        length = math.hypot(*(weight for _, weight in best)) / math.sqrt(sides or 1)
+        return {term: weight / length for term, weight in best if weight}
 
     def signs(self) -> dict[str, float]:
         """The related terms without the query's own words, since one of those does not stand for all."""
         own = self.terms()
-        return {term: weight for term, weight in self.related().items() if term not in own}
+        return {term: weight for term, weight in self.related.items() if term not in own}
 
     @property
     def says_nothing(self) -> bool:
         """Text that holds no term, or only exclusions. It matches nothing, while `site:` alone matches."""
         query = self.query
-        is_limited = query.sites or query.not_sites or query.language or query.since or query.until
-        has_text = bool(query.name or (query.without and not query.sites) or (query.text and not is_limited))
+        limits = (query.sites, query.not_sites, query.language, query.not_languages, query.since, query.until)
+        has_text = bool(query.name or (query.without and not query.sites) or (query.text and not any(limits)))
         return has_text and not self.subjects and not query.likes
 
     @property
     def asks_for_similar(self) -> bool:
         """`like:` alone. Beside words, it only limits the blogs."""
         return bool(self.query.likes) and not self.subjects
+
+    @property
+    def is_site_list(self) -> bool:
+        return not self.subjects and not self.query.likes
+
+    @property
+    def needs_evidence(self) -> bool:
+        """Whether the query has a condition within one post, which no score of a whole blog can answer."""
+        if self.is_conditional or self.reworded:
+            return True
+        return any(not subject.is_scored_whole or subject.words[0].words for subject in self.subjects)
 
     @property
     def is_conditional(self) -> bool:
@@ -155,4 +223,8 @@ class Meaning:
     def also(self) -> list[str]:
         words = (word for subject in self.subjects for word in subject.words)
         respelled = (change.read for change in self.changes if change.kind == "spelling")
-        return list(dict.fromkeys([*respelled, *(same.label for word in words for same in word.equivalents)]))
+        return list(
+            dict.fromkeys(
+                [*respelled, *(same.label for word in words for same in word.equivalents if same.label)]
+            )
+        )

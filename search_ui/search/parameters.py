@@ -1,44 +1,52 @@
 """The weights and thresholds of searching, each with its reason.
 
-Interest is a blog's share of posts on a topic plus its weighted closeness to the related terms, and lies
-between 0 and about 1. Frequencies are on the Zipf scale: log10 of a word's uses in a billion words.
+Interest adds up a blog's share of posts on a topic, its closeness to the related terms and the nearness of
+its meaning. Frequencies are on the Zipf scale: log10 of a word's uses in a billion words.
 """
 
 from dataclasses import dataclass
 
+# The interest of a blog that scores so much by the words, and whose meaning has this cosine.
+Level = tuple[float, float]
+
 
 @dataclass
 class Parameters:
-    # Fit
+    # Fit. Each level is where the blogs that were judged to be on it begin to outnumber the rest.
 
-    # Where blogs judged to have the topic as their main subject begin to outnumber the rest.
-    main_interest: float = 0.19
-    # Where those judged to keep coming back to it begin to outnumber those that only mention it. Most blogs
-    # are somewhat close to a topic such as travel, so a part of its `telling_closeness` is added.
-    recurring_interest: float = 0.042
-    background_weight: float = 0.45
-    # Above this, that figure says more of how few the blogs are than of the topic.
-    most_background: float = 0.1
-    # Closeness alone makes no fit: a rare word's related terms are those of its few posts, so the blog that
-    # wrote them is always close to it. This is about three posts in a hundred, or two in thirty.
+    main: Level = (0.23, 0.68)
+    by_words: Level = (0.1, -0.1)
+    by_meaning: Level = (0.16, 0.4)
+    # The mean of the best three blogs reaches this if the collection has the topic at all.
+    present: Level = (0.14, 0.5)
+    # Where a topic has blogs of its own, their neighbours are near too, so a fit needs this part of that.
+    part_of_lead: float = 0.4
+    # By its words, a blog needs about three posts in a hundred, or two in thirty.
     fit_share: float = 0.015
     # Of several words, one needs `fit_share`. The others qualify it, and must recur: twice in 200 posts.
     qualifier_share: float = 0.005
+    # Words are a topic of a blog whose matching posts are worth this many: more than any one post can be.
+    topic_posts: float = 1.5
+    # Fewer posts have too few words to fit by their meaning.
+    least_posts: int = 3
 
     # Ranking
 
     # Related terms find the blogs that never say the word, but they also go with neighbouring topics.
-    closeness_weight: float = 0.5
+    closeness_weight: float = 0.8
+    # Merged related terms are cut to this many, or twice that with OR, since each costs a clause.
+    related_terms: int = 40
+    # From this reliability on, which 500 blogs give, the words of a name add to its meaning.
+    reliable: float = 0.25
+    # Of a topic among its own related terms.
+    own_weight: float = 0.3
+    # Of a blog with the very meaning of the query. It falls by e for each 1 / `sharpness` less cosine.
+    meaning_weight: float = 1.0
+    sharpness: float = 2.5
     # The interest of a blog with only a passing mention, so that its weight can still order it.
     floor: float = 0.001
     # Above any interest, so that a blog's own name leads. Its address gets twice this.
     name_score: float = 100
-    # A name that cannot lead, since it is other blogs' topic, still comes before the mentions.
-    contested_name_score: float = 0.1
-    # Words are a topic of a blog whose matching posts are worth this many: more than any one post can be.
-    topic_posts: float = 1.5
-    # Anyone can claim a name, so a blog needs this many posts for each that its best rival has on the words.
-    posts_to_claim: float = 10
     # What a post with all the words is worth, and what is added if they stand together or in its title or
     # tags. They add up to 1, and a body alone counts about as little as it does in the rank jobs.
     somewhere: float = 0.1
@@ -48,8 +56,23 @@ class Parameters:
     best_post_discount: float = 0.9
     # Of several words, each weighs 1 / √(blogs that use it + this): the rarer word says more.
     prior_blogs: float = 5
-    # Merged related terms are cut to this many, or twice that with OR, since each costs a clause.
-    related_terms: int = 40
+
+    # Feedback
+
+    # Of so many blogs that lead by the words, the few that are nearest to the query pull it their way.
+    feedback_pool: int = 60
+    feedback_blogs: int = 8
+    feedback_weight: float = 0.7
+    # Only blogs with this part of the pool's last score have their meaning compared, which bounds the time.
+    least_words: float = 0.3
+    # A word with less of a cosine to the leading blogs has been left out of the sense.
+    word_in_sense: float = 0.1
+    # A post on a topic is about the query if its cosine and its weight as a related term add up to this.
+    near_topic: float = 0.55
+    near_topics: int = 16
+    # So many blogs on the word, below this cosine to its sense, share another one.
+    other_sense: float = 0.35
+    other_sense_blogs: int = 2
 
     # The subject of a sentence
 
@@ -69,10 +92,6 @@ class Parameters:
     place_bonus: float = 0.2
     # Phrases this close to the best are part of the subject too.
     subject_margin: float = 0.1
-    # "best" goes from "best hiking blogs", but "top" stays in "top gun blogs": a word at the edge of a phrase
-    # is dropped only if it is worth less than this part of a neighbour that can stand alone.
-    trimmed_worth: float = 0.65
-    standalone_worth: float = 0.45
     # Two words are one name if they stand together in this share of the rarer one's titles and tags.
     collocation_share: float = 0.15
 
@@ -96,9 +115,8 @@ class Parameters:
     # Other words and the other language, by the cosine of the encoder's vectors
 
     # Below this, the nearest label is chance.
-    near_similarity: float = 0.55
-    # From here on a label says the same, so that its posts match and its blogs can fit, if it is in the other
-    # language or the collection's posts bear it out.
+    near_similarity: float = 0.52
+    # From here on a label in the other language says the same, so that its posts match.
     same_similarity: float = 0.66
     # Any other label must be all but identical: it is mostly a sister topic, as music is to opera.
     identical_similarity: float = 0.92

@@ -35,16 +35,19 @@ def matching(meaning: Meaning) -> Json:
     """Posts that mention a subject and pass the query's limits on posts, scored by BM25."""
     if meaning.says_nothing:
         return {"match_none": {}}
-    query = meaning.query
-    days = {"gte": query.since and f"{query.since}||/d", "lte": query.until and f"{query.until}||/d"}
-    limits = {bound: day for bound, day in days.items() if day}
     return {
         "bool": {
             "must": mentioning_in(meaning, ALL_FIELDS) if meaning.subjects else {"match_all": {}},
-            "filter": [{"range": {"day": limits}}] if limits else [],
-            "must_not": [INJECTED, *(mention(concept) for concept in meaning.without)],
+            "filter": in_period(meaning.query),
+            "must_not": [INJECTED, *map(mention, meaning.without)],
         }
     }
+
+
+def in_period(query: Query) -> list[Json]:
+    days = {"gte": query.since and f"{query.since}||/d", "lte": query.until and f"{query.until}||/d"}
+    limits = {bound: day for bound, day in days.items() if day}
+    return [{"range": {"day": limits}}] if limits else []
 
 
 def mentioning_in(meaning: Meaning, fields: Sequence[str], *, together: bool = False) -> Json:
@@ -54,7 +57,17 @@ def mentioning_in(meaning: Meaning, fields: Sequence[str], *, together: bool = F
         typed = {"bool": {"must": [mention(concept, fields, together) for concept in subject.concepts]}}
         return [typed, *(mention(synonym, fields) for synonym in subject.synonyms)]
 
-    return any_of(way for subject in meaning.subjects for way in ways(subject))
+    found = [way for subject in meaning.subjects for way in ways(subject)]
+    if meaning.near_topics and fields != LABEL_FIELDS:
+        near = {"must": on_any(meaning.near_topics, fields), "filter": one_of("blog", meaning.near_blogs)}
+        found.append({"bool": near | {"boost": PIECE_BOOST}})
+    return any_of(found)
+
+
+def on_any(topics: Iterable[Concept], fields: Sequence[str] = ALL_FIELDS) -> Json:
+    spellings = [way for topic in topics for way in topic.spellings]
+    words = spelled(" ".join(way for way in spellings if " " not in way), fields, "most_fields")
+    return any_of([words, *(spelled(way, fields) for way in spellings if " " in way)])
 
 
 def about_any(terms: Iterable[str]) -> Json:
@@ -94,6 +107,8 @@ def mention(concept: Concept, fields: Sequence[str] = ALL_FIELDS, together: bool
         ways.append({"bool": {"must": [mention(word, fields) for word in concept.words]}})
     if not concept.exact and is_korean(concept.term):
         ways.append(_in_compound(concept.term, unlike, fields))
+    if pairs := [{"term": {"part_terms": pair}} for pair in concept.title_pairs]:
+        return {"bool": {"must": [*ways[:1], *pairs]}}
     return any_of(ways)
 
 

@@ -10,12 +10,13 @@ from blogspider.index.bulk import doc_id
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 from search_ui.search import post_queries
-from search_ui.search.blog_queries import ACTIVE
+from search_ui.search.blog_queries import of_blogs
 from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
 from search_ui.search.results import FoundPost, PostHit, Search
 
 RECENT_A_BLOG = 2
+LEAST_BLOGS_A_FEED = 5  # No blog gets more than its part, were there so many.
 
 _FIELDS = ["url", "title", "published", "text", "blog", "blog_url", "author", "tags"]
 _KEYS_A_PAGE = 10_000
@@ -35,19 +36,36 @@ def find(
 def recent(store: Store, meaning: Meaning, among: Sequence[str], days: int, size: int) -> list[FoundPost]:
     """The newest posts of the last `days`. Every blog has one place before any has a second."""
     lately = {"range": {"published": {"gte": f"now-{days}d/h", "lte": "now+1d/h"}}}
-    newest = {"size": RECENT_A_BLOG, "sort": post_queries.NEWEST_FIRST, "_source": _FIELDS}
-    body = {
-        "query": {"bool": {"filter": [_among(meaning, among), lately]}},
-        "collapse": {"field": "blog", "inner_hits": {"name": "newest", **newest}},
-        "sort": post_queries.NEWEST_FIRST,
-        "_source": False,
-        "size": size,
-    }
-    blogs = [
-        hit["inner_hits"]["newest"]["hits"]["hits"] for hit in store.search("posts", body)["hits"]["hits"]
-    ]
-    chosen = [hit for turn in zip_longest(*blogs) for hit in turn if hit][:size]
-    return _found(store, meaning, sorted(chosen, key=lambda hit: -hit["sort"][0]))
+    blogs = _newest_by_blog(store, [_among(meaning, among), lately], size, RECENT_A_BLOG)
+    return _load(
+        store, meaning, _by_date([hit for turn in zip_longest(*blogs) for hit in turn if hit][:size])
+    )
+
+
+def feed(store: Store, meaning: Meaning, among: Sequence[str], search: Search) -> list[FoundPost]:
+    """The newest posts, but only so many from any one blog."""
+    end, most = search.page * search.size, max(RECENT_A_BLOG, search.size // LEAST_BLOGS_A_FEED)
+    blogs = _newest_by_blog(store, [_among(meaning, among)], end, most)
+    return _load(store, meaning, _by_date([hit for hits in blogs for hit in hits])[end - search.size : end])
+
+
+def _newest_by_blog(store: Store, limits: list[Json], blogs: int, posts: int) -> list[list[Json]]:
+    """The blog with the newest post comes first."""
+    newest = {"top_hits": {"size": posts, "sort": post_queries.NEWEST_FIRST, "_source": False}}
+    last = {"max": {"field": "published", "missing": 0}}
+    body = post_queries.by_blog({"bool": {"filter": limits}}, blogs, {"newest": newest, "last": last})
+    body["aggs"]["blogs"]["terms"]["order"] = {"last": "desc"}
+    buckets = store.search("posts", body)["aggregations"]["blogs"]["buckets"]
+    return [blog["newest"]["hits"]["hits"] for blog in buckets]
+
+
+def _by_date(hits: Sequence[Json]) -> list[Json]:
+    return sorted(hits, key=lambda hit: (-hit["sort"][0], hit["sort"][1]))
+
+
+def _load(store: Store, meaning: Meaning, hits: Sequence[Json]) -> list[FoundPost]:
+    sources = store.get_many("posts", (hit["_id"] for hit in hits), _FIELDS).values()
+    return _found(store, meaning, [{"_source": source, "_score": 0} for source in sources])
 
 
 def writers(store: Store, meaning: Meaning, search: Search) -> list[str]:
@@ -59,7 +77,7 @@ def writers(store: Store, meaning: Meaning, search: Search) -> list[str]:
 
 def _found(store: Store, meaning: Meaning, hits: Sequence[Json]) -> list[FoundPost]:
     blogs = store.get_many("blogs", {doc_id(hit["_source"]["blog"]) for hit in hits}, ["title"])
-    previewer = Previewer(meaning.terms())
+    previewer = Previewer(meaning.terms() | meaning.near_terms())
     return [
         FoundPost(
             **msgspec.structs.asdict(post_hit(post := hit["_source"], previewer)),
@@ -81,9 +99,8 @@ def visible(store: Store, meaning: Meaning) -> Json:
         (hidden if blog["hidden"] else by_weight[round(blog["weight"], 2)]).append(blog["key"])
     limits = [post_queries.on_sites(meaning.query, "blog")]
     # A language is the blog's here, as it is in the search for blogs.
-    of_blogs: list[Json] = [{"term": {"language": meaning.query.language}}] if meaning.query.language else []
-    if of_blogs := of_blogs + [ACTIVE] * meaning.query.active:
-        wanted = _blogs(store, {"bool": {"filter": of_blogs}})
+    if conditions := of_blogs(meaning.query):
+        wanted = _blogs(store, {"bool": {"filter": conditions}})
         limits.append(post_queries.one_of("blog", [blog["key"] for blog in wanted]))
     unwanted = post_queries.one_of("blog", hidden)
     query = {"bool": {"must": post_queries.matching(meaning), "filter": limits, "must_not": unwanted}}

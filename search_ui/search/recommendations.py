@@ -116,10 +116,16 @@ def _closest(
         demoted = {
             "function_score": {"query": close, "field_value_factor": {"field": "weight", "missing": 1}}
         }
-        return {"query": demoted, "min_score": least, "size": size, "sort": cards.BEST_FIRST, **cards.FETCH}
+        return {
+            "query": demoted,
+            "min_score": least,
+            "size": size,
+            "sort": blog_queries.BEST_FIRST,
+            **cards.FETCH,
+        }
 
     replies = store.search_many([("topics", search(terms)) for terms in interests])
-    return [[cards.found(hit, hit["_score"]).card for hit in reply["hits"]["hits"]] for reply in replies]
+    return [[cards.Hit.of(hit).found.card for hit in reply["hits"]["hits"]] for reply in replies]
 
 
 def _in_turn(

@@ -39,7 +39,8 @@ class Change(msgspec.Struct):
 
     # subject: `read` is what the sentence is about. spelling: it mends `typed`. meaning: it is a topic
     # that says the same in other words or in the other language, and was searched as well.
-    kind: Literal["subject", "spelling", "meaning"]
+    # broader: no blog fits `typed`, so the results are those of `read`.
+    kind: Literal["subject", "spelling", "meaning", "broader"]
     typed: str
     read: str
 
@@ -81,11 +82,11 @@ Basis = Literal["posts", "words", "related", "name", "longer words", "outdated"]
 
 class Why(msgspec.Struct, kw_only=True):
     basis: Basis
-    posts: int  # Posts that match the query, or a word learned to mean the same.
-    of: int  # All of the blog's posts.
+    posts: int  # Posts that match the query, a word learned to mean the same, or `related`.
+    of: int  # All of the blog's posts, or those of the query's period.
     tagged: int  # Matching posts that have it in a tag or a category.
     cited_by: int  # Other blogs that link to this one.
-    related: list[str]  # Related topics of the blog, given when no post matches.
+    related: list[str]  # Near topics whose posts were counted too, or related ones if no post matches.
     named: bool  # The query is the blog's name.
     text: str
 
@@ -141,6 +142,7 @@ class BlogResults(msgspec.Struct, kw_only=True):
     size: int
     also: list[str]  # Words that were searched too, since they were learned to mean the same.
     blogs: list[BlogHit]
+    senses: list[str] = []  # Queries for the word in another sense than that of these blogs.
     near: list[Topic] = []  # When no blog fits: topics to try instead.
     progress: Progress | None = None  # When no blog fits, and a crawl is running.
 

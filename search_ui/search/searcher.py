@@ -1,13 +1,15 @@
 """The search service, as the API and the command line see it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
 from blogspider.config import Encoding
 from blogspider.errors import BadInput
 from blogspider.index.store import Store
-from search_ui.search import blogs, browsing, posts, reasons, recommendations
+from blogspider.model.vectors import Vector
+from search_ui.search import blogs, browsing, posts, reasons, recommendations, vectors
+from search_ui.search.blogs import Judged
 from search_ui.search.explanations import explanations
 from search_ui.search.lexicon import Lexicon
 from search_ui.search.likeness import read_likeness
@@ -25,9 +27,10 @@ from search_ui.search.results import (
     Topic,
 )
 from search_ui.search.syntax import parse, read_language
-from search_ui.search.understanding import terms_to_fetch, understand
+from search_ui.search.understanding import broader, terms_to_fetch, understand
 
 NEAR_TOPICS = 5
+NO_LIMITS = Search("")
 
 
 class Searcher:
@@ -43,8 +46,8 @@ class Searcher:
 
     def blogs(self, search: Search) -> BlogResults:
         lexicon = Lexicon(self._store)
-        meaning = self._read(_with_query(search), lexicon)
-        ranked = blogs.rank(self._store, meaning, search)
+        judged = blogs.with_near_posts(self._store, self._judged(search, lexicon))
+        meaning, ranked = judged.meaning, blogs.rank(self._store, judged, search)
         results = BlogResults(
             query=meaning.query.text,
             reading=meaning.reading,
@@ -56,6 +59,8 @@ class Searcher:
             also=meaning.also,
             blogs=reasons.with_reasons(self._store, meaning, ranked, search.ranker),
         )
+        if ranked.fits and meaning.sense and meaning.sense.other:
+            results.senses = [f"{meaning.reading.topic} {meaning.sense.other}"]
         if not ranked.fits:
             results.progress = blogs.progress_or_ranked(self._store)
             results.near = self._near(meaning, lexicon)
@@ -65,25 +70,40 @@ class Searcher:
                 hit.explanation = explained[hit.key]
         return results
 
-    def cards(self, search: Search, meaning: Meaning | None = None) -> list[FoundBlog]:
-        """The blogs that `blogs` gives, without the cost of their posts and reasons."""
-        found = self._cards(search, meaning or self.read(search))
-        if not found:
+    def cards(self, search: Search, *, whole: bool = False) -> list[FoundBlog]:
+        """The blogs that `blogs` gives, without the cost of posts and reasons. `whole` joins all pages."""
+        judged = self._judged(search, depth=MAX_DEPTH * whole)
+        if judged.meaning.is_conditional:
+            judged = blogs.with_near_posts(self._store, judged)
+        if not (found := self._cards(replace(search, page=1, size=MAX_DEPTH) if whole else search, judged)):
             blogs.progress_or_ranked(self._store)
         return found
 
     def fitting(self, topics: Sequence[str], language: str | None = None) -> list[FoundBlog]:
-        """The blogs that fit any of the topics, the best first. Up to 1,000 a topic."""
+        """The blogs that fit any of the topics themselves, the best first. Up to 1,000 a topic."""
         found = []
         for topic in topics:
-            meaning = self.read(Search(topic, language=language))
-            found += self._cards(Search(topic, size=MAX_DEPTH, mentions=False), meaning)
+            judged = self._judged(Search(topic, language=language), may_broaden=False)
+            found += self._cards(Search(topic, size=MAX_DEPTH, mentions=False), judged)
         best = {blog.key: blog for blog in sorted(found, key=lambda blog: blog.score)}
         return sorted(best.values(), key=lambda blog: (-blog.score, blog.key))
+
+    def query_vector(self, search: Search) -> Vector:
+        """The sense that its blogs are ranked by. Its cosine with any other vector is their nearness."""
+        sense = self._judged(search).meaning.sense
+        return sense.vector if sense else []
+
+    def blog_vectors(self, keys: Sequence[str]) -> dict[str, Vector]:
+        return vectors.of_blogs(self._store, keys)
+
+    def text_vectors(self, texts: Sequence[str]) -> list[Vector]:
+        return vectors.of_texts(self._store, texts)
 
     def posts(self, search: Search, *, blog: str | None = None, newest_first: bool = False) -> PostResults:
         """Within one `blog`, named by its key, the query may be empty and the blog hidden."""
         meaning = self.read(search, may_be_empty=blog is not None)
+        if blog and meaning.subjects:  # So that these are the posts that its reason counts.
+            meaning = blogs.with_near_posts(self._store, self._judged(search)).meaning
         total, found = posts.find(self._store, meaning, search, [blog] if blog else None, newest_first)
         is_empty = not total and not self._store.count("posts")
         return PostResults(
@@ -103,21 +123,17 @@ class Searcher:
 
     def feed(self, search: Search) -> list[FoundPost]:
         """The newest matching posts of the blogs in the results."""
-        meaning = self.read(search)
-        return posts.find(self._store, meaning, search, self._listed(search, meaning), newest_first=True)[1]
+        return posts.feed(self._store, *self._sources(search), search)
 
     def news(self, search: Search, days: int) -> list[FoundPost]:
         """What the blogs that fit have lately written on the topic."""
-        meaning = self.read(search)
-        fitting = self._listed(replace(search, mentions=False), meaning)
-        return posts.recent(self._store, meaning, fitting, days, search.size)
+        return posts.recent(self._store, *self._sources(replace(search, mentions=False)), days, search.size)
 
-    def _listed(self, search: Search, meaning: Meaning) -> list[str]:
-        return [blog.key for blog in self.cards(replace(search, page=1, size=MAX_DEPTH), meaning)]
-
-    def suggest(self, prefix: str, size: int = 8) -> list[Topic]:
-        topics = self._counted(browsing.suggest(self._store, prefix, size), Search(""))
-        return sorted(topics, key=lambda topic: not topic.blogs)
+    def suggest(self, prefix: str, size: int = 8, limits: Search = NO_LIMITS) -> list[Topic]:
+        """Under `limits`, only topics that some blog fits."""
+        language = limits.language and read_language(limits.language)
+        topics = self._counted(browsing.suggest(self._store, prefix, language, size), limits)
+        return [t for t in topics if t.blogs] + [t for t in topics if not t.blogs and limits == NO_LIMITS]
 
     def main_topics(self, language: str | None = None, size: int = 30) -> list[Topic]:
         offered = browsing.main_topics(self._store, language and read_language(language), size)
@@ -125,7 +141,7 @@ class Searcher:
         return [topic for topic in topics if topic.blogs] or topics
 
     def related(self, q: str, size: int = 8) -> list[Topic]:
-        return self._counted(browsing.related(self._store, self.read(Search(q)), size), Search(""))
+        return self._counted(browsing.related(self._store, self.read(Search(q)), size), NO_LIMITS)
 
     def topics_of(self, keys: Sequence[str], size: int = 30) -> dict[str, list[BlogTopic]]:
         return browsing.topics_of(self._store, keys, size)
@@ -145,15 +161,45 @@ class Searcher:
         language = language and read_language(language)
         return recommendations.recommend(self._store, addresses, sites or {}, size, language)
 
-    def _read(self, search: Search, lexicon: Lexicon) -> Meaning:
+    def _read(self, search: Search, lexicon: Lexicon, *, translating: bool = False) -> Meaning:
         query = parse(search)
         if query.likes:
             query.likeness = read_likeness(self._store, query.likes)
-        as_typed = query.as_typed or search.ranker != "interest"
-        return understand(query, lexicon, None if as_typed else OtherWords(lexicon, self._model))
+        query.as_typed |= search.ranker != "interest"
+        other_words = None if query.as_typed else OtherWords(lexicon, self._model, translating=translating)
+        return understand(query, lexicon, other_words)
 
-    def _cards(self, search: Search, meaning: Meaning) -> list[FoundBlog]:
-        ranked = blogs.rank(self._store, meaning, search)
+    def _judged(
+        self, search: Search, lexicon: Lexicon | None = None, *, depth: int = 0, may_broaden: bool = True
+    ) -> Judged:
+        """The first reading of the query that some blog fits, or else the first."""
+        lexicon = lexicon or Lexicon(self._store)
+        depth = max(depth, search.page * search.size) if search.mentions else 0
+        (first,) = blogs.judge(self._store, [self._read(_with_query(search), lexicon)], depth)
+        if first.fits or first.meaning.query.as_typed:
+            return first
+        others = self._other_readings(search, first.meaning, lexicon, may_broaden)
+        return next(
+            (each for m in others for each in blogs.judge(self._store, [m], depth) if each.fits), first
+        )
+
+    def _other_readings(
+        self, search: Search, first: Meaning, lexicon: Lexicon, broaden: bool
+    ) -> Iterator[Meaning]:
+        translated = self._read(search, lexicon, translating=True)
+        if translated.terms() - first.terms():
+            yield translated
+        yield from broader(first, lexicon, OtherWords(lexicon, self._model)) if broaden else ()
+
+    def _sources(self, search: Search) -> tuple[Meaning, list[str]]:
+        """The keys of all the blogs in the results, and what makes a post of theirs match."""
+        judged = blogs.with_near_posts(self._store, self._judged(search, depth=MAX_DEPTH))
+        if not (found := self._cards(replace(search, page=1, size=MAX_DEPTH), judged)):
+            blogs.progress_or_ranked(self._store)
+        return judged.meaning, [blog.key for blog in found]
+
+    def _cards(self, search: Search, judged: Judged) -> list[FoundBlog]:
+        ranked = blogs.rank(self._store, judged, search)
         return [FoundBlog(**asdict(blog.card), fit=ranked.fit[blog.card.key]) for blog in ranked.blogs]
 
     def _counted(
@@ -163,7 +209,10 @@ class Searcher:
         lexicon = lexicon or Lexicon(self._store)
         lexicon.fetch(terms_to_fetch(topic.label for topic in topics))
         meanings = [self._read(replace(limits, q=topic.label), lexicon) for topic in topics]
-        counts = blogs.count_fits(self._store, meanings)
+        judged = blogs.judge(self._store, meanings)
+        if limits.since or limits.until:
+            judged = [blogs.with_near_posts(self._store, each) for each in judged]
+        counts = [blogs.rank(self._store, each, replace(limits, size=1)).fits for each in judged]
         return [Topic(topic.label, count, topic.posts) for topic, count in zip(topics, counts, strict=True)]
 
     def _near(self, meaning: Meaning, lexicon: Lexicon) -> list[Topic]:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from blogspider.model.records import Json
 from blogspider.text import asking
-from blogspider.text.analysis import Token, is_korean, joined, squeezed
+from blogspider.text.analysis import Token, is_korean, joined, squeezed, tokens
 from blogspider.text.frequency import frequency
 from search_ui.search.lexicon import Lexicon
 from search_ui.search.parameters import PARAMETERS
@@ -57,6 +57,18 @@ def subject_of(
     if len(words) < 2 or not _is_request(words, typed):
         return list(words)
     return _Request(words, typed, lexicon).subject()
+
+
+def without_unwanted(typed: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The words without "without food" or "음식 말고", and those unwanted ones. "Life without plastic" is a
+    topic, so in English they must follow a word such as "blogs"."""
+    lower = [squeezed(word) for word in typed]
+    for at, word in enumerate(lower[1:-1], 1):
+        if word in asking.EXCLUDING and asking.SOURCES.intersection(lower[:at]):
+            return list(typed[:at]), [each for each in typed[at + 1 :] if tokens(each)]
+        if word in asking.EXCLUDING_AFTER:
+            return [*typed[: at - 1], *typed[at + 1 :]], [typed[at - 1]]
+    return list(typed), []
 
 
 def are_one_name(pair: Sequence[Token], lexicon: Lexicon) -> bool:
@@ -166,14 +178,13 @@ class _Request:
         return worth * PARAMETERS.predicate_worth if is_verb else worth
 
     def _trimmed(self, phrase: list[int]) -> list[int]:
-        """Without the empty words at its ends."""
-        strength = {at: max(self._worth[at], _rarity(self._words[at])) for at in phrase}
-        if (best := max(strength.values())) >= PARAMETERS.standalone_worth:
-            least = PARAMETERS.trimmed_worth * best
-            while strength[phrase[0]] < least and not self._is_one_name(phrase[0]):
-                phrase = phrase[1:]
-            while strength[phrase[-1]] < least and not self._is_one_name(phrase[-1] - 1):
-                phrase = phrase[:-1]
+        """Without the praise or the verb that opens it. "Top gun" is a name, though."""
+        while len(phrase) > 1 and not self._is_one_name(phrase[0]):
+            if self._words[phrase[0]].text not in asking.PRAISE and not asking.leads_to_verb(
+                self._before(phrase[0])
+            ):
+                break
+            phrase = phrase[1:]
         return phrase
 
     def _value(self, phrase: list[int], phrases: list[list[int]]) -> float:

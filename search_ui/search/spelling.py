@@ -6,9 +6,10 @@ from string import ascii_lowercase
 
 from blogspider.model.learned import Learned
 from blogspider.model.records import Json
-from blogspider.text.analysis import Token, is_korean, keystrokes
+from blogspider.text.analysis import Token, is_korean, keystrokes, terms, tokens
 from blogspider.text.english import kin, stem
 from blogspider.text.frequency import frequency
+from blogspider.text.keyboard import in_english_mode, in_korean_mode
 from blogspider.text.korean import is_common_noun
 from search_ui.search.lexicon import Lexicon
 from search_ui.search.parameters import PARAMETERS
@@ -31,6 +32,33 @@ def variants(token: Token) -> list[str]:
         if letter in alike
         for other in alike.replace(letter, "")
     ]
+
+
+def with_a_mark(token: Token) -> list[str]:
+    """The terms of an English word if a mark parted a letter or two from it, as in Node.js and Wi-Fi."""
+    word = token.surface.lower()
+    cuts = (1, 2, len(word) - 2) if len(word) > 3 and word.isascii() and word.isalpha() else ()
+    return [parted for cut in cuts if " " in (parted := terms(f"{word[:cut]} {word[cut:]}"))]
+
+
+def in_other_mode(word: str, lexicon: Lexicon) -> str | None:
+    """What the keys of a word that means nothing type in the keyboard's other mode, if that is a topic."""
+    found = tokens(word)
+    if (
+        not word.isalpha()
+        or len(word) < 2
+        or (len(found) == 1 and found[0].surface == word and found[0].term in lexicon)
+    ):
+        return None
+    if word.isascii():
+        topics = lexicon.find({"term": {"keystrokes": in_korean_mode(word)}}, 1) if found else []
+        return topics[0].label if topics and not frequency(word) else None
+    if not (meant := in_english_mode(word)).isascii() or len(meant) < PARAMETERS.shortest_mended - 1:
+        return None
+    lexicon.fetch([terms(meant)])
+    has_lone_letters = not all(map(is_korean, word))
+    is_meant = terms(meant) in lexicon and (has_lone_letters or (len(meant) > 3 and not frequency(word)))
+    return meant if is_meant else None
 
 
 def mended(token: Token, lexicon: Lexicon) -> Learned | None:

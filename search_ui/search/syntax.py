@@ -7,6 +7,7 @@ from datetime import date, timedelta
 
 from blogspider.errors import BadInput
 from blogspider.model.urls import url_key
+from blogspider.text.analysis import squeezed
 from search_ui.search.likeness import Likeness
 from search_ui.search.results import MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, RANKERS, Search
 
@@ -45,6 +46,7 @@ class Query:
     likes: list[str] = field(default_factory=list)  # Addresses, as typed.
     likeness: Likeness | None = None  # What the searcher found for those.
     language: str | None = None
+    not_languages: list[str] = field(default_factory=list)
     since: date | None = None
     until: date | None = None
     active: bool = False
@@ -54,6 +56,11 @@ class Query:
     def name(self) -> str:
         """The text without its operators, which may be a blog's name."""
         return " ".join(text for each in self.alternatives for text in each.words + each.phrases)
+
+    @property
+    def names(self) -> set[str]:
+        """As a blog's are stored. A title may have an OR, or a dash before a word, and mean neither."""
+        return {squeezed(self.name), squeezed(self.without_limits)} - {""}
 
     @property
     def likes_text(self) -> str:
@@ -100,6 +107,10 @@ def parse(search: Search) -> Query:
             if item["minus"]:
                 raise BadInput(f"-like: is not supported. To leave that blog out, use -site:{value}")
             query.likes.append(value)
+        elif operator == "lang" and item["minus"]:
+            query.not_languages.append(read_language(value))
+        elif operator and item["minus"]:
+            raise BadInput(f"-{operator}: is not supported. A period is given by since: and until:")
         elif item["minus"]:
             query.without.append(item[0][1:])
         elif operator == "lang":

@@ -5,15 +5,25 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 from blogspider.errors import BadInput
-from blogspider.model.learned import Learned
-from blogspider.text.analysis import Token, is_korean, joined, korean_words, squeezed, tokens
+from blogspider.model.learned import Equivalent, Learned
+from blogspider.text import asking
+from blogspider.text.analysis import Token, is_korean, joined, korean_words, squeezed, title_pairs, tokens
 from blogspider.text.english import STOP_WORDS
+from blogspider.text.filler import is_filler
+from blogspider.text.frequency import frequency
 from search_ui.search import spelling
 from search_ui.search.lexicon import Lexicon
 from search_ui.search.meaning import Concept, Meaning, Subject
 from search_ui.search.other_words import OtherWords
 from search_ui.search.results import Change
-from search_ui.search.sentences import Word, are_one_name, is_list, subject_of
+from search_ui.search.sentences import (
+    LONGEST_KEYWORDS,
+    Word,
+    are_one_name,
+    is_list,
+    subject_of,
+    without_unwanted,
+)
 from search_ui.search.syntax import Alternative, Query
 
 # The engine takes about 1,000 clauses, so a long query is searched only as it is spelled.
@@ -23,11 +33,37 @@ MAX_EXPANDED_TERMS = 8
 MAX_EXPANDED_ALTERNATIVES = 3
 MAX_SPELLINGS = 5
 LONGEST_JOIN = 3
+LONGEST_BROADENED = 4
 
 
 def understand(query: Query, lexicon: Lexicon, other_words: OtherWords | None) -> Meaning:
     """Without `other_words`, the query is taken as it is typed."""
     return _Reader(query, lexicon, other_words).meaning()
+
+
+def broader(meaning: Meaning, lexicon: Lexicon, other_words: OtherWords) -> Iterator[Meaning]:
+    """The subject with ever fewer words. Those that say least go first, so the rarest one is always kept."""
+    if len(meaning.subjects) != 1 or meaning.query.has_phrases:
+        return
+    (subject,) = meaning.subjects
+    words = subject.words if len(subject.words) > 1 else list(subject.words[0].words)
+
+    def emptiness(word: Concept) -> tuple[bool, float]:
+        is_empty = is_filler(word.term) or word.label.lower() in asking.WORDS
+        return is_empty, max(map(frequency, word.label.split())) if len(word.label.split()) == 1 else 0
+
+    for word in sorted(words, key=emptiness, reverse=True)[:-1] if len(words) <= LONGEST_BROADENED else ():
+        words = [each for each in words if each is not word]
+        text = " ".join(each.label for each in words)
+        read = understand(
+            replace(meaning.query, alternatives=[Alternative(text.split())]), lexicon, other_words
+        )
+        changes = [change for change in meaning.changes if change.kind != "meaning"]
+        yield replace(
+            read,
+            query=meaning.query,
+            changes=[*changes, Change("broader", subject.text, text), *read.changes],
+        )
 
 
 def terms_to_fetch(texts: Iterable[str]) -> set[str]:
@@ -40,9 +76,12 @@ class _Reader:
         self._query, self._lexicon, self._other_words = query, lexicon, other_words
         self._changes: list[Change] = []
         self._typos: dict[str, Token] = {}  # By the term that mends each.
+        self._names: dict[
+            str, str
+        ] = {}  # As typed, by what is left of each without grammar: 김고은, by 김고.
 
     def meaning(self) -> Meaning:
-        query = self._query
+        query = self._query = self._retyped(self._query) if self._other_words else self._query
         unwanted = _runs(query.without)
         loose = [_query_tokens(each.words) for each in query.alternatives]
         quoted = [_runs(each.phrases) for each in query.alternatives]
@@ -58,13 +97,32 @@ class _Reader:
         if not is_long:
             self._lexicon.fetch(chain.from_iterable(map(_phrases_in, loose)))
         subjects = [
-            self._subject(run, phrases, is_long, typed.words)
+            self._subject(run, phrases, is_long, typed)
             for run, phrases, typed in zip(loose, quoted, query.alternatives, strict=True)
             if run or phrases
         ]
         without = [_literal(run) if is_long else self._concept(run, exact=True) for run in unwanted]
         notice = self._other_words.notice if self._other_words else None
         return Meaning(query, subjects, without, self._changes, notice)
+
+    def _retyped(self, query: Query) -> Query:
+        """With what a request leaves out as exclusions, and with the keyboard in the right mode."""
+        alternatives, without = [], list(query.without)
+        for each in query.alternatives:
+            words, unwanted = without_unwanted(each.words)
+            self._changes += [
+                Change("subject", " ".join(each.words), " ".join([*words, f"-{word}"])) for word in unwanted
+            ]
+            if len(words) <= LONGEST_KEYWORDS:
+                self._lexicon.fetch(terms_to_fetch([" ".join(words)]))
+                meant = [spelling.in_other_mode(word, self._lexicon) or word for word in words]
+                self._changes += [
+                    Change("spelling", *pair) for pair in zip(words, meant, strict=True) if pair[0] != pair[1]
+                ]
+                words = meant
+            alternatives.append(Alternative(words, each.phrases))
+            without += unwanted
+        return replace(query, alternatives=alternatives, without=without)
 
     def _asked(self, alternative: Alternative) -> list[Token]:
         typed = alternative.words
@@ -80,6 +138,14 @@ class _Reader:
                 words, typed, self._lexicon, may_be_empty=bool(alternative.phrases or self._query.likes)
             )
         run = [word.token for word in subject]
+        if (
+            len(subject) == len(words) <= LONGEST_JOIN
+        ):  # No sentence, so an ending may well be part of a name.
+            self._names |= {
+                w.token.term: w.token.term + w.tail
+                for w in words
+                if w.tail and is_korean(w.token.term + w.tail)
+            }
         mended = (token for token in run if token.term in self._typos)
         self._changes += [Change("spelling", self._typos[each.term].surface, each.surface) for each in mended]
         if subject != words:
@@ -114,20 +180,32 @@ class _Reader:
         return Token(topic.term, topic.label)
 
     def _subject(
-        self, run: list[Token], phrases: list[list[Token]], is_long: bool, typed: list[str]
+        self, run: list[Token], phrases: list[list[Token]], is_long: bool, typed: Alternative
     ) -> Subject:
         text = _quoted_text(run, phrases)
+        titles = [each for each in typed.phrases if _query_tokens(each.split())]
         if is_long:
             return Subject(text, [_literal(each) for each in (*zip(run, strict=True), *phrases)])
-        concepts = self._loose_concepts(run) + [self._concept(phrase, exact=True) for phrase in phrases]
+        concepts = self._loose_concepts(run)
+        concepts += [self._quoted(phrase, title) for phrase, title in zip(phrases, titles, strict=True)]
+        if any(concept.title_pairs for concept in concepts):
+            text = " ".join([_text(run), *(f'"{title}"' for title in titles)]).strip()
         subject = Subject(text, concepts)
         if self._other_words and not phrases and len(self._query.alternatives) <= MAX_EXPANDED_ALTERNATIVES:
             subject = replace(
-                subject, is_list=not concepts[0].is_name and is_list(run, list(_words(typed)), typed)
+                subject,
+                is_list=not concepts[0].is_name and is_list(run, list(_words(typed.words)), typed.words),
             )
             subject = replace(subject, neighbours=self._other_words.neighbours(subject, self._query.language))
             self._changes += [Change("meaning", text, synonym.label) for synonym in subject.synonyms]
         return subject
+
+    def _quoted(self, run: Sequence[Token], typed: str) -> Concept:
+        """Function words are not indexed, but for those of titles. Quoted alone, they can be nothing else."""
+        concept, has_terms = self._concept(run, exact=True), bool(tokens(typed))
+        if not (pairs := tuple(title_pairs(typed if has_terms else typed.title()))):
+            return concept
+        return replace(concept, title_pairs=pairs, spellings=concept.spellings if has_terms else ())
 
     def _loose_concepts(self, run: Sequence[Token]) -> list[Concept]:
         """Two words that make a known phrase become one concept, and so does a short query as a whole."""
@@ -153,12 +231,15 @@ class _Reader:
             spellings += learned.spellings
         elif len(run) == 1:
             spellings += map(" ".join, _halves(run[0]))
+            spellings += spelling.with_a_mark(run[0]) if self._other_words and not exact else []
+        same = list(learned.same) if learned and self._other_words and not exact else []
+        same += [Equivalent(self._names[term], "", [])] if term in self._names else []
         return Concept(
             term,
             _text(run),
             tuple(dict.fromkeys(spellings))[:MAX_SPELLINGS],
             learned,
-            equivalents=tuple(learned.same) if learned and self._other_words and not exact else (),
+            equivalents=tuple(same),
             words=() if exact or len(run) == 1 else tuple(self._concept([token]) for token in run),
             exact=exact,
         )

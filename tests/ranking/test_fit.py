@@ -122,11 +122,11 @@ def test_the_fits_are_the_same_whether_or_not_one_page_holds_them_all(searcher, 
     ]
 
 
-def test_a_full_rank_leaves_a_small_collection_in_one_segment(store):
+def test_a_full_rank_leaves_a_small_collections_scores_in_one_segment(store):
     for name in "abc":
         load(store, [writing(name, "kayak", 2, 1)])
     rank(store)
-    stats = store.request("GET", f"/{store.name('posts')}/_stats/segments")["_all"]["primaries"]
+    stats = store.request("GET", f"/{store.name('topics')}/_stats/segments")["_all"]["primaries"]
     assert stats["segments"]["count"] == 1
 
 
@@ -162,7 +162,7 @@ def test_a_qualified_topic_need_not_be_in_one_post_but_needs_every_word(searcher
 
 
 def test_with_no_fit_the_topics_that_have_one_are_offered(searcher):
-    results = searcher.blogs(Search("sourdough woodworking"))
+    results = searcher.blogs(Search("sourdough woodworking as:typed"))
     assert results.fits == 0
     assert [(topic.label, topic.blogs) for topic in results.near] == [("sourdough", 3)]
 

@@ -73,8 +73,11 @@ def test_a_blog_that_never_names_its_topic_is_found_and_says_why(searcher):
     results = searcher.blogs(Search("poetry"))
     assert names(results) == ["poet", "bard", "silent"] or names(results) == ["bard", "poet", "silent"]
     silent = results.blogs[2]
-    assert (silent.why.posts, len(silent.why.related)) == (0, 3)
-    assert silent.why.text.startswith("writes about ")
+    assert (silent.why.posts, len(silent.why.related)) == (8, 3)
+    assert silent.fit != "mention"
+    assert silent.why.text.startswith("8 of 11 posts, counting those on topics such as ")
+    assert searcher.posts(Search("poetry"), blog=silent.key).total == 8
+    assert silent.url in {each.blog_url for each in searcher.feed(Search("poetry", size=50, mentions=False))}
     assert {each.title for each in silent.posts} == {"Untitled"}
 
 
@@ -218,7 +221,7 @@ def measured(*blogs):
         for n, posts in enumerate(blogs)
     }
     statistics = Statistics(pivotal=["tea"], phrases=[Phrase("green", "tea", "greentea", is_tag=True)])
-    vocabulary, _, totals = measure(Partition.of(facts, analysed), statistics)
+    vocabulary, _, totals, _ = measure(Partition.of(facts, analysed), statistics)
     return vocabulary, list(totals.by_blog(len(blogs)))[-1]
 
 

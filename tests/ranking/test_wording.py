@@ -180,4 +180,9 @@ def test_any_sentence_gives_results_that_add_up(searcher, q):
     fitting = [hit.fit != "mention" for hit in results.blogs]
     assert fitting == [True] * results.fits + [False] * (results.total - results.fits)
     assert all(hit.why.basis != "outdated" for hit in results.blogs)
-    assert sum(hit.why.posts for hit in results.blogs) == searcher.posts(Search(q)).total
+    if not any(change.kind == "broader" for change in results.reading.changes):
+        counted = [hit for hit in results.blogs if not hit.why.related]
+        assert sum(hit.why.posts for hit in counted) <= searcher.posts(Search(q)).total
+        assert sum(hit.why.posts for hit in results.blogs) >= searcher.posts(Search(q)).total
+    for hit in results.blogs[:3]:
+        assert hit.why.posts == searcher.posts(Search(q), blog=hit.key).total

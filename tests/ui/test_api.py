@@ -150,7 +150,8 @@ def test_one_search_means_the_same_everywhere(api, asked):
     posts = get(api, "posts", size=200, **asked)["posts"]
     assert Counter(post["blog_url"] for post in posts) == +Counter(blogs)
     assert {url: get(api, "posts", blog=url, **asked)["total"] for url in blogs} == blogs
-    feed = feedparser.parse(api.get("api/search", params=asked | {"format": "atom"}).content)
+    whole_feed = {"format": "atom", "mentions": "true", "size": 200}
+    feed = feedparser.parse(api.get("api/search", params=asked | whole_feed).content)
     assert {entry.link for entry in feed.entries} == set(urls(posts))
 
 

@@ -31,9 +31,21 @@ def test_a_query_is_a_feed_of_its_newest_posts(api, site):
     feed = feedparser.parse(reply.content)
     dates = [entry.published_parsed for entry in feed.entries]
     assert reply.headers["content-type"] == "application/atom+xml"
-    assert (feed.version, feed.bozo, len(dates)) == ("atom10", False, 15 + 12 * 2)
+    assert (feed.version, feed.bozo, len(dates)) == (
+        "atom10",
+        False,
+        10 + 12 * 2,
+    )  # No blog gets more than ten.
     assert dates == sorted(dates, reverse=True) and feed.feed.updated_parsed == dates[0]
     assert (feed.feed.id, feed.feed.link) == (str(reply.url), f"{site}?tab=posts&q=sourdough")
+
+
+def test_a_feed_leaves_out_mentions_unless_asked(api):
+    def hosts(**more):
+        reply = api.get("api/search", params={"q": "knitting", "format": "atom", **more})
+        return {entry.link.split("/")[2] for entry in feedparser.parse(reply.content).entries}
+
+    assert hosts(mentions="true") - hosts() == {"diary.example"}
 
 
 def test_opml_holds_the_whole_result_list_in_order(api):

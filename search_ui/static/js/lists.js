@@ -77,6 +77,7 @@ function reasons(why) {
   const parts = [
     why.named && t.whyName,
     why.posts ? t.whyPosts(why.posts, why.of) : !why.named && t.whyBasis[why.basis](why.related.join(", ")),
+    why.posts && why.related.length && t.whyNear(why.related.join(", ")),
     why.tagged && t.whyTagged(why.tagged),
     why.cited_by && t.whyCited(why.cited_by),
   ];

@@ -3,6 +3,7 @@
 import { get } from "./api.js";
 import { h } from "./dom.js";
 import { t } from "./i18n.js";
+import { currentState, filtersOf } from "./state.js";
 
 const PAUSE_MS = 120;
 
@@ -55,7 +56,8 @@ export function watchSearchBox(form, search) {
 
   async function suggest() {
     const { signal } = (request = new AbortController());
-    const reply = await get("suggest", { q: input.value }, signal).catch(() => ({ topics: [] }));
+    const asked = { ...filtersOf(currentState()), q: input.value };
+    const reply = await get("suggest", asked, signal).catch(() => ({ topics: [] }));
     if (!signal.aborted) show(reply.topics);
   }
 

@@ -39,6 +39,7 @@ export default {
   blogsFound: (n, query) => `${count(n, "blog")} on “${query}”`,
   postsFound: (n, query) => `${count(n, "post")} on “${query}”`,
   whyPosts: (n, of) => `${n.toLocaleString("en")} of ${count(of, "post")}`,
+  whyNear: (topics) => `counting those on topics such as ${topics}`,
   whyTagged: (n) => `tagged ${{ 1: "once", 2: "twice" }[n] ?? count(n, "time")}`,
   whyCited: (n) => `cited by ${count(n, "blog")}`,
   whyName: "its name matches",
@@ -53,7 +54,9 @@ export default {
   changes: {
     subject: (typed, read) => `Read as a question about “${read}”`,
     spelling: (typed, read) => `“${typed}” read as “${read}”`,
+    broader: (typed, read) => `No blog is about “${typed}”, so these are about “${read}”`,
   },
+  otherSense: "In another sense:",
   asTyped: "Search as typed",
   noEncoder: "No language model is installed, so other words for it may be missed",
   fits: { main: "Main subject", recurring: "Recurring interest", mention: "Mention" },

@@ -42,6 +42,7 @@ export default {
   blogsFound: (n, query) => `‘${query}’ 블로그 ${count(n, "곳")}`,
   postsFound: (n, query) => `‘${query}’ 글 ${count(n, "편")}`,
   whyPosts: (n, of) => `글 ${count(of, "편")} 중 ${count(n, "편")}`,
+  whyNear: (topics) => `${topics} 등 가까운 주제의 글 포함`,
   whyTagged: (n) => `태그 ${count(n, "회")}`,
   whyCited: (n) => `블로그 ${count(n, "곳")}에서 인용`,
   whyName: "이름 일치",
@@ -56,7 +57,9 @@ export default {
   changes: {
     subject: (typed, read) => `질문의 주제: ‘${read}’`,
     spelling: (typed, read) => `고쳐 읽은 말: ‘${typed}’ → ‘${read}’`,
+    broader: (typed, read) => `‘${typed}’ 블로그가 없어 더 넓은 주제로 찾음: ‘${read}’`,
   },
+  otherSense: "다른 뜻으로 찾기:",
   asTyped: "입력한 그대로 검색",
   noEncoder: "언어 모델이 없어 다른 표현은 놓칠 수 있습니다",
   fits: { main: "주된 주제", recurring: "꾸준한 관심사", mention: "언급" },

@@ -71,6 +71,7 @@ async function blogsTab(state, asked, signal) {
   if (found.total > 0 && !found.blogs.length) return { found, body: pastTheEnd(state) };
   const results = [
     found.fits > 0 && tally(say.blogsFound(found.fits, about), found, state),
+    found.senses.length > 0 && senseChips(found.senses, state),
     !found.fits && [readingNote(found, state), emptyNotice(inForce(state, found), found)],
     list(fits),
     reachesMentions && mentionsFold(found, state),
@@ -78,6 +79,11 @@ async function blogsTab(state, asked, signal) {
     pager({ ...found, total: listed }, state),
   ];
   return { found, body: columns(results, related, state, takeAway(asked, found, found)) };
+}
+
+function senseChips(senses, state) {
+  const topics = senses.map((label) => ({ label }));
+  return h("div", { class: "senses" }, h("p", { class: "quiet" }, t.otherSense), topicChips(topics, state));
 }
 
 function mentionsFold({ total, fits, size, page, reading }, state) {
