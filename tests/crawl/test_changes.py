@@ -76,6 +76,33 @@ def test_a_renamed_post_whose_old_page_stays_up_is_found_at_its_new_address(worl
     world.refresh()
     assert_settled(world, site.urls, [site.feed])
 
+    for number in range(21):  # It leaves the feed and the home page.
+        site.add(f"later-{number}")
+        world.pages[old] = page
+        if number % 4 == 0:
+            world.refresh()
+    assert world.post_urls() == site.urls
+
+
+def test_posts_that_all_redirect_to_new_addresses_move_at_once(world, mode):
+    site = Site(world, "http://a.example/", posts=24 if mode is Mode.FULL else 9, whole=True)
+    follow(world, mode, site)
+    before = list(map(site.url, site.entries))
+    regenerate(site, "feed.xml")
+    world.pages |= {url: redirect(site.url(entry)) for url, entry in zip(before, site.entries, strict=False)}
+    world.refresh()
+    assert world.blog()["problem"] is None
+    assert_settled(world, site.urls, [site.feed])
+
+
+def test_a_blog_without_a_feed_that_changes_its_addresses_leaves_no_old_one(world):
+    site = Site(world, "http://a.example/", posts=24, feed=False)
+    world.crawl(site.home)
+    site.url = lambda entry: f"{site.home}writing/archive/entry-{entry.slug}.html"
+    site.publish()
+    world.refresh()
+    assert world.post_urls() == site.urls
+
 
 class Sections:
     """Essays and notes, each with a feed, and feeds that add nothing to those."""
@@ -137,6 +164,17 @@ def test_of_the_feeds_that_a_home_page_names_those_that_add_posts_are_followed(w
     assert_settled(world, site.urls, site.feeds)
 
 
+def test_a_second_feed_that_fails_for_a_while_is_not_forgotten(world, mode):
+    site = Sections(world)
+    world.crawl(*site.feeds, mode=mode)
+    world.pages[site.notes.feed] = Answer(status=404)
+    world.refresh()
+    assert f"The feed {site.notes.feed} was not found" in world.blog()["problem"]
+    site.add(site.notes, "later")
+    world.refresh()
+    assert_settled(world, site.urls, site.feeds)
+
+
 def with_fixed_validator(world, site, name, value):
     """As a server does that answers 304 whenever it is asked with a condition."""
 
@@ -186,6 +224,15 @@ def test_a_silent_feed_is_asked_without_conditions_weekly_and_a_stuck_validator_
         with_fixed_validator(world, site, name, value)
         world.refresh(after=wait)
         assert world.post_urls() == site.urls
+
+
+def test_a_feed_behind_a_temporary_redirect_is_no_more_than_two_requests(world, mode):
+    site, target = Site(world, "http://a.example/", whole=True), "http://a.example/cached.xml"
+    follow(world, mode, site)
+    world.pages |= {target: world.pages[site.feed], site.feed: redirect(target, 302)}
+    world.refresh(after=A_WEEK_ON)
+    world.refresh()
+    assert world.requested() == [site.feed, target]
 
 
 DAMAGE = {

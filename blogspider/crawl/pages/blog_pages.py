@@ -48,6 +48,9 @@ class Pages:
                 url = now + stored.url.removeprefix(before)
                 self.stored[key] = replace(stored.without_validators(), url=url, digest=None, reading=None)
 
+    def at(self, url: str) -> StoredPage:
+        return self.get(url_key(url), url)
+
     def get(self, key: str, url: str) -> StoredPage:
         return self.stored.get(key) or StoredPage(blog=self.key, key=key, url=url)
 
@@ -56,6 +59,9 @@ class Pages:
         self.version += 1
         if stored.is_feed:
             self._entries = None
+
+    def source_feeds(self) -> list[StoredPage]:
+        return [page for key in sorted(self.sources) if (page := self.get(key, "")).is_feed]
 
     def unsaved(self) -> list[StoredPage]:
         return [self.stored[key] for key in sorted(self.held_back)]

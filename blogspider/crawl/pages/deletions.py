@@ -3,7 +3,6 @@
 If a few posts are lost, they were deleted. If most are, the site is more likely broken, and gets two weeks.
 """
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from msgspec.structs import replace
 from blogspider.crawl.pages import changes
 from blogspider.crawl.pages.blog_pages import Pages
 from blogspider.crawl.pages.fetching import Fetcher, download_of
-from blogspider.crawl.pages.stored_page import StoredPage, redirect_chain
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.crawl.plans import Plan
 from blogspider.model.blog_state import BlogState
 from blogspider.model.records import Blog
@@ -81,21 +80,15 @@ class _MissingPages:
         stored = [page for _, page in sorted(pages.stored.items())]
         suspects = (p for p in stored if p.missing_since and p.problem in changes.LOSSES)
         self.pages = [page for page in suspects if not page.is_written_off and page.key != page.blog]
-        # A page that redirects for good to a post of its own was renamed.
-        ends = {p.key: list(redirect_chain(p.url, pages.stored))[-1] for p in self.pages if p.moved}
-        arrivals = Counter(end.key for end in ends.values())
-        self._renamed = {
-            key for key, e in ends.items() if e.is_working and e.likely_post and arrivals[e.key] == 1
-        }.union(renamed)
+        self._renamed = renamed
         self.posts = [
             p for p in self.pages if holds_a_post(p) and p.key not in self._renamed and p.problem != "robots"
         ]
         self.working = (
             [page for page in stored if page.is_working and holds_a_post(page)] if self.posts else []
         )
-        self.first_seen = max(
-            min((p.checked_at for p in self.posts), default=""), pages.freshness.sources_since
-        )
+        first_missed = min((page.checked_at for page in self.posts), default="")
+        self.first_seen = max(first_missed, pages.freshness.sources_since)
         kept = sum(page.checked_at >= self.first_seen for page in self.working)
         self.loss = Loss(len(self.posts), kept, still_listed=any(page.key in listed for page in self.posts))
         self._home_lost_since = pages.get(pages.key, "").missing_since

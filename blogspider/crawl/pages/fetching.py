@@ -52,10 +52,10 @@ class Fetcher:
         return started <= stored.checked_at <= max(self.turn.time, started)
 
     def fetch(
-        self, addresses: Iterable[tuple[str, str]], *, as_source: bool = False, is_sitemap: bool = False
+        self, urls: Iterable[str], *, as_source: bool = False, is_sitemap: bool = False
     ) -> Plan[list[StoredPage]]:
-        """The pages with these keys and addresses. A failure keeps what was stored."""
-        pages = {key: self.pages.get(key, url) for key, url in addresses}
+        """The pages at these addresses. A failure keeps what was stored."""
+        pages = {page.key: page for page in map(self.pages.at, urls)}
         self.pages.visited.update(pages)
         stale = [p for p in pages.values() if not self._is_fresh(p, as_source or p.key in self.pages.sources)]
         yield from self.download([download_of(p, self.turn.time, is_sitemap=is_sitemap) for p in stale])
@@ -69,12 +69,17 @@ class Fetcher:
         return [self.pages.get(page.key, page.url) for page in pages]
 
     def reach(
-        self, url: str, may_enter: Callable[[str], bool], *, as_source: bool = True, is_sitemap: bool = False
+        self,
+        url: str,
+        may_enter: Callable[[str], bool] = lambda key: True,
+        *,
+        as_source: bool = True,
+        is_sitemap: bool = False,
     ) -> Plan[Chain]:
         """The page at `url`, and those that it leads on to."""
         chain: Chain = []
         while len(chain) < MAX_REDIRECTS:
-            chain += yield from self.fetch([(url_key(url), url)], as_source=as_source, is_sitemap=is_sitemap)
+            chain += yield from self.fetch([url], as_source=as_source, is_sitemap=is_sitemap)
             target = chain[-1].target
             if target is None or not may_enter(url_key(target)) or url_key(target) == chain[-1].key:
                 break
@@ -91,7 +96,7 @@ class Fetcher:
                 raise TurnOver(unanswered[0])
 
     def record(self, arrivals: Sequence[Arrival]) -> Plan[None]:
-        olds = [self.pages.get(url_key(arrival.url), arrival.url) for arrival in arrivals]
+        olds = [self.pages.at(arrival.url) for arrival in arrivals]
         updates = [self._update(old, arrival) for old, arrival in zip(olds, arrivals, strict=True)]
         readings = [each for each in updates if isinstance(each, Compute)]
         results = iter((yield readings) if readings else ())
@@ -189,12 +194,12 @@ class Fetcher:
         doubted = {
             key: url for key, url in changes.announced(source.kind, before, after) if is_doubted(key, url)
         }
-        for key, url in (doubted | self._lists_behind(source, before, after)).items():
+        for key, url in (doubted | self._older_lists(source, before, after)).items():
             if not self.was_just_checked(page := pages.get(key, url)) and key not in self.barred:
                 self._keep(replace(page, due=True))
 
-    def _lists_behind(self, source: StoredPage, before: Leads, after: Leads) -> dict[str, str]:
-        """Where to read back, if more posts may have appeared than the source has room for."""
+    def _older_lists(self, source: StoredPage, before: Leads, after: Leads) -> dict[str, str]:
+        """The older pages of a list, if more posts may have appeared than the list has room for."""
         pages = self.pages
         listed = (pages.get(key, url) for key, url in after.pages.items() if key not in before.pages)
         new = [page for page in listed if not page.status or self.was_just_checked(page)]

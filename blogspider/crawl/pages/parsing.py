@@ -42,7 +42,7 @@ def read_answer(home: str, answer: Fetched, old: StoredPage | None = None) -> St
 def take_in(
     repository: Path, answer: Fetched, old: StoredPage, context: Context, known: StoredPage | None = None
 ) -> PageUpdate:
-    """Read an answer and archive it, unless it only stands in front of the real page or says nothing new.
+    """Read an answer, and archive it unless it says nothing new or is a notice in place of the page.
 
     `known` is what `read_answer` has already made of it.
     """
@@ -58,7 +58,7 @@ def take_in(
         same, before = replace(changes.confirmed(old, answer), digest=new.digest), old.page()
         if before is None or before.leads.stamps == page.leads.stamps:
             return PageUpdate(same)
-        # Not worth a record, but it tells of edits to other pages.
+        # Only its entries' stamps differ. They announce edits, but a rebuild has no use for them.
         return PageUpdate(replace(same, parsed=pack(replace(before, leads=page.leads))), is_changed=True)
     if not (new.forwards_to and url_key(new.forwards_to) == new.key):  # A frame around the page itself.
         writer_for(repository).add(context.home, answer)
@@ -106,7 +106,7 @@ def _read(home: str, answer: Fetched, old: StoredPage | None, page: Page | None)
 
 
 def _forwarded(page: Page, old: StoredPage, context: Context) -> str | None:
-    """Where a meta refresh leads that has taken the place of a post, or leads the home page out."""
+    """The target of a meta refresh that replaces a post, or that sends the home page out of the blog."""
     target = page.leads.redirect
     if target is None or page.leads.likely_post or url_key(target) == old.key or target == old.forwards_to:
         return None

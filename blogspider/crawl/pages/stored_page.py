@@ -86,7 +86,7 @@ class StoredPage(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, 
 
     def is_long_silent(self, now: str) -> bool:
         """For a week we have had only its server's word that this feed or home page is unchanged."""
-        is_source = self.is_feed or self.key == self.blog
+        is_source = (self.is_feed or self.key == self.blog) and not self.location
         return is_source and abs(parse_iso(now) - parse_iso(self.downloaded_at)) > SILENCE_TRUSTED
 
     def min_interval(self) -> int:

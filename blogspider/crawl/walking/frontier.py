@@ -13,9 +13,9 @@ from blogspider.extract import Leads, is_listing, may_hold
 from blogspider.model.urls import origin_of, within
 
 WAVE = 64
-FIRST_WAVE = 20  # A site on trial shows what it is within two of these.
+FIRST_WAVE = 20  # Small, since a discovered site is given up if two of these show no post.
 LISTING_WAVE = 16
-BARREN_LISTINGS = 32  # Tag and date archives mostly repeat known posts, so this many without a new one do.
+BARREN_LISTINGS = 32  # After so many tag and date archives with no new address, the rest are skipped.
 MAX_ADDRESSES = 100_000
 PAGES_PER_POST = 3
 REQUESTS_PER_POST = 10
@@ -43,7 +43,7 @@ class Frontier:
         self._mapped: dict[str, Address] = {}  # Named by a sitemap, and not yet by any link.
         self._listings: deque[Address] = deque()
         self._barren_listings = 0
-        self._whole: deque[Address] = deque()  # Their text is in already, so they come last.
+        self._whole: deque[Address] = deque()  # The feed has their whole text, so they come last.
         self._from_sitemap: set[str] = set()
         self._dead_in_sitemap = 0
         self._is_sampling = self._is_finishing = False
@@ -51,21 +51,24 @@ class Frontier:
     def holds(self, key: str) -> bool:
         return within(key, self._blog_key) and not any(within(key, other) for other in self._nested)
 
+    def _may_hold(self, key: str) -> bool:
+        """On some platforms, a feed or a redirect leads to posts outside the blog's own address."""
+        return self.holds(key) if within(key, self._blog_key) else may_hold(self._home, key)
+
     def add_links(self, links: Mapping[str, str]) -> None:
         for key, url in links.items():
             if key not in self.seen:
                 self.add(Address(key, self.on_home_origin(url)))
 
     def add_entries(self, feed: Leads) -> None:
-        """A feed's word outweighs what an address looks like, and on some platforms whose it seems to be."""
+        """An entry is a post, even if its address looks like a list's."""
         whole = set(feed.whole)
         for key, url in feed.pages.items():
-            is_ours = self.holds(key) or (not within(key, self._blog_key) and may_hold(self._home, key))
-            if is_ours and key not in self.seen:
+            if self._may_hold(key) and key not in self.seen:
                 self.seen.add(key)
-                is_in = key in whole and len(self._whole) < self._max_posts
-                (self._whole if is_in else self._queue).append(Address(key, self.on_home_origin(url)))
-                self.posts += is_in
+                can_wait = key in whole and len(self._whole) < self._max_posts
+                (self._whole if can_wait else self._queue).append(Address(key, self.on_home_origin(url)))
+                self.posts += can_wait
 
     def add_mapped(self, entries: Mapping[str, str]) -> None:
         """A sitemap can be huge and out of date, so its entries must not hold up the links."""
@@ -76,9 +79,7 @@ class Frontier:
                 self._mapped.setdefault(key, Address(key, self.on_home_origin(url)))
 
     def add(self, address: Address) -> None:
-        is_ours = self.holds(address.key) or (
-            address.via and not within(address.key, self._blog_key) and may_hold(self._home, address.key)
-        )
+        is_ours = self._may_hold(address.key) if address.via else self.holds(address.key)
         if address.key in self.seen or len(self.seen) >= MAX_ADDRESSES or not is_ours:
             return
         self.seen.add(address.key)
@@ -129,9 +130,8 @@ class Frontier:
     @property
     def waiting(self) -> int:
         """About how many addresses are known and still to be fetched."""
-        return min(len(self._queue) + len(self._mapped), max(0, self._max_posts - self.posts)) + len(
-            self._whole
-        )
+        room = max(0, self._max_posts - self.posts)
+        return min(len(self._queue) + len(self._mapped), room) + len(self._whole)
 
     @property
     def exhausted_budget(self) -> str | None:

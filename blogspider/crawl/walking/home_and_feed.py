@@ -1,6 +1,5 @@
 """How a blog's home page and feeds have answered, and what follows from that."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from blogspider.crawl.pages.stored_page import Chain, StoredPage
@@ -32,8 +31,12 @@ def trouble_with_feed(chain: Chain) -> Trouble | None:
 
 class HomeAndFeed(NamedTuple):
     home: Chain  # Empty while the feed alone has been asked.
-    feed: Chain  # The first that works, or else the one that should. Empty if the blog names none.
-    other_feeds: Sequence[Chain] = ()  # Those that are followed beside it.
+    feeds: list[Chain]  # Those that are followed.
+
+    @property
+    def feed(self) -> Chain:
+        """The main one: the first that works, or else the one that should. Empty if the blog names none."""
+        return self.feeds[0] if self.feeds else []
 
     @property
     def new_address(self) -> str | None:
@@ -41,8 +44,8 @@ class HomeAndFeed(NamedTuple):
         if not self.home:
             return None
         front = self.home[-1]
-        target = front.location if front.moved else None if front.location else front.forwards_to
-        if target is None or within(url_key(target), front.blog):
+        target, is_temporary = front.target, front.location and not front.moved
+        if target is None or is_temporary or within(url_key(target), front.blog):
             return None
         # Medium sends a writer on to a subdomain, and keeps the feed where it was.
         return None if gives_a_feed(self.feed) and may_hold(front.blog, url_key(target)) else target
@@ -68,10 +71,6 @@ class HomeAndFeed(NamedTuple):
         diverted = first.parsed and first.location and not first.moved
         failure = _failure_of(first if diverted else self.home[-1])
         return Trouble(f"The home page {first.url}", failure) if failure else None
-
-    @property
-    def feeds(self) -> list[Chain]:
-        return [self.feed, *self.other_feeds] if self.feed else []
 
     @property
     def feed_trouble(self) -> Trouble | None:

@@ -1,6 +1,6 @@
 """How far a blog is read in one turn, and what its pages then add up to."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Self
 
 from msgspec.structs import replace
@@ -26,7 +26,7 @@ from blogspider.model.urls import url_key
 from blogspider.repository import Note, NoteKind, scope_note
 from blogspider.workers import BLOG_SECONDS
 
-# Of a blog with no feed. One makes it searchable, and the scheduler then favours the blogs with the fewest.
+# How many posts a blog with no feed gets: in a first pass, and in each of its first turns in depth.
 FEW_POSTS, POSTS_BETWEEN_PAUSES = 3, (1, 3, 7)
 BARREN_PAGES = 300  # So many pages in a row without a post are a calendar, a catalogue or a trap.
 TRIAL_PAGES = 2 * FIRST_WAVE  # A discovered site has to show a post within these.
@@ -68,8 +68,7 @@ class Reading:
     def enter(self, early: Sequence[Arrival]) -> Plan[None]:
         """`early` has the answers that came while it was not known whose they are."""
         hints, walk, state = self._task.hints, self.walk, self.state
-        sources = (self.pages.get(key, "") for key in state.sources)
-        is_silent = any(source.is_feed and source.is_long_silent(self._turn.time) for source in sources)
+        is_silent = any(feed.is_long_silent(self._turn.time) for feed in self.pages.source_feeds())
         ours = [a for a in early if may_hold(self.pages.home, url_key(a.url)) or a.url in hints.feeds]
         yield from self._fetcher.record([a for a in ours if url_key(a.url) not in self._fetcher.barred])
         feeds = [*hints.feeds, *filter(None, [self.contents.feed_url])]
@@ -113,10 +112,10 @@ class Reading:
         self.state = replace(
             self.state, page_count=sum(page.parsed is not None for page in pages.stored.values())
         )
-        is_checked = is_final and bool(job.pages_since) and self.walk.home_and_feed.are_open
+        was_checked_in_full = is_final and bool(job.pages_since) and self.walk.home_and_feed.are_open
         is_behind = self._was_behind and (is_last or not self.contents.post_count)
-        is_wanted = self._has_changed or is_checked or is_behind or job.mode is Mode.RECOMPOSE
-        if not (is_wanted and self.state.page_count):
+        is_due = self._has_changed or was_checked_in_full or is_behind or job.mode is Mode.RECOMPOSE
+        if not (is_due and self.state.page_count):
             return []
         self._begin()
         blog = yield from self._compose()
@@ -129,8 +128,10 @@ class Reading:
     def findings(self) -> Findings:
         """At the end of the last turn, which also settles what a refresh will ask for."""
         pages, entrance = self.pages, self.walk.home_and_feed
-        # The feed may have been written off since it was asked.
-        entrance = entrance._replace(feed=[pages.get(hop.key, hop.url) for hop in entrance.feed])
+        # A feed may have been written off since it was asked.
+        entrance = entrance._replace(
+            feeds=[[pages.get(x.key, x.url) for x in each] for each in entrance.feeds]
+        )
         if entrance.are_open and not entrance.new_address:
             feeds_suffice = entrance.feeds_are_sound and not self._has_outrun_its_feeds()
             sources = entrance.sources(None if feeds_suffice else self.walk.lists())
@@ -188,7 +189,7 @@ class Reading:
     def _compose(self) -> Plan[Blog]:
         self._limit_entries()
         if self._composed is None or self._composed[0] != self.pages.version:
-            blog = yield from compute(BLOG_SECONDS, compose, self._stored_blog(list(self.pages.stored)))
+            blog = yield from compute(BLOG_SECONDS, compose, self._stored_blog(self.pages.stored))
             self._composed = self.pages.version, blog
         return self._composed[1]
 
@@ -204,17 +205,14 @@ class Reading:
         if self._composed:
             dates = [post.published for post in self._composed[1].posts if post.key in linked]
         else:
-            dates = [
-                pages.ledger.posts[pages.ledger.id_of(k)].published
-                for k in linked
-                if pages.ledger.has_post(k)
-            ]
+            indexed = (pages.ledger.posts.get(pages.ledger.id_of(key)) for key in linked)
+            dates = [post.published for post in indexed if post]
         newest = max((entry.published or entry.updated or "" for entry in pages.entries.values()), default="")
         return bool(newest) and sum(date[:10] > newest[:10] for date in dates if date) >= MISSED_POSTS
 
     def _has_new_posts(self) -> Plan[bool]:
         """Ask the extractor, which sees more in all of the pages together than in each alone."""
-        found = yield from compute(BLOG_SECONDS, count_posts, self._stored_blog(list(self.pages.visited)))
+        found = yield from compute(BLOG_SECONDS, count_posts, self._stored_blog(self.pages.visited))
         grown, self._confirmed_posts = found > self._confirmed_posts, found
         self.walk.frontier.posts = max(self.walk.frontier.posts, found - len(self.pages.entries))
         return grown
@@ -235,7 +233,7 @@ class Reading:
         leaving = url_key(self.state.moving_from or "")
         return [key for key in self._turn.run.exclusions.blogs_inside(self.pages.key) if key != leaving]
 
-    def _stored_blog(self, keys: list[str]) -> StoredBlog:
+    def _stored_blog(self, keys: Iterable[str]) -> StoredBlog:
         stored = [self.pages.stored[key] for key in keys if key in self.pages.stored]
         return StoredBlog(
             self.pages.home, stored, self._nested(), self._fetcher.barred, self.state.not_before

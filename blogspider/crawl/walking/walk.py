@@ -9,23 +9,17 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile
 
 from blogspider.crawl.pages.fetching import Fetcher
-from blogspider.crawl.pages.stored_page import Chain, StoredPage
+from blogspider.crawl.pages.stored_page import StoredPage
 from blogspider.crawl.plans import Plan
-from blogspider.crawl.walking.frontier import WAVE, Address, Frontier
-from blogspider.crawl.walking.home_and_feed import (
-    HomeAndFeed,
-    ever_gave_a_feed,
-    gives_a_feed,
-    trouble_with_feed,
-)
+from blogspider.crawl.walking.feeds import FeedFinder
+from blogspider.crawl.walking.frontier import Address, Frontier
+from blogspider.crawl.walking.home_and_feed import HomeAndFeed, gives_a_feed
 from blogspider.extract import Leads, is_feed_of, is_listing, sure_feeds, usual_feeds
-from blogspider.extract.paths import is_comment_feed, is_standing_page, names_a_list
-from blogspider.extract.syndication.overlap import adds_posts, holds_comments
+from blogspider.extract.paths import is_standing_page, names_a_list
 from blogspider.model.answers import MAX_REDIRECTS
 from blogspider.model.problems import WALLS
 from blogspider.model.urls import host_of, site_of, url_key
 
-FEEDS_TRIED = 6
 SPARE_SAMPLES = 2  # Pages that may prove to be no posts.
 MAX_SITEMAPS = 50
 INDEX_PAGES = 2
@@ -42,18 +36,18 @@ class Walk:
         self._fetcher = fetcher
         self._pages = fetcher.pages
         self._max_posts = max_posts
-        self._given_feeds = [url for url in given_feeds if not is_comment_feed(url)]
-        self._feeds_read: list[Chain] = []  # Followed or not.
+        self._finder = FeedFinder(fetcher, given_feeds)
+        self._followed = [page.url for page in self._pages.source_feeds()]
         self._front = Leads()
 
     def first_pass(self, known_feeds: Sequence[str]) -> Plan[None]:
         """The feeds, with the home page only where they fail."""
-        yield from self._find_feeds(known_feeds, self._followed_feeds())
+        self.home_and_feed = HomeAndFeed([], (yield from self._finder.find([], known_feeds, self._followed)))
         if not self.home_and_feed.feeds_are_sound:
             yield from self.enter(known_feeds, thorough=False)
 
     def enter(self, known_feeds: Sequence[str], *, thorough: bool = True) -> Plan[None]:
-        """The home page and its feeds. Unless `thorough`, none is guessed at, and no second one sought."""
+        """The home page and its feeds. Unless `thorough`, only one that is sure to exist is asked for."""
         url = self._pages.home
         home = yield from self._fetcher.reach(url, self.frontier.holds)
         self.home_and_feed, front = self.home_and_feed._replace(home=home), home[-1].page()
@@ -63,33 +57,30 @@ class Walk:
         trouble = self.home_and_feed.home_trouble
         is_down = trouble and trouble.failure.may_pass and trouble.failure.reason not in WALLS
         guesses = sure_feeds(url, front.meta.generator) if front and not thorough else usual_feeds(url)
-        feeds = [*self._front.feeds, *known_feeds] or ([] if is_down else guesses)
-        on_site = [feed for feed in self._front.feeds if is_feed_of(feed, url)]
-        yield from self._find_feeds(feeds, on_site if thorough and front else self._followed_feeds())
+        named = self._front.feeds
+        fallbacks = known_feeds if named or known_feeds or is_down else guesses
+        more = [feed for feed in named if is_feed_of(feed, url)] if thorough and front else self._followed
+        self.home_and_feed = HomeAndFeed(home, (yield from self._finder.find(named, fallbacks, more)))
 
     def sample_posts(self, number: int, seeds: Sequence[str]) -> Plan[None]:
         """Of a blog with no feed: the links under a heading or beside a date first, then the deepest."""
         if (gives_a_feed(self.home_and_feed.feed) and self._pages.entries) or self.home_and_feed.new_address:
             return
-        yield from self._fetcher.fetch((url_key(url), url) for url in seeds)
-        wanted, tried = min(number, self._max_posts), {hop.key for hop in self.home_and_feed.home}
-        promise: dict[tuple[str, str], tuple[bool, bool, int]] = {}
+        yield from self._fetcher.fetch(seeds)
+        wanted, seen = min(number, self._max_posts), {hop.key for hop in self.home_and_feed.home}
+        merits: dict[str, tuple[bool, bool, int]] = {}  # By address.
         fetched = self.home_and_feed.home[-1:] if self.home_and_feed.are_open else []
         for _ in range(number + SPARE_SAMPLES):
             for page in filter(None, (each.page() for each in fetched)):
                 teased = {*page.outline.teasers.values(), *page.outline.listed_dates}
                 for key, url in page.leads.pages.items():
-                    if key not in tried and self.frontier.holds(key):
-                        promise.setdefault(
-                            (key, self.frontier.on_home_origin(url)),
-                            (not is_listing(key), key in teased, key.count("/")),
-                        )
-            promise = {address: merit for address, merit in promise.items() if address[0] not in tried}
-            if not promise or not wanted:
+                    if key not in seen and self.frontier.holds(key):
+                        seen.add(key)
+                        merits[url] = (not is_listing(key), key in teased, key.count("/"))
+            if not merits or not wanted:
                 return
-            best = max(promise, key=promise.__getitem__)
-            tried.add(best[0])
-            fetched = yield from self._fetcher.fetch([best])
+            del merits[best := max(merits, key=merits.__getitem__)]
+            fetched = yield from self._fetcher.fetch([self.frontier.on_home_origin(best)])
             wanted -= fetched[0].likely_post
 
     def read_unlisted_posts(self) -> Plan[None]:
@@ -101,12 +92,12 @@ class Walk:
         depths = {key.count("/") for key in entries}
         keys = [k for k in links if k not in entries and k.count("/") in depths and self.frontier.holds(k)]
         keys = [key for key in keys if not (names_a_list(key) or is_standing_page(key.removeprefix(home)))]
-        yield from self._fetcher.fetch((key, self._front.pages[key]) for key in keys[:UNLISTED_POSTS])
+        yield from self._fetcher.fetch(self._front.pages[key] for key in keys[:UNLISTED_POSTS])
 
     def read_feed_archives(self) -> Plan[None]:
         """Older pages of each feed, or the platform's API: many posts for each request."""
         known: set[str] = set()
-        for chain in filter(gives_a_feed, self._feeds_read):
+        for chain in filter(gives_a_feed, self._finder.read):
             feed: Leads | None = chain[-1].leads()
             while feed is not None:
                 known.update(feed.pages)
@@ -114,9 +105,8 @@ class Walk:
                 feed = (yield from self._older_batch(feed, known)) if len(known) < self._max_posts else None
 
     def open_links(self, seeds: Iterable[str]) -> None:
-        self.frontier.seen.update(
-            hop.key for chain in (self.home_and_feed.home, *self._feeds_read) for hop in chain
-        )
+        for chain in (self.home_and_feed.home, *self._finder.read):
+            self.frontier.seen.update(hop.key for hop in chain)
         for url in seeds:
             self.frontier.add(Address(url_key(url), url))
         for stored in self.home_and_feed.home[-1:]:
@@ -146,33 +136,25 @@ class Walk:
                 waiting.extend(url for url in leads.sitemaps[:MAX_SITEMAPS] if site_of(url) in sites)
 
     def visit(self, wave: list[Address]) -> Plan[None]:
-        fetched = yield from self._fetcher.fetch((address.key, address.url) for address in wave)
-        for address, stored in zip(wave, fetched, strict=True):
-            self._follow(address, stored)
+        yield from self._fetcher.fetch(address.url for address in wave)
+        for address in wave:
+            self._follow(address, self._pages.get(address.key, address.url))
 
     def revisit(self, is_wanted: Callable[[StoredPage], bool]) -> Plan[None]:
         """Stored pages that the links did not lead to. They may have been deleted, moved or announced."""
-        pages, asked = self._pages, set[str]()
-        while left := sorted(
-            key for key, each in pages.stored.items() if key not in asked and is_wanted(each)
-        ):
+        stored, asked = self._pages.stored, set[str]()
+        while left := sorted(key for key, each in stored.items() if key not in asked and is_wanted(each)):
             asked.update(left)
-            for start in range(0, len(left), WAVE):
-                fetched = yield from self._fetcher.fetch(
-                    (key, pages.stored[key].url) for key in left[start : start + WAVE]
-                )
-                for target in filter(None, (each.target for each in fetched if each.key != pages.key)):
-                    if self.frontier.holds(url_key(target)):
-                        yield from self._fetcher.reach(target, self.frontier.holds, as_source=False)
+            for page in (yield from self._fetcher.fetch(stored[key].url for key in left)):
+                if page.target and page.key != page.blog and self.frontier.holds(url_key(page.target)):
+                    yield from self._fetcher.reach(page.target, self.frontier.holds, as_source=False)
 
     def listed(self) -> set[str]:
         """The keys that the feeds, the home page and the sitemaps name."""
-        sources = [
-            *(chain[-1] for chain in self.home_and_feed.feeds),
-            *self.home_and_feed.home,
-            *self.sitemaps,
-        ]
-        return {key for page in sources for key in page.leads().pages}
+        feeds = (chain[-1] for chain in self.home_and_feed.feeds)
+        return {
+            key for page in (*feeds, *self.home_and_feed.home, *self.sitemaps) for key in page.leads().pages
+        }
 
     def lists(self) -> list[StoredPage]:
         """The sitemaps, and the pages behind the home page that add the most posts to it, like /archive/."""
@@ -187,47 +169,9 @@ class Walk:
         best = sorted(scored, key=lambda pair: -pair[0])[:INDEX_PAGES]
         return self.sitemaps + [index for added, index in best if added]
 
-    def _followed_feeds(self) -> list[str]:
-        sources = (self._pages.get(key, "") for key in sorted(self._pages.sources))
-        return [source.url for source in sources if source.is_feed]
-
-    def _find_feeds(self, candidates: Sequence[str], others: Sequence[str]) -> Plan[None]:
-        main = yield from self._main_feed(candidates)
-        self._feeds_read, followed = [main], [main]
-        for url in dict.fromkeys([*self._given_feeds, *others] if main else []):
-            is_given = url in self._given_feeds
-            chain = yield from self._fetcher.reach(url, lambda key: True, as_source=is_given)
-            if ever_gave_a_feed(chain) and all(chain[-1].key != each[-1].key for each in self._feeds_read):
-                self._feeds_read.append(chain)
-                followed += [chain] if self._is_worth_following(chain, followed, is_given=is_given) else []
-        self.home_and_feed = HomeAndFeed(self.home_and_feed.home, main, followed[1:])
-
-    def _main_feed(self, urls: Sequence[str]) -> Plan[Chain]:
-        tried: list[Chain] = []
-        for url in list({url_key(url): url for url in urls}.values())[:FEEDS_TRIED]:
-            tried.append((yield from self._fetcher.reach(url, lambda key: True)))
-            if not trouble_with_feed(tried[-1]):
-                return tried[-1]
-        named = tried[: len(self._front.feeds)]
-        return next(iter([*filter(gives_a_feed, tried), *filter(ever_gave_a_feed, tried), *named]), [])
-
-    def _is_worth_following(self, chain: Chain, followed: list[Chain], *, is_given: bool) -> bool:
-        if not gives_a_feed(chain):
-            is_withdrawn = (
-                chain[-1].missing_since and self._front.feeds and chain[0].url not in self._front.feeds
-            )
-            return chain[-1].key in self._pages.sources and not is_withdrawn
-        if trouble_with_feed(chain) and chain[-1].key in self._pages.sources:
-            return True
-        feed, others = chain[-1].page(), [page for each in followed if (page := each[-1].page())]
-        if feed is None or holds_comments(feed, others):
-            return False
-        is_a_copy = any(feed.leads.pages.keys() == other.leads.pages.keys() for other in others)
-        return (is_given and not is_a_copy) or adds_posts(feed, others)
-
     def _older_batch(self, feed: Leads, known: set[str]) -> Plan[Leads | None]:
         for url in feed.older:
-            chain = yield from self._fetcher.reach(url, lambda key: True, as_source=False)
+            chain = yield from self._fetcher.reach(url, as_source=False)
             self.frontier.seen.update(hop.key for hop in chain)
             if chain[-1].is_feed and not known.issuperset((older := chain[-1].leads()).pages):
                 return older

@@ -6,11 +6,11 @@ from blogspider.extract.page import Page
 
 
 def holds_comments(feed: Page, others: Sequence[Page]) -> bool:
-    """Each entry is a part of a page, and some of those pages are posts in the other feeds."""
+    """Each entry is a part of a page, and several of those pages are other posts in the other feeds."""
     if any(entry.key == entry.page_key for entry in feed.entries):
         return False
-    posts = {entry.key for other in others for entry in other.entries}
-    return any(entry.page_key in posts for entry in feed.entries)
+    titles = {entry.key: entry.title for other in others for entry in other.entries}
+    return len({x.page_key for x in feed.entries if titles.get(x.page_key, x.title) != x.title}) > 1
 
 
 def adds_posts(feed: Page, others: Sequence[Page]) -> bool:
