@@ -88,6 +88,12 @@ class Searcher:
         best = {blog.key: blog for blog in sorted(found, key=lambda blog: blog.score)}
         return sorted(best.values(), key=lambda blog: (-blog.score, blog.key))
 
+    def judge(self, topics: Sequence[str]) -> list[Judged]:
+        """The fits of many topics, in a few round trips. No other reading is tried for one that has none."""
+        lexicon = Lexicon(self._store)
+        lexicon.fetch(terms_to_fetch(topics))
+        return blogs.judge(self._store, [self._read(Search(topic), lexicon) for topic in topics])
+
     def query_vector(self, search: Search) -> Vector:
         """The sense that its blogs are ranked by. Its cosine with any other vector is their nearness."""
         sense = self._judged(search).meaning.sense
