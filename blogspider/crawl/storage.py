@@ -21,7 +21,7 @@ from blogspider.model.clock import iso, now_iso, parse_iso
 from blogspider.model.records import Fetched, Json, Post
 from blogspider.model.urls import url_key, within
 from blogspider.model.verdicts import Verdict
-from blogspider.repository import Note, NoteKind
+from blogspider.repository import Note, NoteKind, verdict_note
 from blogspider.repository.writer import writer_for
 
 PAGE_BYTES_CACHED = 200_000_000
@@ -145,21 +145,22 @@ class Storage:
     async def carry_verdict(self, old_home: str, new_home: str) -> None:
         ruling = await self.indices.ask(verdicts.verdict_on, url_key(old_home))
         if ruling and not await self.indices.ask(verdicts.verdict_on, url_key(new_home)):
-            await self.store([BlogNote(new_home, Note(NoteKind.VERDICT, ruling))])
-            await self.indices.ask(verdicts.record, [Verdict(url_key(new_home), new_home, ruling, now_iso())])
+            await self._give([Verdict(url_key(new_home), new_home, ruling, now_iso())])
 
     async def carry_takedowns(self, old_home: str, new_home: str) -> None:
         """Before the new home is read, to the same paths there."""
         old, new, posts = url_key(old_home), url_key(new_home), self.exclusions.removals.posts
         keys = [new + key.removeprefix(old) for key in posts if within(key.partition("#")[0], old)]
-        await self.store(BlogNote(f"https://{key}", Note(NoteKind.TAKEN_DOWN, key)) for key in keys)
-        given = [Verdict(key, f"https://{key}", "remove_post", now_iso()) for key in keys]
-        await self.indices.ask(verdicts.record, given)
-        await self.heed_removals()
+        await self._give([Verdict(key, f"https://{key}", "remove_post", now_iso()) for key in keys])
 
     async def heed_removals(self) -> None:
         """The user may remove a blog that is being crawled."""
         self.exclusions.set_removals(await self.indices.ask(verdicts.read_removals))
+
+    async def _give(self, given: Sequence[Verdict]) -> None:
+        await self.store(BlogNote(each.url, verdict_note(each)) for each in given)
+        await self.indices.ask(verdicts.record, given)
+        await self.heed_removals()
 
     async def _look_up(self) -> dict[str, KnownBlog]:
         async with self._looking_up:

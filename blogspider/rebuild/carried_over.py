@@ -89,7 +89,7 @@ def rebuilt_state(
     if not pages:  # Only supplied items. A pack's blogs are followed, by their feeds.
         scope = scope or Scope(depth=1, partly_read=False)
         next_check = now_iso() if scope.shallow or not scope.depth else None
-        return BlogState(url=url, state=State.DONE, next_check=next_check, **asdict(scope))
+        return BlogState(url=url, state=State.DONE, next_check=next_check, absence=absence, **asdict(scope))
     # With no word on why a site was crawled, one without posts is taken for one that discovery rejected.
     scope = scope or Scope(depth=0 if posts else 1, partly_read=False)
     is_followed, is_unfinished = posts > 0 or scope.depth == 0, scope.partly_read and not scope.shallow

@@ -54,12 +54,14 @@ async def import_records(
 
 
 def without_decisions(foreign: Sequence[Listing], held: Sequence[Listing]) -> list[Listing]:
-    """Of another collection's records: no verdict, and no note that would overrule ours on a blog."""
-    ours = {url_key(listing.home) for listing in held if listing.home}
+    """Of another collection's records: no verdict, and no word on how a blog of ours is to be crawled."""
+    ours = {url_key(e.home) for e in held if e.home and (e.note is None or e.says(NoteKind.SCOPE))}
     return [
         listing
         for listing in foreign
-        if not (listing.note and (listing.says(*DECISIONS) or url_key(listing.home or "") in ours))
+        if listing.note is None
+        or listing.says(NoteKind.GONE)
+        or not (listing.says(*DECISIONS) or url_key(listing.home or "") in ours)
     ]
 
 

@@ -19,8 +19,8 @@ from blogspider.rebuild import carried_over
 from blogspider.rebuild.importing import import_records, without_decisions
 from blogspider.rebuild.noted_verdicts import missing_from, noted_verdicts, reconcile
 from blogspider.rebuild.unchecked_moves import check_moves
-from blogspider.repository import NoteKind, decoded, identity
-from blogspider.repository.catalogue import Listing, by_blog, catalogue, last_notes
+from blogspider.repository import NoteKind, identity
+from blogspider.repository.catalogue import Listing, by_blog, catalogue, last_notes, last_values
 from blogspider.repository.reader import archives
 from blogspider.repository.to_do import Chore, ToDoList
 from blogspider.repository.writer import writer_for
@@ -33,7 +33,7 @@ class Survey:
         self.live = live
         self.allow_loss = allow_loss
         self.foreign_verdicts: list[Verdict] = []  # Those of other collections that differ from ours.
-        self._to_do, self._folder = to_do, to_do.folder
+        self._to_do, self._folder, self._writer = to_do, to_do.folder, writer_for(to_do.folder)
         versions = {index: version for index, (_, version) in schema.live_indices(live).items()}
         self.has_live_posts = "posts" in versions
         self._is_upgrade = any((version or 0) < schema.version(index) for index, version in versions.items())
@@ -42,24 +42,18 @@ class Survey:
 
     async def take(self, pool: ProcessPool, imports: Sequence[Path]) -> None:
         listings = await self._with_imports(pool, imports)
-        if restored := await check_moves(
-            pool, self.live, writer_for(self._folder), listings, self._former_seeds
-        ):
-            say(
-                f"Restoring {counted(len(restored), 'blog')} that had not really moved, such as {restored[0]}"
-            )
+        if kept := await check_moves(pool, self.live, self._writer, listings, self._former_seeds):
+            say(f"Restoring {counted(len(kept), 'blog')} that had not really moved, such as {kept[0]}")
             listings = await self._listed(pool)
-        if lost_verdicts := reconcile(self.live, writer_for(self._folder), listings, self.known):
+        if lost_verdicts := reconcile(self.live, self._writer, listings, self.known):
             say(f"Restored {counted(lost_verdicts, 'verdict')} from the repository.")
         self.archived, self.scopes = by_blog(listings), last_notes(listings, NoteKind.SCOPE)
         self._moves = last_notes(listings, NoteKind.MOVED)
-        self.absences = {
-            key: decoded(e.note, Absence) for key, e in last_notes(listings, NoteKind.ABSENCE).items()
-        }
-        copies = ((key, decoded(e.note, Copying)) for key, e in last_notes(listings, NoteKind.COPY).items())
-        self.copies = {key: copy for key, copy in copies if copy and key not in self.known}
+        self.absences = last_values(listings, NoteKind.ABSENCE, Absence)
+        copies = last_values(listings, NoteKind.COPY, Copying)
+        self.copies = {key: copies[key] for key in copies.keys() - self.known}
         self._once_removed = {
-            url_key(e.home): e.home for e in listings if e.home and e.says(NoteKind.VERDICT) == "remove"
+            url_key(e.home or ""): e for e in listings if e.says(NoteKind.VERDICT) == "remove"
         }
         self.removals = read_removals(self.live, {*self.known, *self.archived, *self.scopes})
         if any(
@@ -82,11 +76,13 @@ class Survey:
             new_home = note.says(NoteKind.MOVED) or key
             if not self.archived[key] and url_key(new_home) != key:
                 states.setdefault(key, BlogState(url=note.home or key).moved(new_home))
-        crawled = {*self.scopes, *(url_key(copy.original or "") for copy in self.copies.values())}
-        for key in crawled:  # So that a removal can be shown and undone, and a lifted one is crawled.
-            if self.removals.covers(key) or key in self._once_removed:
-                url = self.scopes[key].home if key in self.scopes else self._once_removed.get(key)
-                states.setdefault(key, BlogState(url=url or key).removed())
+        originals = {url_key(copy.original or "") for copy in self.copies.values()}
+        for key, note in (self._once_removed | self.scopes).items():
+            # So that a removal can be shown and undone, and a blog whose removal was lifted is crawled.
+            if (key in self.scopes or key in originals) and (
+                key in self._once_removed or self.removals.covers(key)
+            ):
+                states.setdefault(key, BlogState(url=note.home or key).removed())
         for key, state in states.items():
             came_by_a_false_move = state.page_count and state.moved_from and self.archived.get(key) == []
             if self.removals.covers(key):
@@ -106,7 +102,7 @@ class Survey:
                 "To give the posts up, add --allow-loss."
             )
         for item in carried_over.as_supplied(self.live, lost, self.archived):
-            writer_for(self._folder).add_item(item, now_iso())
+            self._writer.add_item(item, now_iso())
         say(f"Moved {counted(len(lost), 'post')} that only the index held into the repository.")
         return True
 

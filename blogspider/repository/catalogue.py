@@ -11,7 +11,7 @@ from blogspider.index import bulk
 from blogspider.model.answers import digest_of
 from blogspider.model.records import Fetched, Supplied
 from blogspider.model.urls import url_key
-from blogspider.repository import Note, NoteKind
+from blogspider.repository import Note, NoteKind, T, decoded
 from blogspider.repository.reader import record_at, records
 from blogspider.repository.wrong_clock import latest_dates
 from blogspider.workers import FILE_SECONDS, ProcessPool, WorkerFailed
@@ -75,6 +75,12 @@ def by_blog(listings: Sequence[Listing]) -> dict[str, list[Listing]]:
 def last_notes(listings: Iterable[Listing], kind: NoteKind) -> dict[str, Listing]:
     """By blog key."""
     return {url_key(listing.home): listing for listing in listings if listing.home and listing.says(kind)}
+
+
+def last_values(listings: Iterable[Listing], kind: NoteKind, type: type[T]) -> dict[str, T]:
+    """Of the notes that hold JSON, by blog key."""
+    notes = last_notes(listings, kind).items()
+    return {key: value for key, listing in notes if (value := decoded(listing.note, type))}
 
 
 def _list_file(path: Path, latest: str | None) -> Catalogue:

@@ -1,5 +1,6 @@
 """The repository, and rebuilding from it."""
 
+import asyncio
 import gzip
 import json
 import random
@@ -16,10 +17,14 @@ from warcio.archiveiterator import ArchiveIterator
 
 from blogspider import repository
 from blogspider.errors import BadInput
-from blogspider.index import schema
+from blogspider.index import schema, verdicts
 from blogspider.model.records import Fetched
+from blogspider.model.verdicts import Verdict
+from blogspider.rebuild.noted_verdicts import noted_verdicts, reconcile
+from blogspider.repository.catalogue import catalogue
 from blogspider.repository.reader import archives, record_at, records
-from blogspider.repository.writer import packed, response_record
+from blogspider.repository.writer import RepositoryWriter, packed, response_record
+from tests.crawl.in_memory import World
 from tests.crawl.sites import Site, blog_document, crawl, exported, post_urls, prose, refresh
 from tests.support.web import Answer
 
@@ -78,6 +83,45 @@ def test_verdicts_outlast_the_loss_of_the_engines_data(
     cli("remove", "--undo", homes[2], check=True)
     refresh(cli)
     assert len(exported(cli, "blogs")) == 4
+
+
+def test_an_import_applies_a_workers_verdicts_and_lists_a_friends(
+    cli, env, web, store, run_cli, make_env, make_store
+):
+    mine, theirs = Site(web, "http://mine.example/"), Site(web, "http://theirs.example/")
+    friend, worker = make_env(make_store()) | web.env, make_env(store)
+    crawl(cli, mine.home)
+    crawl(partial(run_cli, friend), mine.home, theirs.home)
+    run_cli(friend, "remove", mine.home, check=True)
+    run_cli(friend, "remove", "--post", theirs.urls[0], check=True)
+    told = cli("reindex", friend["BLOGSPIDER_HOME"], check=True).stdout.splitlines()
+    assert told[2:] == [f"  blogspider remove --post {theirs.urls[0]}", f"  blogspider remove {mine.home}"]
+    run_cli(worker, "block", theirs.home, check=True)
+    before = exported(cli), exported(cli, "blogs")
+    assert post_urls(cli) == mine.urls + theirs.urls[1:]
+
+    schema.drop(store)
+    restored = cli("reindex", worker["BLOGSPIDER_HOME"], check=True)
+    assert "Restored 1 verdict " in restored.stderr
+    assert (exported(cli), exported(cli, "blogs")) == before
+
+
+def test_a_rebuild_brings_the_notes_into_line_with_the_engine(store, tmp_path):
+    """An earlier release copied a friend's removal into the repository, and a worker gave a verdict."""
+    writer, now = RepositoryWriter(tmp_path), "2024-01-01T00:00:00.000+00:00"
+    foreign, lost, workers = (
+        Verdict(f"{name}.example", f"http://{name}.example/", "remove", now) for name in "abc"
+    )
+    for each in (foreign, lost):
+        writer.add_note(each.url, repository.verdict_note(each), now)
+    verdicts.record(store, [workers])
+
+    def listings():
+        return asyncio.run(catalogue(World(tmp_path), archives(tmp_path))).listings
+
+    assert reconcile(store, writer, listings(), known={foreign.key}) == 1
+    assert verdicts.all_verdicts(store) == [lost, workers]
+    assert sorted(each.key for each in noted_verdicts(listings())) == [lost.key, workers.key]
 
 
 def test_an_index_of_a_later_version_is_refused_until_it_is_rebuilt(cli, web, store):

@@ -12,13 +12,20 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from blogspider import repository
+from blogspider.crawl import removal
+from blogspider.crawl.pages.stored_page import read_pages
 from blogspider.extract import read_page
 from blogspider.extract.scrubbing import without_posts
-from blogspider.index import schema
-from blogspider.model.records import Fetched
+from blogspider.index import schema, verdicts
+from blogspider.model.records import Fetched, Link, Post, Supplied
+from blogspider.model.verdicts import Removals, Verdict
 from blogspider.repository.reader import archives, records
 from blogspider.repository.rewriting import rewrite
+from blogspider.repository.to_do import Chore, ToDoList
 from blogspider.repository.writer import RepositoryWriter
+from rank_jobs.run import run_all
+from search_ui.search import Search, Searcher
 from tests.crawl.sites import (
     Site,
     archived_bytes,
@@ -134,17 +141,119 @@ def test_verdicts_given_during_a_reindex_stand(cli, env, web, cluster):
     assert not any(holds(env, entry) for entry in [*gone.entries, kept.entries[0]])
 
 
-def test_a_blog_that_is_removed_while_it_is_crawled_is_erased(cli, env, web):
-    site = Site(web, "http://a.example/", posts=12)
-    reached, released, page = threading.Event(), threading.Event(), web.pages[site.urls[0]]
-    web.pages[site.urls[0]] = lambda request: (reached.set(), released.wait(19), page)[2]
+def test_a_blog_that_is_removed_while_it_is_crawled_is_erased(cli, env, web, store):
+    site = Site(web, "http://a.example/", posts=30)
+    reached, released = threading.Event(), threading.Event()
+    for url in site.urls[:15]:
+        web.pages[url] = lambda request, page=web.pages[url]: (reached.set(), released.wait(19), page)[2]
     with start(env, "run", site.home, "--delay", 0) as process:
         assert reached.wait(60)
         cli("remove", site.home, check=True)
+        assert not any(holds(env, entry) for entry in site.entries)
+        cli("block", "b.example", check=True)
+        web.log.clear()
         released.set()
         assert "Traceback" not in process.communicate(timeout=120)[1]
-    assert post_urls(cli) == []
+    assert len(web.log) <= 1  # One may have been waiting for its turn in the downloader.
+    assert (post_urls(cli), store.count("pages")) == ([], 0)
     assert not any(holds(env, entry) for entry in site.entries)
+
+
+def test_a_crawl_stops_at_the_step_at_which_it_hears_of_a_removal(world, monkeypatch):
+    site = Site(world, "http://a.example/", posts=30)
+    monkeypatch.setattr(Removals, "covers", lambda self, key: len(world.log) >= 10)
+    assert [outcome.kind for outcome in world.crawl(site.home)] == ["removed"]
+    assert len(world.log) <= 11
+
+
+def test_an_entry_of_the_to_do_list_is_its_owners_until_it_ends(tmp_path):
+    with ToDoList(tmp_path) as crawling:
+        crawling.add(Chore.ERASE, ["heeded"])
+        with ToDoList(tmp_path) as other:
+            assert not other.adopt(*Chore)
+            other.add(Chore.ERASE)
+            other.tick_off(Chore.ERASE)
+    (tmp_path / "erase-0a1b2c3d.pending").touch()  # As earlier releases left them.
+    with ToDoList(tmp_path) as later:
+        assert later.adopt(*Chore)
+        assert sorted(later.entries(Chore.ERASE)) == [set(), {"heeded"}]
+        later.tick_off(Chore.ERASE)
+    assert not list(tmp_path.iterdir())
+
+
+def test_what_a_killed_crawl_stored_after_a_removal_is_erased_by_the_next_command(cli, env, store, config):
+    answer = Fetched("http://a.example/late", 200, {}, b"stored too late", NOW)
+    with ToDoList(repository.folder(config)) as crawling:
+        removal.before_writing(store, crawling)
+        cli("remove", "a.example", check=True)
+        cli("block", "b.example", check=True)
+        RepositoryWriter(crawling.folder).add("http://a.example/", answer)
+    cli("status", check=True)
+    assert answer.body not in archived_bytes(env)
+
+
+def test_a_takedown_reaches_a_mirror_with_other_addresses_and_supplied_items(cli, env, web, store, config):
+    site = Site(web, "http://a.example/", posts=8)
+    mirror = Site(web, "http://copy-of-a.example/", posts=8, same_as=site.home)
+    mirror.url = lambda entry: f"{mirror.home}archives/{entry.day:%j}"
+    mirror.publish()
+    crawl(cli, site.home, mirror.home)
+    posts = [Post(url=f"http://host.example/{n}", title="Tea", text=f"Supplied text {n}.") for n in range(3)]
+    links = [Link(url=f"http://{n}.example/", anchors=[f"anchor {n}"], posts=[posts[n].url]) for n in (0, 1)]
+    own, writer = "http://own.example/", RepositoryWriter(repository.folder(config))
+    for item in [Supplied(own, posts[0]), Supplied(own, posts[1]), Supplied(own, links=links)]:
+        writer.add_item(item, NOW)
+    writer.add_item(Supplied("http://gone.example/", posts[2]), NOW)
+    cli("reindex", check=True)
+
+    unwanted = site.entries[3]
+    assert "its copy on a mirror" in cli("remove", "--post", site.url(unwanted), posts[0].url).stdout
+    cli("remove", "gone.example", check=True)
+    others = [each.url(entry) for each in (site, mirror) for entry in each.entries if entry != unwanted]
+    assert post_urls(cli) == sorted([*others, posts[1].url])
+    pages = (each for key in ("own.example", "gone.example") for each in read_pages(store, key).values())
+    for held in (archived_bytes(env).decode(), str([each.item() for each in pages])):
+        found = [words in held for words in ("text 0", "anchor 0", "text 1", "anchor 1", "text 2")]
+        assert found == [False, False, True, True, False]
+    assert not holds(env, unwanted)
+
+    cli("remove", site.home, check=True)
+    cli("remove", "--undo", site.home, check=True)
+    schema.drop(store)
+    cli("reindex", check=True)
+    assert [(blog["url"], blog["hidden"]) for blog in exported(cli, "blogs")] == [
+        (mirror.home, True),
+        (own, False),
+    ]
+    assert "the next refresh crawls it again" in cli("status", site.home).stdout
+
+
+def test_a_block_holds_before_the_first_rank_and_from_the_moment_of_a_switch(cli, web, store, monkeypatch):
+    early, late, gone, kept = (Site(web, f"http://{name}.example/") for name in "abcd")
+
+    def found():
+        store.refresh("posts", "blogs")
+        return sorted(post.url for post in Searcher(store).posts(Search("walking", size=20)).posts)
+
+    cli("block", early.urls[0], check=True)
+    with monkeypatch.context() as patch:
+        patch.setattr("rank_jobs.trust.job.publish", lambda *arguments: 0)
+        crawl(cli, early.home, late.home, gone.home, kept.home)
+    assert found() == late.urls + gone.urls + kept.urls
+
+    def rank_then_decide(ranked, *arguments, **options):
+        if not ranked.staged:
+            seen.append(found())
+        run_all(ranked, *arguments, **options)
+        if ranked.staged:
+            given = [("b.example", late.home, "block"), ("c.example", gone.home, "remove")]
+            verdicts.record(store, [Verdict(*each, NOW) for each in given])
+
+    seen = []
+    monkeypatch.setattr("blogspider.cli.reindex.run_all", rank_then_decide)
+    monkeypatch.setattr(removal, "carry_out", lambda store, to_do: True)
+    cli("reindex", check=True)
+    assert seen == [kept.urls]
 
 
 def test_ctrl_c_during_an_undo_leaves_the_blog_shown(cli, env, web, cluster):

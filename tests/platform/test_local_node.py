@@ -19,8 +19,9 @@ from blogspider.config import Cluster, Config
 from blogspider.engine import account, install, open_store, process
 from blogspider.engine.node import Record
 from blogspider.errors import BlogspiderError, DiskFull, EngineUnavailable, NothingIndexed
-from blogspider.index.bulk import put
+from blogspider.index.bulk import delete, put
 from blogspider.index.clients import connect
+from blogspider.index.expunging import expunge
 from tests.support.homes import disposable_node
 from tests.support.serving import Server
 
@@ -98,6 +99,20 @@ def test_engine_url_lets_another_program_in(node, run_cli, tmp_path):
     assert "OpenSearch" in run_cli(elsewhere | {"ELASTICSEARCH_URL": url}, "engine", "status").stdout
     refused = run_cli(elsewhere | {"ELASTICSEARCH_URL": node.record().url}, "engine", "status")
     assert "blogspider engine url" in refused.stderr
+
+
+def test_what_is_deleted_leaves_the_nodes_files(node):
+    def is_on_disk(word):
+        files = (path for path in (node.folder(node.record()) / "data").rglob("*") if path.is_file())
+        return any(word.encode() in path.read_bytes() for path in files)
+
+    gone, kept = "qZ7xw3KpV9mbT2", "Hn5jR8cyL4dsF6"  # With nothing in them for compression to fold.
+    node.store.write(put("posts", str(n), {"text": text}) for n, text in enumerate([gone, *[kept] * 50]))
+    node.store.refresh("posts")
+    node.store.write([delete("posts", "0")])
+    assert is_on_disk(gone)
+    expunge(node.store)
+    assert (is_on_disk(gone), is_on_disk(kept)) == (False, True)
 
 
 def readable_by_others(folder):
