@@ -171,3 +171,22 @@ def test_a_feed_that_names_a_former_host_belongs_to_the_blog_that_serves_it():
 )
 def test_the_least_time_between_checks_that_a_feed_asks_for(asked, seconds):
     assert read(HOME + "feed", rss(asked + item("/wren"))).leads.min_interval == seconds
+
+
+@given(st.integers(len("<rss >"), 1500))
+def test_a_feed_that_breaks_off_anywhere_says_so_and_keeps_its_complete_entries(length):
+    whole = rss("".join(item(f"{HOME}wren-{number}/", f"Wren {number}") for number in range(8)))
+    whole = whole[whole.index("<rss") :].rstrip()
+    cut = whole[:length]
+    page = read(FEED, cut)
+    assert page.entries == read(FEED, whole).entries[: cut.count("</item>")]
+    assert page.problem == "broken_off" or cut.count("</item>") == 8
+    assert read(FEED, whole).problem is None
+
+
+@pytest.mark.parametrize(
+    ("href", "title"), [("/", "Bird Notes"), ("/r.xml", "Recent comments"), ("/s.xml", "Posts tagged song")]
+)
+def test_a_link_to_no_feed_of_posts_is_left_out(href, title):
+    link = f'<link rel="alternate" type="application/rss+xml" title="{title}" href="{href}">'
+    assert read(HOME, f"<html><head>{link}</head><p>Birds.</p></html>").leads.feeds == []

@@ -14,7 +14,7 @@ from blogspider.crawl.plans import Plan
 from blogspider.crawl.walking.feeds import FeedFinder
 from blogspider.crawl.walking.frontier import Address, Frontier
 from blogspider.crawl.walking.home_and_feed import HomeAndFeed, gives_a_feed
-from blogspider.extract import Leads, is_feed_of, is_listing, sure_feeds, usual_feeds
+from blogspider.extract import Leads, Page, is_feed_of, is_listing, sure_feeds, usual_feeds
 from blogspider.extract.paths import is_standing_page, names_a_list
 from blogspider.model.answers import MAX_REDIRECTS
 from blogspider.model.problems import WALLS
@@ -72,7 +72,7 @@ class Walk:
         fetched = self.home_and_feed.home[-1:] if self.home_and_feed.are_open else []
         for _ in range(number + SPARE_SAMPLES):
             for page in filter(None, (each.page() for each in fetched)):
-                teased = {*page.outline.teasers.values(), *page.outline.listed_dates}
+                teased = _teased(page)
                 for key, url in page.leads.pages.items():
                     if key not in seen and self.frontier.holds(key):
                         seen.add(key)
@@ -85,8 +85,13 @@ class Walk:
 
     def read_unlisted_posts(self) -> Plan[None]:
         """The home page's links that look like the feed's entries. Beside a sound feed, only those above."""
-        entries, home = self._pages.entries, self._pages.key
-        links: Iterable[str] = self._front.pages
+        front = self.home_and_feed.home[-1].page() if self.home_and_feed.home else None
+        if front is None:
+            return
+        entries, home, teased = self._pages.entries, self._pages.key, _teased(front)
+        links: Iterable[str] = front.leads.pages
+        if not teased.isdisjoint(entries):  # That is how this page shows posts, so the rest are its menus.
+            links = filter(teased.__contains__, links)
         if self.home_and_feed.feeds_are_sound:
             links = takewhile(lambda key: key not in entries, links)
         depths = {key.count("/") for key in entries}
@@ -191,3 +196,8 @@ class Walk:
                 self.frontier.add(Address(key, target, via))
         if stored.parsed:
             self.frontier.add_links(stored.leads().pages)
+
+
+def _teased(page: Page) -> set[str]:
+    """The keys of its links that are headings, or stand beside a date."""
+    return {*page.outline.teasers.values(), *page.outline.listed_dates}

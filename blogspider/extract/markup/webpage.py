@@ -198,7 +198,9 @@ def _read_head_links(
         elif rel == "sitemap":
             leads.sitemaps = [target.url]
         elif _is_feed_link(link):
-            leads.feeds += [target.url] if _is_main_feed(target.url, link.get("title") or "") else []
+            is_unset = target.key == resolver.site  # Themes name the home page when the blog has no feed.
+            if not is_unset and _is_main_feed(target.url, link.get("title") or ""):
+                leads.feeds.append(target.url)
         elif link.get("hreflang") and target.site == resolver.site and target.crawlable:
             translations[target.key] = target.url
     leads.feeds = sorted(dict.fromkeys(leads.feeds), key=is_usual_feed, reverse=True)[:MAX_FEEDS]
