@@ -26,7 +26,7 @@ OPERATOR_WIDTH = 4  # They share one pause, so more would only wait in the downl
 def priority_of(task: Task, *, is_open: bool) -> int:
     """Negative for a request that opens a deeper turn, and so needs a place."""
     if task.turn == 0:
-        return FIRST_PASS_PAGE if is_open else FIRST_PASS + bool(task.job.votes)
+        return FIRST_PASS_PAGE if is_open else FIRST_PASS + task.job.is_urgent
     # The blogs that have had the least come first.
     return DEEPER_PAGE if is_open else -task.turn - task.posts.bit_length()
 
@@ -70,7 +70,7 @@ class Scheduler(BaseScheduler):
             self.dupefilter.log(request, self.crawler.spider)
             return False
         request.meta["scheduled"] = True
-        operator = self._pacing.route_of(request).server if self._pacing else operator_of(request.url)
+        operator = self._pacing.recipient_of(request).server if self._pacing else operator_of(request.url)
         request.meta["queued_for"] = operator
         self._queue.push(request, request.priority, urlparse_cached(request).netloc.lower(), operator)
         self._count(request, 1)

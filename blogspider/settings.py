@@ -63,10 +63,7 @@ SPIDER_MIDDLEWARES_BASE = {
 
 ITEM_PROCESSOR = "blogspider.item_processor.ItemProcessor"
 ITEM_PIPELINES: dict[str, int | None] = {}
-ITEM_PIPELINES_BASE = {
-    "blogspider.pipelines.ArchivePipeline": 0,
-    "blogspider.pipelines.IndexPipeline": 900,
-}
+ITEM_PIPELINES_BASE = {"blogspider.pipelines.IndexPipeline": 900}
 CONCURRENT_ITEMS = 4  # Scrapy starts this many tasks for every response, and most yield no item.
 WARN_ON_GENERATOR_RETURN_VALUE = False
 

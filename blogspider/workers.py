@@ -55,7 +55,7 @@ class ProcessPool:
         """If this process is killed, the workers end too, and delete the folder `scratch`."""
         self.count = count
         self._leftovers = [scratch] if scratch else []
-        if not multiprocessing.parent_process():  # Else it is the parent's.
+        if not multiprocessing.parent_process():  # A worker's own pool shares that folder with its parent.
             self._leftovers.append(Path(util.get_temp_dir()))
         os.environ["PYTHONSAFEPATH"] = "1"  # Keeps the current folder's modules out of the workers.
         multiprocessing.set_forkserver_preload([__name__, *preload])

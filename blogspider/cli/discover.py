@@ -18,16 +18,19 @@ from blogspider.cli.overview import disk_use
 from blogspider.config import Config
 from blogspider.contact import ask_for_contact
 from blogspider.crawl.queue.discovery import TRIES_PER_NEW_BLOG, is_untried, linked_from
+from blogspider.crawl.queue.seeding import seeds_in_answer
 from blogspider.engine import open_store
 from blogspider.errors import BadInput, BlogspiderError, NothingIndexed
-from blogspider.events import Fitting, Planned, Stage, Untried, record, tell
+from blogspider.events import Fitting, Planned, Stage, Unread, Untried, record, tell
 from blogspider.index.blogs import read_blogs, scan_blogs
 from blogspider.index.store import Store
 from blogspider.launch import launch
+from blogspider.model.problems import FetchFailed
 from blogspider.model.progress import duration
 from blogspider.model.urls import url_key
 from blogspider.seeds import Seeds, read_seeds, web_address
-from blogspider.spiders.discovery import Budget, DiscoverySpider, ListsSpider
+from blogspider.spiders.discovery import Budget, DiscoverySpider
+from blogspider.spiders.files import FilesSpider
 from blogspider.terminal import counted, printable, say
 from search_ui.search import Searcher
 from search_ui.search.results import FoundBlog
@@ -81,7 +84,7 @@ class Discovery:
         self._config = config
         self._args = args
         self._waiting = waiting
-        self._not_reached = 0
+        self._not_reached = self._left_due = 0
         self._blogs_left = sys.maxsize if args.max_new_blogs is None else args.max_new_blogs
         self._linked_left = min(LINKED_BLOGS, math.ceil(self._blogs_left / 10)) if args.topics else 0
         self._followed: set[str] = set()
@@ -89,22 +92,15 @@ class Discovery:
         self._seconds_for_depth: float = SECONDS_FOR_DEPTH
         self._shown: list[str] = []
         self._ranking = CrawlRanking(store, config, on_ranked=self._show_best)
-        free = shutil.disk_usage(config.home).free
-        self._seconds = 60 * (
-            args.max_minutes if args.max_minutes is not None else math.inf if args.all else MINUTES
-        )
-        self._bytes = (
-            1e9 * args.max_gb
-            if args.max_gb is not None
-            else math.inf
-            if args.all
-            else min(1e9 * GIGABYTES, free / 2)
-        )
+        self._seconds = 60 * _limit(args.max_minutes, MINUTES, is_lifted=args.all)
+        gigabytes = min(GIGABYTES, shutil.disk_usage(config.home).free / 2e9)
+        self._bytes = 1e9 * _limit(args.max_gb, gigabytes, is_lifted=args.all)
         self._used_before, self._began = disk_use(store, config), time.monotonic()
 
     def run(self) -> None:
         self._announce()
         wave = min(FIRST_WAVE, self._blogs_left - self._linked_left) if self._args.topics else 0
+        # The first stage that has anything to do runs.
         while self._follow_links() or self._take_first_pass(wave) or self._deepen():
             wave = 0
             if self._args.topics:
@@ -129,30 +125,32 @@ class Discovery:
         )
 
     def _take_first_pass(self, wave: int) -> bool:
-        """Each of these stages returns whether it had anything to do."""
-        count = wave or self._blogs_left
-        if not (urls := self._waiting.urls[:count]) or self._bytes_left() <= 0:
+        count, waiting = wave or self._blogs_left, self._waiting
+        if not (urls := waiting.urls[:count]) or self._bytes_left() <= 0:
             return False
-        self._waiting.urls, self._blogs_left = self._waiting.urls[count:], self._blogs_left - len(urls)
-        spider = self._crawl(dataclasses.replace(self._waiting, urls=urls), "listed", self._budget())
-        self._not_reached += sum(task.outcome is None for task in spider.queue.tasks.values())
+        budget = Budget(self._began + self._seconds, self._bytes_left, self._args.all)
+        spider = self._crawl(dataclasses.replace(waiting, urls=urls), "listed", budget)
+        unreached = [task.job.url for task in spider.unreached()]
+        again = unreached if wave and waiting.urls[count:] else []  # Beside the blogs that follow.
+        waiting.urls, self._blogs_left = (
+            again + waiting.urls[count:],
+            self._blogs_left - len(urls) + len(again),
+        )
+        self._not_reached, self._left_due = self._not_reached + len(unreached) - len(again), spider.left_due
         return True
 
     def _follow_links(self) -> bool:
         most = min(self._linked_left, self._blogs_left)
         sources = {blog.key for blog in self._fitting()} - self._followed if most else set()
         self._followed |= sources
-        if not (
-            linked := linked_from(self._store, sorted(sources), ()).candidates[: TRIES_PER_NEW_BLOG * most]
-        ):
+        linked = linked_from(self._store, sorted(sources), ()).candidates[: TRIES_PER_NEW_BLOG * most]
+        if not (homes := [each.url for each in linked]):
             return False
-        homes = [each.url for each in linked]
         seeds = Seeds(homes, sites={each.url: each.linked for each in linked}, from_the_web=set(homes))
-        budget = Budget(math.inf, self._bytes_left)
-        outcomes = self._crawl(
-            seeds, "linked", None if self._args.all else budget, max_new_blogs=most
-        ).queue.outcomes()
-        found = sum(outcome.kind == "blog" for outcome in outcomes)
+        spider = self._crawl(
+            seeds, "linked", Budget(math.inf, self._bytes_left, self._args.all), max_new_blogs=most
+        )
+        found = sum(outcome.kind == "blog" for outcome in spider.queue.outcomes())
         self._linked_left, self._blogs_left = self._linked_left - found, self._blogs_left - found
         return True
 
@@ -168,22 +166,18 @@ class Discovery:
         )
         self._read_in_depth.update(map(url_key, urls))
         self._followed -= set(map(url_key, urls))  # Their pages have more links than their feeds.
-        budget = Budget(time.monotonic() + self._seconds_for_depth, lambda: math.inf)
+        budget = Budget(time.monotonic() + self._seconds_for_depth, lambda: math.inf, True)
         spider = self._crawl(Seeds(urls, from_the_web=set(urls)), "fitting", budget, max_posts=POSTS_IN_DEPTH)
         self._seconds_for_depth = budget.ends_at - time.monotonic()
-        if not all(task.outcome for task in spider.queue.tasks.values()):
+        if spider.unreached():
             say("Some are not read to the end. A refresh, or the next discover, goes on with them.")
         return True
 
-    def _crawl(self, seeds: Seeds, kind: str, budget: Budget | None, **limits: int) -> DiscoverySpider:
+    def _crawl(self, seeds: Seeds, kind: str, budget: Budget, **limits: int) -> DiscoverySpider:
         with self._ranking.following():
             return launch(
                 DiscoverySpider, scrapy_settings(self._args), seeds=seeds, kind=kind, budget=budget, **limits
             )
-
-    def _budget(self) -> Budget | None:
-        is_endless = self._seconds == self._bytes == math.inf
-        return None if is_endless else Budget(self._began + self._seconds, self._bytes_left)
 
     def _bytes_left(self) -> float:
         return self._bytes - (disk_use(self._store, self._config) - self._used_before)
@@ -216,7 +210,7 @@ class Discovery:
             print(*_listed(fitting[:SHOWN]), sep="\n", end="\n" * bool(fitting))
         if left := len(self._waiting.urls) + self._not_reached:
             record(Untried(left))
-            also = ", and so does `blogspider serve --refresh`" if self._not_reached else ""
+            also = ", and so does `blogspider serve --refresh`" if self._left_due else ""
             say(f"{counted(left, 'listed blog')} not yet tried: the same command goes on with them{also}.")
         topic = printable(shlex.quote(topics[0])) if topics else "TOPIC"
         say(f"Next: `blogspider search {topic}`, or `blogspider serve` for the search page.")
@@ -233,24 +227,41 @@ def _read_lists(args: argparse.Namespace) -> list[Seeds]:
             f"No built-in directory is in {args.language}. Use en or ko, or name a list with --from."
         )
     files = [name for name in args.lists or () if Path(name).expanduser().is_file() or not web_address(name)]
-    urls = [each.url for each in built_in] + [
-        web_address(name) for name in args.lists or () if name not in files
-    ]
+    typed = (web_address(name) for name in args.lists or () if name not in files)
+    urls = [*(each.url for each in built_in), *filter(None, typed)]
     lists = [read_seeds([name]) for name in files]
     for each in built_in:
         tell(Stage("directory", f"{each.name} ({each.credit})"))
     if urls:
-        spider = launch(ListsSpider, scrapy_settings(args), urls=urls)
-        lists += [spider.lists[url] for url in urls if url in spider.lists]
-        if not lists:
-            raise BlogspiderError("\n".join(["No list of blogs could be read.", *spider.problems]))
-        for problem in spider.problems:
+        fetched, problems = _fetch_lists(urls, args)
+        if not (lists := lists + fetched):
+            raise BlogspiderError("\n".join(["No list of blogs could be read.", *problems]))
+        for problem in problems:
             say(problem)
     for problem in [problem for seeds in lists for problem in seeds.problems][:SHOWN]:
         say(problem)
     if closed := sum(not directories.may_enter(url) for seeds in lists for url in seeds.urls):
         say(f"Leaving out {counted(closed, 'blog')} whose platform, such as Naver, forbids collection.")
     return lists
+
+
+def _fetch_lists(urls: list[str], args: argparse.Namespace) -> tuple[list[Seeds], list[str]]:
+    lists, problems = [], []
+    for url, answer in launch(FilesSpider, scrapy_settings(args), urls=urls).answers.items():
+        if isinstance(answer, FetchFailed):
+            problems.append(f"The list {url} {answer}.")
+            record(Unread(url, problems[-1], answer.reason))
+            continue
+        try:
+            lists.append(seeds_in_answer(answer))
+        except BadInput as error:
+            problems.append(str(error))
+            record(Unread(url, str(error), "not_a_list"))
+    return lists, problems
+
+
+def _limit(given: int | None, default: float, *, is_lifted: bool) -> float:
+    return given if given is not None else math.inf if is_lifted else default
 
 
 def _history(store: Store) -> tuple[set[str], set[str]]:

@@ -11,12 +11,15 @@ from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.errors import BadInput, BlogspiderError
 from blogspider.launch import launch
+from blogspider.model.problems import FetchFailed
 from blogspider.seeds import web_address
 from blogspider.sharing.batch import Batch
-from blogspider.spiders.importing import DownloadSpider, ImportSpider
+from blogspider.spiders.files import FilesSpider
+from blogspider.spiders.importing import ImportSpider
 from blogspider.terminal import counted, say
 
 FAILURES_SHOWN = 10
+DOWNLOADING = {"ROBOTSTXT_OBEY": False, "DOWNLOAD_TIMEOUT": 1800, "DOWNLOAD_MAXSIZE": 500_000_000}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +59,8 @@ def _read(source: str) -> Batch:
     name = url.partition("?")[0]  # The query may be a key to the file.
     with TemporaryDirectory() as folder:
         say(f"Downloading {name}")
-        path = Path(folder, "download")
-        if problem := launch(DownloadSpider, {}, url=url, path=path).problem:
-            raise BlogspiderError(f"The address {name} {problem}.")
+        answer = launch(FilesSpider, DOWNLOADING, urls=[url]).answers[url]
+        if isinstance(answer, FetchFailed):
+            raise BlogspiderError(f"The address {name} {answer}.")
+        (path := Path(folder, "download")).write_bytes(answer.body)
         return Batch(path, name, is_download=True)

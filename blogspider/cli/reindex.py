@@ -9,7 +9,7 @@ from pathlib import Path
 from blogspider import repository
 from blogspider.config import Config, read_settings
 from blogspider.crawl import removal
-from blogspider.crawl.commit import Receipt
+from blogspider.crawl.commit import WHOLE_BLOG, Receipt
 from blogspider.crawl.limits import Limits
 from blogspider.crawl.locks import reindex_lease, switch_lease
 from blogspider.engine import attach
@@ -64,8 +64,12 @@ def run(args: argparse.Namespace, config: Config) -> None:
                 survey = Survey(store, to_do, allow_loss=args.allow_loss)
                 _take(survey, imports)
                 staging = schema.stage(store)
-                receipts = launch(ArchiveSpider, {}, survey=survey, staging=staging, folder=folder).receipts
-                troubled = _troubled_blogs(survey, receipts)
+                spider = launch(ArchiveSpider, {}, survey=survey, staging=staging, folder=folder)
+                if {"blogs", "pages"} & set(spider.services.rejected.values()) and not args.allow_loss:
+                    raise BlogspiderError(
+                        "Nothing was changed, since the engine rejected the documents above."
+                    )
+                troubled = _troubled_blogs(survey, spider.receipts)
                 keep_hidden_copies(store, staging, survey.copies)
                 _rank_and_switch(store, staging, config)
             finally:
@@ -117,15 +121,17 @@ def _troubled_blogs(survey: Survey, receipts: dict[str, Receipt]) -> list[str]:
     troubled = []
     for key in survey.blog_keys:
         receipt = receipts.get(key)
-        failures = receipt.failures if receipt else {"": "A spider middleware failed, or dropped its items."}
+        failures = (
+            receipt.failures if receipt else {WHOLE_BLOG: "A spider middleware failed, or dropped its items."}
+        )
         is_at_stake = failures and survey.has_live_posts and key in survey.known and not survey.allow_loss
-        if is_at_stake and ("" in failures or survey.live.get_many("posts", failures, ["key"])):
+        if is_at_stake and (WHOLE_BLOG in failures or survey.live.get_many("posts", failures, ["key"])):
             raise BlogspiderError(
                 f"Nothing was changed, since the rebuild would lose some of {key}. "
                 + next(iter(failures.values()))
             )
         if receipt is None or receipt.failure or (receipt.state.is_behind and not receipt.state.page_count):
-            troubled.append(f"  {key}: {receipt.state.problem if receipt else failures['']}")
+            troubled.append(f"  {key}: {receipt.state.problem if receipt else failures[WHOLE_BLOG]}")
     return troubled
 
 

@@ -61,14 +61,14 @@ class BlogCrawl:
         self._plan = self._phases()
 
     def advance(self, now: datetime, answer: object = None) -> Needs:
-        """`answer` is to the last requests. For a list of them, it is a list in the same order."""
+        """`answer` is to the last requests. To a list of them, it is a list in the same order."""
         turn = self.turn
         turn.now, address = now, self.task.home or self.task.job.url
         if self._is_removed(address):  # At any step, so that nothing more is asked for or stored.
             self.phase = self._end(Outcome("removed", address))
             return Needs([], None)
         try:
-            requests = self._plan.send(answer)
+            requests = self._plan.throw(answer) if isinstance(answer, Exception) else self._plan.send(answer)
         except StopIteration:
             requests = None
         writes, turn.writes = turn.writes, []
@@ -79,10 +79,12 @@ class BlogCrawl:
         return self._reading.walk.frontier.waiting + 1 if self._reading else self.task.requests_left
 
     def _phases(self) -> Plan[None]:
-        plans = [self._locate, self._poll, self._enter, self._explore, self._commit]
+        plans = dict(
+            zip(Phase, [self._locate, self._poll, self._enter, self._explore, self._commit], strict=False)
+        )
         while self.phase is not Phase.DONE:
             try:
-                self.phase = yield from plans[self.phase.value - 1]()
+                self.phase = yield from plans[self.phase]()
             except TurnOver as over:
                 self._unanswered, self.phase = over.unanswered, Phase.COMMIT if self._reading else Phase.DONE
             except BlogspiderError:

@@ -1,6 +1,7 @@
 """A blog's items into the index. Its validators and schedule move only if every one of them got there."""
 
 import asyncio
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -17,9 +18,12 @@ from blogspider.model.clock import now_iso
 from blogspider.model.records import Blog, Json, Link, Post, Supplied
 from blogspider.model.urls import url_key
 from blogspider.repository.writer import writer_for
+from blogspider.terminal import printable
 from blogspider.workers import BLOG_SECONDS, ProcessPool, WorkerFailed
 
+logger = logging.getLogger(__name__)
 POSTS_A_CALL = 100  # So that all workers share a large blog.
+WHOLE_BLOG = ""  # In place of a document's id, for a failure that concerns no one post.
 Change = tuple[bulk.Action, Indexed | None]
 
 
@@ -40,9 +44,7 @@ class CommitItem:
 class Receipt(NamedTuple):
     state: BlogState
     contents: Contents
-    failures: dict[
-        str, str
-    ]  # Why, by the id of each document that is not as it should be; "" for the blog's.
+    failures: dict[str, str]  # Why, by the id of each document that failed, or by WHOLE_BLOG.
 
     @property
     def failure(self) -> str | None:
@@ -63,12 +65,12 @@ class Draft:
     failures: dict[str, str] = field(default_factory=dict)  # As in Receipt.
     will_be_closed: bool = False  # By a CommitItem.
     under_way: int = 0  # Items in the pipelines.
-    is_complete: asyncio.Event = field(default_factory=asyncio.Event)  # None is.
+    all_through: asyncio.Event = field(default_factory=asyncio.Event)  # Set when that count is 0.
 
 
 async def commit(storage: Storage, pool: ProcessPool, draft: Draft, closing: CommitItem) -> Receipt:
     if closing.failure:
-        draft.failures[""] = closing.failure
+        draft.failures[WHOLE_BLOG] = closing.failure
     has_items = draft.details or draft.posts or draft.dropped or draft.links is not None
     summary = await _index(storage, pool, draft) if has_items else {}
     contents = msgspec.convert(msgspec.structs.asdict(closing.contents) | summary, Contents)
@@ -88,7 +90,10 @@ async def commit_unclosed(storage: Storage, pool: ProcessPool, draft: Draft) -> 
     if not (known and (known.contents.title or known.state.page_count)):
         given = {name: value for name, value in draft.details.items() if value}
         draft.details = documents.blog_details(described(draft.url, list(draft.posts.values()))) | given
+    draft.failures.clear()  # Scrapy has logged those of the pipelines.
     summary = await _index(storage, pool, draft)
+    for why in draft.failures.values():
+        logger.error("An item of %s was not indexed. %s", printable(draft.url), printable(why))
     if known:
         storage.indices.add(bulk.patch("blogs", bulk.doc_id(key), summary))
     else:

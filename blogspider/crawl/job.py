@@ -28,7 +28,8 @@ class Job(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     is_seed: bool = False  # The user named it, or a list that has it.
     is_from_a_list: bool = False  # That list was on the web.
     depth: int = 0  # Hops from this run's seeds.
-    votes: int = 0  # Such as how many sites link to it. A job with any goes before those with none.
+    votes: int = 0  # How many sites link to it.
+    is_urgent: bool = False  # Its first pass goes before the others.
     max_posts: int | None = None
     given: list[str] = []  # The host:port that the user typed, which may prove to be private.
 

@@ -55,7 +55,7 @@ class Services:
         self._storage: Storage | None = None
         self._opening = asyncio.Lock()
         self._opened = AsyncExitStack()
-        self._rejected: set[str] = set()
+        self.rejected: dict[str, str] = {}  # The index of each document that the engine rejected, by its id.
         self._closing: asyncio.Task[None] | None = None
 
     @classmethod
@@ -98,10 +98,10 @@ class Services:
 
     @contextmanager
     def ending_the_crawl_on_error(self) -> Iterator[None]:
-        """Every blog needs the engine and the disk."""
+        """For work that every blog depends on, such as using the engine and the disk."""
         try:
             yield
-        except BlogspiderError as error:
+        except Exception as error:
             self._fail(error)
 
     async def close_storage(self) -> None:
@@ -146,15 +146,18 @@ class Services:
         self._opened.callback(indices.close)
         return indices
 
-    def _fail(self, error: BlogspiderError) -> None:
+    def _fail(self, error: Exception) -> None:
         if self.error is None:
+            if not isinstance(error, BlogspiderError):
+                logger.error("A fault in blogspider ends the crawl.", exc_info=error)
+                error = BlogspiderError(f"The crawl ended at a fault in blogspider: {error!r}")
             self.error = error
             if not is_closing(self.crawler):
                 self._closing = asyncio.create_task(self.crawler.engine.close_spider_async(reason="error"))
 
     def _note_rejection(self, rejection: Rejection) -> None:
-        self._rejected.add(rejection.action.id)
-        self.crawler.stats.set_value("blogspider/rejected", len(self._rejected))
+        self.rejected[rejection.action.id] = rejection.action.target
+        self.crawler.stats.set_value("blogspider/rejected", len(self.rejected))
         logger.warning(
             "A document for %s was rejected. %s", rejection.action.target, printable(rejection.reason)
         )

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Concatenate, ParamSpec, TypeVar
 
-from blogspider.errors import BlogspiderError
 from blogspider.index.bulk import Action, Rejection
 from blogspider.index.store import Store
 
@@ -22,17 +21,17 @@ class AsyncStore:
         self,
         store: Store,
         on_rejection: Callable[[Rejection], None],
-        on_failure: Callable[[BlogspiderError], None],
+        on_failure: Callable[[Exception], None],
     ) -> None:
         self.store = store
         self._on_rejection = on_rejection
         self._on_failure = on_failure
         self._pending: list[Action] = []
-        self._vouching: list[Action] = []
+        self._afterwards: list[Action] = []
         self._pending_bytes = 0
         self._next_batch: asyncio.Future[list[Rejection]] = asyncio.get_running_loop().create_future()
         self._is_awaited = asyncio.Event()
-        self._failure: BlogspiderError | None = None
+        self._failure: Exception | None = None
         self._sender = asyncio.create_task(self._keep_sending())
 
     async def ask(self, call: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
@@ -43,9 +42,9 @@ class AsyncStore:
         self._pending.extend(actions)
         self._pending_bytes += sum(len(action.body) for action in actions)
 
-    def vouch(self, action: Action) -> None:
+    def add_afterwards(self, action: Action) -> None:
         """Send it only after all earlier ones have been written."""
-        self._vouching.append(action)
+        self._afterwards.append(action)
 
     async def keep_pace(self) -> None:
         """Waits only when a full batch is pending, which slows the crawl to the engine's pace."""
@@ -64,7 +63,7 @@ class AsyncStore:
         return [each for each in rejections if each.action in actions]
 
     async def flush(self) -> None:
-        for _ in range(2 if self._vouching else 1):
+        for _ in range(2 if self._afterwards else 1):
             await self.write([])
 
     async def make_searchable(self, *indices: str) -> None:
@@ -82,12 +81,17 @@ class AsyncStore:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._is_awaited.wait(), LINGER_SECONDS)
             self._is_awaited.clear()
-            batch, self._pending, self._vouching, self._pending_bytes = self._pending, self._vouching, [], 0
+            batch, self._pending, self._afterwards, self._pending_bytes = (
+                self._pending,
+                self._afterwards,
+                [],
+                0,
+            )
             written, self._next_batch = self._next_batch, asyncio.get_running_loop().create_future()
             began, rejections = time.monotonic(), []
             try:
                 rejections = await asyncio.to_thread(self.store.try_write, batch) if batch else []
-            except BlogspiderError as error:
+            except Exception as error:
                 self._failure = error
                 self._next_batch.set_result([])
                 self._on_failure(error)

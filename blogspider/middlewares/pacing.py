@@ -16,7 +16,7 @@ from blogspider import signals
 from blogspider.extensions.services import is_closing
 from blogspider.middlewares import Refused
 from blogspider.model.answers import CDN_HEADERS
-from blogspider.model.pace import LONGEST_WAIT, Pacer, Route
+from blogspider.model.pace import LONGEST_WAIT, Pacer, Recipient
 from blogspider.model.problems import FetchFailed
 from blogspider.model.urls import operator_of
 from blogspider.responses import as_fetched, failure_of
@@ -36,45 +36,49 @@ class PacingMiddleware:
         crawler.signals.connect(middleware.request_sent, signals.request_sent)
         return middleware
 
-    def route_of(self, request: Request) -> Route:
+    def recipient_of(self, request: Request) -> Recipient:
         host = urlparse_cached(request).netloc.lower()
-        return self.pacer.route(host, operator_of(request.url), request.meta.get("platform"))
+        return self.pacer.recipient(host, operator_of(request.url), request.meta.get("platform"))
 
     def pause_for(self, url: str) -> float:
-        return self.pacer.pause(self.pacer.route(urlsplit(url).netloc.lower(), operator_of(url)))
+        return self.pacer.pause(self.pacer.recipient(urlsplit(url).netloc.lower(), operator_of(url)))
 
     async def process_request(self, request: Request) -> Request | None:
-        route, meta = self.route_of(request), request.meta
-        if meta.pop("queued_for", route.server) != route.server:
+        recipient, meta = self.recipient_of(request), request.meta
+        if meta.pop("queued_for", recipient.server) != recipient.server:
             # Its robots.txt has shown whose server this is. In that one's queue it takes up no slot.
             return request.replace(dont_filter=True)
-        meta["download_slot"] = route.host
-        self.pacer.note_crawl_delay(route, meta.get("crawl_delay", 0))
-        await self._sleep(self.pacer.wait_for_host, route)
-        async with self._lines.setdefault(route.server if self.pacer.delay else route.host, asyncio.Lock()):
-            await self._sleep(self.pacer.wait, route)
+        meta["download_slot"] = recipient.host
+        self.pacer.note_crawl_delay(recipient, meta.get("crawl_delay", 0))
+        await self._sleep(self.pacer.wait_for_host, recipient)
+        async with self._lines.setdefault(
+            recipient.server if self.pacer.delay else recipient.host, asyncio.Lock()
+        ):
+            await self._sleep(self.pacer.wait, recipient)
             self.request_sent(request)
         return None
 
     def request_sent(self, request: Request) -> None:
         """Called again once it is on the wire, since connecting may have used up the pause."""
         now = request.meta["sent_at"] = time.monotonic()
-        self.pacer.sent(self.route_of(request), now)
+        self.pacer.sent(self.recipient_of(request), now)
 
     def process_response(self, request: Request, response: Response) -> Response:
         if "sent_at" not in request.meta:
             return response
         if response.ip_address and not any(name in response.headers for name in CDN_HEADERS):
             port = urlparse_cached(request).port
-            self.pacer.note_address(self.route_of(request), f"{response.ip_address} {port}")
-        route, now = self._note_answer(request, has_failed=response.status >= 500 or response.status == 408)
+            self.pacer.note_address(self.recipient_of(request), f"{response.ip_address} {port}")
+        recipient, now = self._note_answer(
+            request, has_failed=response.status >= 500 or response.status == 408
+        )
         failure = failure_of(as_fetched(response), conditional=True) if response.status >= 429 else None
         if failure and failure.reason == "slow_down":
             (self.pacer.rate_limited if response.status == 429 else self.pacer.put_off)(
-                route, now, failure.wait
+                recipient, now, failure.wait
             )
         else:
-            self.pacer.served(route)
+            self.pacer.served(recipient)
         if failure and (failure.wait > LONGEST_WAIT or failure.reason == "bot_challenge"):
             request.meta["dont_retry"] = True
         return response
@@ -83,15 +87,15 @@ class PacingMiddleware:
         if "sent_at" in request.meta:
             self._note_answer(request, has_failed=True)
 
-    def _note_answer(self, request: Request, *, has_failed: bool) -> tuple[Route, float]:
-        route, now = self.route_of(request), time.monotonic()
+    def _note_answer(self, request: Request, *, has_failed: bool) -> tuple[Recipient, float]:
+        recipient, now = self.recipient_of(request), time.monotonic()
         failures = request.meta.get("retry_times", 0) + 1 if has_failed else 0
-        self.pacer.answered(route, now, request.meta.pop("sent_at"), failures=failures)
-        return route, now
+        self.pacer.answered(recipient, now, request.meta.pop("sent_at"), failures=failures)
+        return recipient, now
 
-    async def _sleep(self, seconds_left: Callable[[Route, float], float], route: Route) -> None:
+    async def _sleep(self, seconds_left: Callable[[Recipient, float], float], recipient: Recipient) -> None:
         try:
-            while (wait := seconds_left(route, time.monotonic())) > 0:
+            while (wait := seconds_left(recipient, time.monotonic())) > 0:
                 if is_closing(self.crawler):
                     raise FetchFailed("interrupted")
                 await asyncio.sleep(min(wait, 1))

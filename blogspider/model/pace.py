@@ -19,7 +19,7 @@ MEMORY_SECONDS = 600  # Of an idle pace, and of a host's 429.
 SERVERS_KEPT = 50_000
 
 
-class Route(NamedTuple):
+class Recipient(NamedTuple):
     """Whose paces a request counts against."""
 
     host: str
@@ -55,79 +55,82 @@ class Pacer:
         self._server_of = LRUCache[str, str](SERVERS_KEPT)  # Only of hosts that are at another's address.
         self._forgot_at = 0.0
 
-    def route(self, host: str, operator: str, platform: str | None = None) -> Route:
-        return Route(host, operator, platform or self._server_of.get(host, operator))
+    def recipient(self, host: str, operator: str, platform: str | None = None) -> Recipient:
+        return Recipient(host, operator, platform or self._server_of.get(host, operator))
 
-    def note_address(self, route: Route, address: str) -> None:
-        if self.delay and (server := self._first_at.setdefault(address, route.operator)) != route.operator:
-            self._server_of[route.host] = server
+    def note_address(self, recipient: Recipient, address: str) -> None:
+        if (
+            self.delay
+            and (server := self._first_at.setdefault(address, recipient.operator)) != recipient.operator
+        ):
+            self._server_of[recipient.host] = server
 
-    def note_crawl_delay(self, route: Route, seconds: float) -> None:
-        host = self.hosts[route.host]
+    def note_crawl_delay(self, recipient: Recipient, seconds: float) -> None:
+        host = self.hosts[recipient.host]
         host.crawl_delay = seconds
         host.hold(host.answered_at + seconds)
 
-    def pause(self, route: Route) -> float:
+    def pause(self, recipient: Recipient) -> float:
         """The seconds between two requests, as things stand."""
-        host = self.hosts[route.host]
-        return max(host.crawl_delay, self.delay + max(p.slowdown for p in (host, *self._shared(route))))
+        host = self.hosts[recipient.host]
+        return max(host.crawl_delay, self.delay + max(p.slowdown for p in (host, *self._shared(recipient))))
 
-    def wait_for_host(self, route: Route, now: float) -> float:
+    def wait_for_host(self, recipient: Recipient, now: float) -> float:
         """Raises FetchFailed if it is too long."""
-        if (wait := self.hosts[route.host].opens_at - now) > LONGEST_WAIT + self.delay:
+        if (wait := self.hosts[recipient.host].opens_at - now) > LONGEST_WAIT + self.delay:
             raise FetchFailed("slow_down", f"in {wait:,.0f} s", wait)
         return wait
 
-    def wait(self, route: Route, now: float) -> float:
+    def wait(self, recipient: Recipient, now: float) -> float:
         """For the host and for all that it shares. Raises FetchFailed if it is too long."""
-        own = self.wait_for_host(route, now)
-        shared = max((pace.opens_at - now for pace in self._shared(route)), default=0)
+        own = self.wait_for_host(recipient, now)
+        shared = max((pace.opens_at - now for pace in self._shared(recipient)), default=0)
         if shared > LONGEST_WAIT + self.delay:
             raise FetchFailed("platform_busy", wait=shared)
         return max(own, shared)
 
-    def sent(self, route: Route, now: float) -> None:
-        host = self.hosts[route.host]
+    def sent(self, recipient: Recipient, now: float) -> None:
+        host = self.hosts[recipient.host]
         host.hold(now + max(host.crawl_delay, host.slowdown))
-        for pace in self._shared(route):
+        for pace in self._shared(recipient):
             pace.hold(now + self.delay + pace.slowdown)
         if now - self._forgot_at > MEMORY_SECONDS:
             self._forget(now)
 
-    def answered(self, route: Route, now: float, sent_at: float, *, failures: int = 0) -> None:
+    def answered(self, recipient: Recipient, now: float, sent_at: float, *, failures: int = 0) -> None:
         """`failures`: how often this request has failed, if it just has."""
-        host = self.hosts[route.host]
+        host = self.hosts[recipient.host]
         host.answered_at = now
         host.hold(now + max(host.crawl_delay, FIRST_RETRY_SECONDS * 2 ** (failures - 1) if failures else 0))
-        for pace in self._shared(route):
+        for pace in self._shared(recipient):
             pace.hold(min(now, sent_at + LATEST_ARRIVAL) + self.delay)
 
-    def served(self, route: Route) -> None:
-        for pace in (self.hosts[route.host], *self._shared(route)):
+    def served(self, recipient: Recipient) -> None:
+        for pace in (self.hosts[recipient.host], *self._shared(recipient)):
             pace.slowdown *= SLOWDOWN_KEPT
 
-    def put_off(self, route: Route, now: float, seconds: float) -> None:
-        self.hosts[route.host].hold(now + seconds)
+    def put_off(self, recipient: Recipient, now: float, seconds: float) -> None:
+        self.hosts[recipient.host].hold(now + seconds)
 
-    def rate_limited(self, route: Route, now: float, asked: float) -> None:
+    def rate_limited(self, recipient: Recipient, now: float, asked: float) -> None:
         """`asked` is the Retry-After, or 0. A long wait belongs to the host alone."""
         if asked:
-            self.put_off(route, now, asked)
+            self.put_off(recipient, now, asked)
         else:
-            self.hosts[route.host].slow_down(now)
-        for name in self._sharing(route):
+            self.hosts[recipient.host].slow_down(now)
+        for name in self._sharing(recipient):
             hosts = self._limiting.setdefault(name, {})
-            if route.host not in hosts:  # However often one host says so, it counts once.
-                hosts[route.host] = now
+            if recipient.host not in hosts:  # However often one host says so, it counts once.
+                hosts[recipient.host] = now
                 if len(hosts) >= SEVERAL_HOSTS:
                     self.operators[name].slow_down(now)
                     self.operators[name].hold(now + (asked if asked <= LONGEST_WAIT else 0))
 
-    def _sharing(self, route: Route) -> set[str]:
-        return {route.operator, route.server} if self.delay else set()
+    def _sharing(self, recipient: Recipient) -> set[str]:
+        return {recipient.operator, recipient.server} if self.delay else set()
 
-    def _shared(self, route: Route) -> list[Pace]:
-        return [self.operators[name] for name in self._sharing(route)]
+    def _shared(self, recipient: Recipient) -> list[Pace]:
+        return [self.operators[name] for name in self._sharing(recipient)]
 
     def _forget(self, now: float) -> None:
         self._forgot_at, long_ago = now, now - MEMORY_SECONDS

@@ -43,7 +43,7 @@ async def rebuild_blog(
     if indexed and (
         failure or state.losing_since or Loss(indexed - len(blog.posts), len(blog.posts)).looks_like_an_outage
     ):
-        # A doubt stands as it is, with the posts that it concerns.
+        # Posts whose loss is not yet believed are taken over from the live index.
         posts, ledger = await asyncio.to_thread(carried_over.live_posts, survey.live, key), Ledger(key)
         ledger.posts = {ledger.id_of(post.key): Indexed("") for post in posts}
         stored = Pages(blog.url, {page.key: page for page in pages}, ledger, Freshness("", "", ""), ())

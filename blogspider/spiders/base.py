@@ -2,14 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, cast
 
 from scrapy import Request, Spider
 from scrapy import signals as scrapy_signals
-from scrapy.exceptions import CloseSpider, DontCloseSpider
+from scrapy.exceptions import DontCloseSpider
 from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 from twisted.python.failure import Failure
@@ -27,6 +27,7 @@ from blogspider.crawl.queue.seeding import opening_of
 from blogspider.crawl.queue.task_queue import TaskQueue
 from blogspider.crawl.storage import Storage
 from blogspider.crawl.turn import Run
+from blogspider.errors import BlogspiderError
 from blogspider.exporters import FinishedPosts
 from blogspider.extensions.services import Services
 from blogspider.extract.limits import MAX_XML_BYTES
@@ -39,15 +40,14 @@ from blogspider.model.problems import FetchFailed
 from blogspider.responses import as_reply
 from blogspider.scheduler import Scheduler, priority_of
 from blogspider.terminal import printable, say
-from blogspider.workers import WorkerFailed
 
 Output = AsyncIterator[Request | Item | CommitItem]
 REFUSED = "about:invalid"  # The guard refuses it, as it does any bad address, so its errback runs.
-LEVEL_SECONDS = 900  # Then more tasks are looked for without waiting for the slow ones.
+MORE_TASKS_SECONDS = 900  # A crawl that is not idle by then looks for more tasks all the same.
 
 
 @dataclass
-class Batch:
+class Downloading:
     """The downloads that one task waits for."""
 
     task: Task
@@ -66,13 +66,13 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
         super().__init__()
         self.completed = False
         self.crawls: dict[str, BlogCrawl] = {}  # By task id, during a turn.
-        self.awaited: dict[str, Batch | CommitItem] = {}  # What each task that is under way waits for.
+        self.awaited: dict[str, Downloading | CommitItem] = {}  # What each task that is under way waits for.
         self.queue_opened = asyncio.Event()
         self._worker = worker
         # Scrapyd passes arguments of its own, such as _job.
         self._limits = {name: value for name, value in limits.items() if not name.startswith("_")}
-        self._extending: asyncio.Task[None] | None = None
-        self._extend_at = time.monotonic() + LEVEL_SECONDS
+        self._looking: asyncio.Task[None] | None = None
+        self._look_at = time.monotonic() + MORE_TASKS_SECONDS
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -83,7 +83,7 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
             "fields": settings.getlist("FEED_EXPORT_FIELDS") or POST_FIELDS,
         }
         feeds = {uri: defaults | options for uri, options in settings.getdict("FEEDS").items()}
-        settings.set("FEEDS", feeds, SETTINGS_PRIORITIES["cmdline"] + 1)  # Or -O is merged over it again.
+        settings.set("FEEDS", feeds, SETTINGS_PRIORITIES["cmdline"] + 1)  # Above -O, or Scrapy resets it.
 
     def check_arguments(self, limits: Limits, share: Share) -> str | None:
         """Before an engine is started. Returns the name under which the tasks are stored, if they are."""
@@ -106,13 +106,15 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
                 yield self._opening(task)
             self.crawler.signals.connect(self._on_idle, scrapy_signals.spider_idle)
 
-    def parse_answer(self, response: Response, batch: Batch, place: int) -> Output:
-        return self._receive(batch, {place: as_reply(response, batch.downloads[place], response.meta)})
+    def parse_answer(self, response: Response, batch: Downloading, position: int) -> Output:
+        return self._receive(batch, {position: as_reply(response, batch.downloads[position], response.meta)})
 
     def parse_failure(self, failure: Failure) -> Output:
         request: Request = failure.request  # type: ignore[attr-defined]
-        batch, place = request.cb_kwargs["batch"], request.cb_kwargs["place"]
-        return self._receive(batch, {place: as_reply(failure.value, batch.downloads[place], request.meta)})
+        batch, position = request.cb_kwargs["batch"], request.cb_kwargs["position"]
+        return self._receive(
+            batch, {position: as_reply(failure.value, batch.downloads[position], request.meta)}
+        )
 
     def closed(self, reason: str) -> None:
         if self.queue_opened.is_set():
@@ -136,7 +138,7 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
         run_name = self.check_arguments(limits, share)
         lease = partial(crawl_lease, share=share)
         storage = self.storage = await self.services.storage(lease, creates_indices=self.creates_indices)
-        self.queue = TaskQueue(run_name, share, limits.max_new_blogs, storage.indices.vouch)
+        self.queue = TaskQueue(run_name, share, limits.max_new_blogs, storage.indices.add_afterwards)
         self.run = Run(
             clock.now_iso(),
             limits,
@@ -154,13 +156,13 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
         self.queue_opened.set()
 
     def _opening(self, task: Task) -> Request:
-        batch = self.awaited[task.id] = Batch(task, [opening_of(task)])
+        batch = self.awaited[task.id] = Downloading(task, [opening_of(task)])
         return self._request(batch, 0, priority_of(task, is_open=False), task.private, opens=task)
 
     def _request(
-        self, batch: Batch, place: int, priority: int, private: Iterable[str], **meta: Any
+        self, batch: Downloading, position: int, priority: int, private: Iterable[str], **meta: Any
     ) -> Request:
-        download = batch.downloads[place]
+        download = batch.downloads[position]
         meta |= {"given": batch.task.job.given, "private": list(private), "may_follow": download.may_follow}
         meta["platform"] = operator_by_generator(batch.task.generator)
         if download.is_sitemap:
@@ -172,7 +174,7 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
             headers=download.validators,
             priority=priority,
             meta=meta,
-            cb_kwargs={"batch": batch, "place": place},
+            cb_kwargs={"batch": batch, "position": position},
             dont_filter=True,  # Each blog's frontier knows what it has seen.
         )
         try:
@@ -180,7 +182,7 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
         except ValueError:
             return request(REFUSED)
 
-    async def _receive(self, batch: Batch, replies: dict[int, Reply]) -> Output:
+    async def _receive(self, batch: Downloading, replies: dict[int, Reply]) -> Output:
         """The last reply of a batch takes its crawl further."""
         task, batch.replies = batch.task, replies | batch.replies
         if len(batch.replies) < len(batch.downloads) or self.awaited.get(task.id) is not batch:
@@ -197,10 +199,12 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
         with self.services.ending_the_crawl_on_error():
             while not self.services.error:
                 writes, requests = crawl.advance(clock.now(), answer)
-                await self.storage.store(writes)
+                if error := await self._attempt(self.storage.store(writes)):
+                    answer = error
+                    continue
                 match requests:
                     case Query(call):
-                        answer = await call(self.storage)
+                        answer = await self._attempt(call(self.storage))
                     case Commit(items, closing):
                         self.awaited[crawl.task.id] = closing
                         for item in items:
@@ -214,26 +218,32 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
                             yield self._opening(task)
                         return
                     case _:
-                        batch = self.awaited[crawl.task.id] = Batch(
+                        batch = self.awaited[crawl.task.id] = Downloading(
                             crawl.task, cast(list[Download], requests)
                         )
-                        for place in range(len(requests)):
+                        for position in range(len(requests)):
                             yield self._request(
-                                batch, place, priority_of(crawl.task, is_open=True), crawl.turn.private
+                                batch, position, priority_of(crawl.task, is_open=True), crawl.turn.private
                             )
                         return
 
-    async def _compute(self, work: Compute) -> object:
+    def _compute(self, work: Compute) -> Awaitable[object]:
+        return self._attempt(self.services.pool.call(work.seconds, work.function, *work.arguments))
+
+    async def _attempt(self, work: Awaitable[object]) -> object:
+        """Its result, or its error if that may concern one blog alone."""
         try:
-            return await self.services.pool.call(work.seconds, work.function, *work.arguments)
-        except WorkerFailed as failure:
-            return failure
+            return await work
+        except BlogspiderError:
+            raise
+        except Exception as error:
+            return error
 
     def _end_turn(self, crawl: BlogCrawl) -> list[Task]:
         del self.crawls[crawl.task.id]
         self.scheduler.holding_places.discard(crawl.task.id)
-        if time.monotonic() > self._extend_at:
-            self._extend(is_idle=False)
+        if time.monotonic() > self._look_at:
+            self._look_for_tasks(is_idle=False)
         return self.queue.add(crawl.follow_ups) + self.queue.update(crawl.task)
 
     async def _on_committed(self, item: CommitItem, receipt: Receipt) -> None:
@@ -247,7 +257,7 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
                 Request(REFUSED, errback=partial(self._replace_lost, id), dont_filter=True)
             )
         if not self.awaited:
-            self._extend(is_idle=True)
+            self._look_for_tasks(is_idle=True)
         raise DontCloseSpider
 
     async def _replace_lost(self, task_id: str, failure: Failure) -> Output:
@@ -259,9 +269,9 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
 
     async def _on_closing(self) -> None:
         """When the crawl is stopped early, callbacks no longer run, but what was fetched is still indexed."""
-        if self._extending and not self.completed:
-            self._extending.cancel()
-        batches = [batch for id in self.crawls if isinstance(batch := self.awaited.get(id), Batch)]
+        if self._looking and not self.completed:
+            self._looking.cancel()
+        batches = [batch for id in self.crawls if isinstance(batch := self.awaited.get(id), Downloading)]
         if batches and not self.services.error:
             events.tell(events.Stage("stopping"))
             outputs = (self._receive(batch, _all_failed(batch, "interrupted")) for batch in batches)
@@ -274,8 +284,8 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
             else:
                 await self.crawler.engine.scraper.start_itemproc_async(output, response=None)
 
-    def _extend(self, *, is_idle: bool) -> None:
-        async def extend() -> None:
+    def _look_for_tasks(self, *, is_idle: bool) -> None:
+        async def look() -> None:
             with self.services.ending_the_crawl_on_error():
                 for task in (tasks := await self.more_tasks(is_idle=is_idle)):
                     self.crawler.engine.crawl(self._opening(task))
@@ -283,11 +293,9 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
                     self.completed = True
                     await self.crawler.engine.close_spider_async(reason="finished")
 
-        if self._extending is None or self._extending.done():
-            if self._extending and self._extending.exception():
-                raise CloseSpider(repr(self._extending.exception()))
-            self._extending, self._extend_at = asyncio.create_task(extend()), time.monotonic() + LEVEL_SECONDS
+        if self._looking is None or self._looking.done():
+            self._looking, self._look_at = asyncio.create_task(look()), time.monotonic() + MORE_TASKS_SECONDS
 
 
-def _all_failed(batch: Batch, reason: str) -> dict[int, Reply]:
+def _all_failed(batch: Downloading, reason: str) -> dict[int, Reply]:
     return dict.fromkeys(range(len(batch.downloads)), Reply(FetchFailed(reason)))

@@ -1,5 +1,6 @@
 """A failure between a download and the index loses no post: with Scrapy, real workers and the engine."""
 
+import asyncio
 import os
 import random
 from unittest import mock
@@ -9,8 +10,9 @@ import scrapy
 
 from blogspider import settings, workers
 from blogspider.crawl.commit import CommitItem
+from blogspider.crawl.storage import Storage
 from blogspider.errors import EngineError
-from blogspider.index import schema
+from blogspider.index import bulk, schema
 from blogspider.index.store import Store
 from blogspider.items import PostItem
 from blogspider.launch import launch
@@ -164,3 +166,53 @@ def test_another_spiders_posts_are_kept_in_the_repository(cli, env, web, store, 
     cli("reindex", check=True)
     assert (exported(cli), exported(cli, "blogs")) == before
     assert blog_document(store, "mine.example")["next_check"] is None
+
+
+def test_another_spiders_items_are_cleaned_first_fail_alone_and_are_written_as_they_come(
+    cli, env, store, use
+):
+    class Cleaning:
+        def process_item(self, item):
+            item.text = " ".join(item.text) if isinstance(item.text, list) else item.text
+            return item
+
+    class Mine(scrapy.Spider):
+        name = "mine"
+
+        async def start(self):
+            for name, text in (("a", ["Raw", "words."]), ("a", "Half an emoji \ud83d"), ("b", "Plain.")):
+                yield PostItem(
+                    url=f"http://{name}.example/{len(text)}",
+                    blog_url=f"http://{name}.example/",
+                    title="T",
+                    text=text,
+                )
+            while not store.get("blogs", bulk.doc_id("b.example")):
+                await asyncio.sleep(0.1)
+
+    use("ITEM_PIPELINES", Cleaning)
+    with mock.patch.dict(os.environ, env):
+        launch(Mine, {"LOG_ENABLED": False})
+    assert [post["text"] for post in exported(cli)] == ["Raw words.", "Plain."]
+    assert b"Raw words." in archived_bytes(env)
+
+
+def test_a_fault_in_the_storage_costs_one_blog_and_a_rejected_blog_stops_a_rebuild(cli, web, monkeypatch):
+    broken, other = Site(web, "http://a.example/"), Site(web, "http://b.example/")
+    open_blog, try_write = Storage.open_blog, Store.try_write
+
+    async def faulty(storage, home, **options):
+        return 1 / 0 if home == broken.home else await open_blog(storage, home, **options)
+
+    monkeypatch.setattr(Storage, "open_blog", faulty)
+    assert "set off a fault in blogspider" in crawl(cli, broken.home, other.home).stderr
+    assert post_urls(cli) == other.urls
+
+    def rejecting(store, actions):
+        actions = list(actions)
+        rejected = [bulk.Rejection(action, "No.") for action in actions if action.target == "blogs"]
+        return try_write(store, [action for action in actions if action.target != "blogs"]) + rejected
+
+    with mock.patch.object(Store, "try_write", rejecting):
+        assert "Nothing was changed" in cli("reindex").stderr
+    assert [blog["url"] for blog in exported(cli, "blogs")] == [other.home]

@@ -13,7 +13,7 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 
 from blogspider.middlewares import Refused, pacing
-from blogspider.model.pace import Pacer, Route
+from blogspider.model.pace import Pacer, Recipient
 from blogspider.model.platforms import operator_by_generator
 from blogspider.responses import as_fetched, failure_of
 from blogspider.scheduler import OPERATOR_WIDTH, Scheduler
@@ -184,16 +184,20 @@ def test_whatever_happens_no_operator_is_asked_twice_in_a_second_and_idle_hosts_
     for _ in range(3000):
         now += dice.expovariate(2)
         operator = f"{dice.randrange(6)}.example"
-        route = pacer.route(f"{dice.randrange(40)}.{operator}", operator, dice.choice([None, "0.example"]))
-        if pacer.wait(route, now) > 0:
+        recipient = pacer.recipient(
+            f"{dice.randrange(40)}.{operator}", operator, dice.choice([None, "0.example"])
+        )
+        if pacer.wait(recipient, now) > 0:
             continue
-        pacer.sent(route, now)
-        for name in {route.operator, route.server}:
+        pacer.sent(recipient, now)
+        for name in {recipient.operator, recipient.server}:
             sent[name].append(now)
-        pacer.note_address(route, dice.randrange(9))
-        pacer.answered(route, now, now, failures=dice.randrange(2))
-        pacer.rate_limited(route, now, dice.choice([0, 3])) if dice.random() < 0.02 else pacer.served(route)
+        pacer.note_address(recipient, dice.randrange(9))
+        pacer.answered(recipient, now, now, failures=dice.randrange(2))
+        pacer.rate_limited(recipient, now, dice.choice([0, 3])) if dice.random() < 0.02 else pacer.served(
+            recipient
+        )
     assert min(later - earlier for each in sent.values() for earlier, later in pairwise(each)) >= 1
-    pacer.put_off(Route("away", "away", "away"), now, 86400)
-    pacer.sent(Route("new", "new", "new"), now + 3600)
+    pacer.put_off(Recipient("away", "away", "away"), now, 86400)
+    pacer.sent(Recipient("new", "new", "new"), now + 3600)
     assert (set(pacer.hosts), set(pacer.operators)) == ({"away", "new"}, {"new"})

@@ -93,7 +93,7 @@ def test_a_pack_hands_on_what_is_shown_and_refresh_goes_on(cli, web, run_cli, ma
     theirs = make_store()
     other = partial(run_cli, make_env(theirs) | web.env)
     web.pages["http://host.example/blogs.pack"] = pack.read_bytes()
-    assert "answers with HTTP 404" in other("import", "http://host.example/none").stderr
+    assert "was not found (HTTP 404)" in other("import", "http://host.example/none").stderr
     web.log.clear()
     other("import", "http://host.example/blogs.pack", check=True)
     assert web.requested() == ["http://host.example/blogs.pack"]

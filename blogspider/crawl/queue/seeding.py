@@ -69,14 +69,13 @@ def task_for(known: KnownBlog, mode: Mode, since: str, max_posts: int | None = N
         generator=known.contents.generator,
         requests_left=2,
     )
-    first = (
-        state.url if state.page_count else known.contents.feed_url or state.url
-    )  # As for an imported blog.
-    return replace(task, home=state.url, opening=Download(first), turn=1) if is_read else task
+    first = state.url if state.page_count else known.contents.feed_url or state.url  # If it was imported.
+    turn = int(not state.shallow)  # A blog that is followed by its feed alone takes no place in depth.
+    return replace(task, home=state.url, opening=Download(first), turn=turn) if is_read else task
 
 
 def tasks_for_seeds(store: Store, jobs: Sequence[Job]) -> list[Task]:
-    """A job at a known blog goes straight there. A site that was public cannot turn private."""
+    """A job at a known blog goes straight there. A host once crawled as public may not be private now."""
     known = read_blogs(store, (url_key(job.url) for job in jobs))
     sites = {site_of(url) for job in jobs if job.given for url in (job.url, *job.fallbacks)}
     crawled = {"bool": {"filter": [{"terms": {"site": sorted(sites)}}, {"range": {"page_count": {"gt": 0}}}]}}

@@ -70,11 +70,11 @@ class TaskQueue:
             job, key = task.job, url_key(task.home) if task.home else None
             if not self._share.owns(task.home or job.url):
                 self.handed_over.add(task.id)
-                self._store(task, "left")
+                self._store(task, for_another=True)
                 continue
             owner = self.tasks[self._owners[key]] if key in self._owners else None
             if key and owner and not owner.outcome and not task.outcome:
-                self._line_up(key, task)
+                self._wait_for_blog(key, task)
                 continue
             self._put(task)
             if key and not (owner and task.outcome):
@@ -119,7 +119,7 @@ class TaskQueue:
         if self._run:
             store.delete_matching("tasks", {"bool": {"filter": [*self._ours(), {"term": {"left": False}}]}})
 
-    def _line_up(self, key: str, task: Task) -> None:
+    def _wait_for_blog(self, key: str, task: Task) -> None:
         """A thousand posts of one blog, given as seeds, make one more task and not a thousand."""
         waiting = (self.tasks[id] for id in self._next_owners[key])
         if alike := next((each for each in waiting if each.job.mode is task.job.mode), None):
@@ -139,14 +139,14 @@ class TaskQueue:
         self.tasks[task.id] = task
         self._store(task)
 
-    def _store(self, task: Task, *left: str) -> None:
+    def _store(self, task: Task, *, for_another: bool = False) -> None:
         if self._run:
-            worker = self._share.owner_of(task.home or task.job.url) if left else self._share.number
-            document = {"run": self._run, "worker": worker, "left": bool(left), "task": task}
-            self._save(bulk.put("tasks", self._doc_id(task, *left), document))
+            worker = self._share.owner_of(task.home or task.job.url) if for_another else self._share.number
+            document = {"run": self._run, "worker": worker, "left": for_another, "task": task}
+            self._save(bulk.put("tasks", self._doc_id(task, for_another), document))
 
-    def _doc_id(self, task: Task, *more: str) -> str:
-        return bulk.doc_id(self._run or "", str(self._share.number), task.id, *more)
+    def _doc_id(self, task: Task, for_another: bool = False) -> str:
+        return bulk.doc_id(self._run or "", str(self._share.number), task.id, str(for_another))
 
     def _ours(self) -> list[Json]:
         return [{"term": {"run": self._run}}, {"term": {"worker": self._share.number}}]
