@@ -38,8 +38,10 @@ run:
 
 # A file's tests stay together, since they share its fixtures.
 PYTEST := $(BIN)/python -m pytest --numprocesses auto --dist loadfile
+# The accessibility checker. With no npm, its test is skipped.
+AXE := $(if $(shell command -v npm),.venv/axe.min.js)
 
-test: .venv/installed-dev
+test: .venv/installed-dev $(AXE)
 	$(PYTEST) $(ARGS)
 
 test-fast: .venv/installed-dev
@@ -47,7 +49,7 @@ test-fast: .venv/installed-dev
 
 # The same tests, with each request checked against Elastic's specification for 8 and 9. Needs npm.
 SPECIFICATIONS := .venv/specifications
-test-specification: .venv/installed-dev specifications
+test-specification: .venv/installed-dev specifications $(AXE)
 	BLOGSPIDER_TEST_SPECIFICATIONS=$(SPECIFICATIONS) $(PYTEST) $(ARGS)
 
 specifications: $(SPECIFICATIONS)/8.19.1.json $(SPECIFICATIONS)/9.5.0.json
@@ -56,6 +58,10 @@ $(SPECIFICATIONS)/%.json: | .venv/bin/pip
 	@mkdir -p $(@D)
 	cd $(@D) && archive=$$(npm pack --silent @elastic/request-converter@$*) && \
 	tar -xzOf "$$archive" package/dist/schema.json > draft && rm "$$archive" && mv draft $(@F)
+
+.venv/axe.min.js: | .venv/bin/pip
+	cd $(@D) && archive=$$(npm pack --silent axe-core@4.14.1) && \
+	tar -xzOf "$$archive" package/axe.min.js > draft && rm "$$archive" && mv draft $(@F)
 
 test-elasticsearch-client: .venv/installed-dev
 	BLOGSPIDER_TEST_CLIENT=elasticsearch $(PYTEST) $(ARGS)

@@ -3,6 +3,7 @@
 `tell` prints an event and records it. `record` is for one that the terminal covers in other lines.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -23,12 +24,14 @@ EXAMPLES = 10  # Of the sites or entries that one event names.
 _STAGES = {
     "engine": "Starting the local engine...",
     "waiting": "Waiting for another crawl or reindex to end.",
+    "crawling": "Crawling...",
     "stopping": "Stopping: indexing what was fetched. The same command continues from here.",
     "erasing": "Erasing from the repository...",
     "waiting_to_rank": "Waiting for another rank job ({})...",
     "trust": "Looking for spam and mirrors...",
     "topics": "Ranking topics...",
     "download": "Downloading the encoder {}...",
+    "encoding": "Encoding {}...",
     "directory": "Reading the directory {}.",
 }
 # The first that fits.
@@ -49,11 +52,11 @@ class _Event(msgspec.Struct, frozen=True, tag=str.lower, tag_field="kind"):
 
 
 class Stage(_Event, frozen=True):
-    """What the command is busy with, until its next event."""
+    """What the command is busy with, until its next stage."""
 
     name: Literal[
-        "engine", "waiting", "stopping", "erasing", "waiting_to_rank", "trust", "topics", "download",
-        "directory",
+        "engine", "waiting", "crawling", "stopping", "erasing", "waiting_to_rank", "trust", "topics",
+        "download", "encoding", "directory",
     ]  # fmt: skip
     subject: str = ""
 
@@ -122,10 +125,13 @@ class Failed(_Event, frozen=True):
 
 
 Event = Stage | Skipped | Planned | Untried | Unread | Crawled | Fitting | Decided | Failed
+Report = Callable[[Stage | str], None]
 
 
-def tell(event: Event) -> None:
-    record(event)
+def tell(event: Event | str) -> None:
+    """Plain text is for the terminal alone."""
+    if not isinstance(event, str):
+        record(event)
     say(event)
 
 

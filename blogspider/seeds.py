@@ -42,6 +42,7 @@ _OUTLINE_FIELD = re.compile(
 class Seeds:
     urls: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # Safe to print.
+    unusable: list[str] = field(default_factory=list)  # The entries that are no address, likewise.
     sites: dict[str, str] = field(default_factory=dict)  # A feed's blog, where an OPML list names it.
     descriptions: dict[str, str] = field(default_factory=dict)  # What the list calls a blog, and says of it.
     schemeless: set[str] = field(default_factory=set)  # Given as https, though only http may answer.
@@ -50,6 +51,7 @@ class Seeds:
     def add(self, text: str, where: str) -> str | None:
         if not (url := web_address(text)):
             self.problems.append(f"{where}: not an http or https address: {_shown(text)}")
+            self.unusable.append(_shown(text))
             return None
         if re.match(r"(\w+://)?[^/?#]*@", text):
             self.problems.append(f"{where}: the user name and password for {_shown(url)} are not used.")

@@ -1,6 +1,6 @@
 """Encodes topic labels, each once. A model that cannot be had fails nothing: the next run tries again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from blogspider.events import Report, Stage
 from blogspider.index.labels import (
     Label,
     LabelTable,
@@ -31,9 +32,7 @@ _given_up: set[str] = set()  # A process that ranks again and again says so only
 class LabelEncoder:
     """One model and its table. Without `report`, it only gives the vectors that the table has."""
 
-    def __init__(
-        self, store: Store, table: TableName, model: str, report: Callable[[str], None] | None = None
-    ) -> None:
+    def __init__(self, store: Store, table: TableName, model: str, report: Report | None = None) -> None:
         self._store, self._table, self.model = store, table, model
         self._report = report or (lambda line: None)
         self._folder = self._fetch() if report and model != models.NO_MODEL else None
@@ -52,7 +51,7 @@ class LabelEncoder:
         if not (self._folder and labels) or (table and table.labels == labels):
             return vectors
         if new := sorted({each.label for each in labels} - vectors.keys()):
-            self._report(f"Encoding {counted(len(new), 'topic')}...")
+            self._report(Stage("encoding", counted(len(new), "topic")))
             try:  # The model's memory must not come on top of the other jobs', nor stay in a service.
                 encoded = in_own_process(partial(_encode, self._folder, self._table), new)
             except models.ModelUnavailable as cause:
@@ -68,7 +67,7 @@ class LabelEncoder:
         if folder := models.local_folder(self.model):
             return folder
         if self.model not in _given_up:
-            self._report(f"Downloading the encoder {printable(self.model)}...")
+            self._report(Stage("download", printable(self.model)))
         try:
             return models.download(self.model)
         except models.ModelUnavailable as cause:
@@ -85,7 +84,7 @@ class LabelEncoder:
         _given_up.add(self.model)
 
 
-def encode_leading(store: Store, model: str, report: Callable[[str], None]) -> None:
+def encode_leading(store: Store, model: str, report: Report) -> None:
     """So that a search can find the topics nearest to other words, in either language."""
     if model != models.NO_MODEL and (labels := _leading_labels(store)):
         encoder = LabelEncoder(store, "leading", model, report)

@@ -1,10 +1,10 @@
 """All rank jobs, in order, one run at a time."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from blogspider.config import Config
+from blogspider.events import Report, Stage
 from blogspider.index.lease import lease
 from blogspider.index.store import Store
 from blogspider.index.verdicts import read_verdicts
@@ -30,18 +30,18 @@ def run_all(
     full: bool = False,
     provisional: bool = False,
     encode: bool = True,
-    report: Callable[[str], None] = lambda line: None,
+    report: Report = lambda line: None,
 ) -> Summary:
     """Trust goes first, since spam and mirrors must not teach topics or pass anchor text."""
     settings = topics.Settings.from_env()
     with (
         open_workers() as workers,
-        lease(store, "rank", lambda holder: report(f"Waiting for another rank job ({holder})...")),
+        lease(store, "rank", lambda holder: report(Stage("waiting_to_rank", str(holder)))),
     ):
         verdicts = read_verdicts(store)
-        report("Looking for spam and mirrors...")
+        report(Stage("trust"))
         judged = trust.run(store, config, workers, full=full)
-        report("Ranking topics...")
+        report(Stage("topics"))
         rank = partial(topics.run, store, settings, judged.anchors, workers, provisional=provisional)
         model = config.encoding.model
         is_first = encode and model != models.NO_MODEL and not store.count("topics")

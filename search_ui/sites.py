@@ -1,5 +1,6 @@
 """What has become of a site: how its crawl went, and how it was judged. Every screen shows this record."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -10,6 +11,7 @@ from blogspider.index.lookup import HAS_POSTS, enclosing_keys, find_blog
 from blogspider.index.store import Store
 from blogspider.model.grounds import Ground
 from blogspider.model.records import Json
+from blogspider.model.unicode import normalized
 from blogspider.model.urls import host_of, site_of, url_key
 from blogspider.model.verdicts import command_of
 from blogspider.model.visibility import SUSPECT_SCORE
@@ -149,8 +151,20 @@ def _ruled(blog: Json | None, verdict: Json | None) -> Json:
     return (blog or uncrawled) | {"verdict": command_of(verdict["verdict"])}
 
 
-def site_group(store: Store, group: Group, page: int, size: int = PAGE_SIZE) -> SiteGroup:
-    paging = {"from": (page - 1) * size, "size": size}
+def _holding(text: str) -> Json:
+    """Sites with `text` in their title, or in their address however that is spelled."""
+    text = normalized("NFC", text.strip())
+    typed = {"title": text, "key": re.sub(r"^(https?://)?(www\.)?|/$", "", text, flags=re.IGNORECASE)}
+    patterns = {field: "*" + re.sub(r"[\\*?]", r"\\\g<0>", part) + "*" for field, part in typed.items()}
+    ways = [
+        {"wildcard": {field: {"value": each, "case_insensitive": True}}} for field, each in patterns.items()
+    ]
+    return {"bool": {"should": ways}} if text else {"match_all": {}}
+
+
+def site_group(store: Store, group: Group, page: int, size: int = PAGE_SIZE, find: str = "") -> SiteGroup:
+    """With `find`, every group is narrowed to the sites whose title or address holds it."""
+    paging = {"query": _holding(find), "from": (page - 1) * size, "size": size}
     order = _WORST_FIRST if group == "suspects" else ["key"]
     listed = {"post_filter": _GROUPS.get(group, {"match_none": {}}), "sort": order, "_source": ["key"]}
     # A post that was taken down has a verdict for each of its aliases.

@@ -38,7 +38,9 @@ def topic_graph(searcher: Searcher, search: Search) -> TopicGraph:
     found = searcher.blogs(msgspec.structs.replace(search, page=1, size=BLOGS, mentions=False))
     topic = found.reading.topic or search.q
     own = searcher.topics_of([blog.key for blog in found.blogs], TOPICS_A_BLOG)
-    drawn = most_shared(own, besides=[topic, *found.also])
+    read = found.reading
+    limits = Search("", language=read.language, since=read.since, until=read.until, active=search.active)
+    drawn = searcher.with_blogs(most_shared(own, besides=[topic, *found.also]), limits)
     blogs = []
     for blog in found.blogs:
         asked = [Interest(topic, blog.why.posts)] if blog.why.posts else []

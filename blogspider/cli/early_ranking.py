@@ -10,6 +10,7 @@ import psutil
 
 from blogspider.config import Config
 from blogspider.errors import BlogspiderError
+from blogspider.events import tell
 from blogspider.index import progress
 from blogspider.index.lookup import HAS_POSTS
 from blogspider.index.store import Store
@@ -56,11 +57,11 @@ class CrawlRanking:
 
     def rank_now(self, *, encode: bool = False) -> Summary:
         with self._shown_as_busy():
-            return run_all(self._store, self._config, provisional=True, encode=encode, report=say)
+            return run_all(self._store, self._config, provisional=True, encode=encode, report=tell)
 
     def finish(self) -> Summary:
         with self._shown_as_busy():
-            return run_all(self._store, self._config, full=self._ends_in_full, report=say)
+            return run_all(self._store, self._config, full=self._ends_in_full, report=tell)
 
     @contextmanager
     def _shown_as_busy(self) -> Iterator[None]:

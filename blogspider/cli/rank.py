@@ -1,11 +1,11 @@
 """`blogspider rank`."""
 
 import argparse
-import sys
 
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.errors import NothingIndexed
+from blogspider.events import tell
 from rank_jobs.run import run_all
 
 
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace, config: Config) -> None:
     store = open_store(config, write=False)
-    summary = run_all(store, config, full=args.full, report=lambda line: print(line, file=sys.stderr))
+    summary = run_all(store, config, full=args.full, report=tell)
     if not summary.topics.blogs:
         raise NothingIndexed
     print(summary)

@@ -62,7 +62,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
     with (
         listen(args.host, args.port) as listener,
         supervised(config) if args.refresh else nullcontext(),
-        closing(Subprocesses()) as console,
+        closing(Subprocesses(config.home / "jobs" / config.indexing.prefix)) as console,
     ):
         _warm_up(config)  # Early requests wait in the socket's queue meanwhile.
         private, url = is_loopback(listener), url_of(listener)

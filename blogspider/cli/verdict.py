@@ -79,7 +79,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
     record(Decided())
     print(*(printable(decision.message) for decision in decisions), sep="\n", flush=True)
     # A verdict also decides whose anchor text counts, and which of two copies is the original.
-    run_all(store, config, encode=False, report=say)
+    run_all(store, config, encode=False, report=tell)
 
 
 def _decide(store: Store, typed: str, args: argparse.Namespace) -> Decision:

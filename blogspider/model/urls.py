@@ -129,6 +129,15 @@ def _operator(host: str) -> str:
     return _public_suffixes().privatesuffix(name) or name
 
 
+def has_known_suffix(host: str) -> bool:
+    """Whether it ends as a host can: in a public suffix, a name set aside for private use, or a number."""
+    ending = host.partition(":")[0].rpartition(".")[2]
+    is_listed = _public_suffixes().publicsuffix(ending, accept_unknown=False)
+    return (
+        bool(is_listed) or ending.isdigit() or ending in ("example", "test", "localhost", "local", "internal")
+    )
+
+
 @cache
 def _public_suffixes() -> "PublicSuffixList":
     from publicsuffixlist import PublicSuffixList

@@ -102,6 +102,7 @@ class TaskSpider(Spider):  # Not an ABC: with one, Scrapy's feed exports fail on
     async def start(self) -> Output:
         with self.services.ending_the_crawl_on_error():
             await self._open()
+            events.record(events.Stage("crawling"))
             async for task in self.first_tasks():
                 yield self._opening(task)
             self.crawler.signals.connect(self._on_idle, scrapy_signals.spider_idle)

@@ -5,21 +5,28 @@ from typing import Literal, Protocol
 
 import msgspec
 
+from blogspider.events import Event
 from blogspider.model.verdicts import Ruling
 
 Repair = Literal["rank", "engine start"]
+# The owner has stopped a job that is "stopped", and the server's end one that is "cut_off".
+JobState = Literal["waiting", "running", "stopping", "done", "partly_done", "failed", "stopped", "cut_off"]
 
 
 class Job(msgspec.Struct, kw_only=True):
     """A command that the owner started. `subjects` are the first of the `count` things that it acts on."""
 
-    id: int
+    id: int  # When it was first asked for, in milliseconds since 1970.
     command: str
     undo: bool = False
     subjects: list[str] = []
     count: int = 0
-    state: Literal["waiting", "running", "stopping", "done", "failed", "stopped"] = "waiting"
-    output: list[str] = []  # Its last lines.
+    state: JobState = "waiting"
+    events: list[Event] = []
+
+    @property
+    def is_over(self) -> bool:
+        return self.state not in ("waiting", "running", "stopping")
 
 
 class Upload(msgspec.Struct):
@@ -32,7 +39,9 @@ class Upload(msgspec.Struct):
 class Addresses(Protocol):
     urls: list[str]
     sites: dict[str, str]  # A feed's blog, where the list names it.
+    schemeless: set[str]
     problems: list[str]
+    unusable: list[str]
 
 
 class Console(Protocol):
@@ -40,7 +49,7 @@ class Console(Protocol):
 
     def read_list(self, upload: Upload) -> Addresses: ...
 
-    def crawl(self, upload: Upload, *, follow_links: bool) -> Job: ...
+    def crawl(self, listed: Addresses, *, follow_links: bool) -> Job: ...
 
     def discover(self, topics: Sequence[str], language: str | None) -> Job: ...
 
@@ -53,3 +62,6 @@ class Console(Protocol):
     def jobs(self) -> list[Job]: ...
 
     def stop(self, id: int) -> None: ...
+
+    def again(self, id: int) -> Job:
+        """A crawl goes on from where it ended."""

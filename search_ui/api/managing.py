@@ -21,25 +21,32 @@ def managing(engine: EngineConnection, console: Console, owner: Owner) -> APIRou
 
     @routes.get("/sites")
     def sites(given: Annotated[takes.GroupChoice, Query()]) -> Response:
-        return as_json(site_group(engine.store(), given.group, given.page))
+        return as_json(site_group(engine.store(), given.group, given.page, find=given.find))
 
     @routes.get("/jobs")
-    async def jobs() -> Response:
+    def jobs() -> Response:
         return as_json({"jobs": console.jobs()})
 
     @routes.post("/jobs/{id}/stop")
-    async def stop(id: int) -> Response:
+    def stop(id: int) -> Response:
         console.stop(id)
         return as_json({})
+
+    @routes.post("/jobs/{id}/again")
+    def again(id: int) -> Response:
+        return as_json(console.again(id))
 
     @routes.post("/crawl")
     def crawl(
         given: Annotated[takes.Crawl, Query()], upload: Annotated[Upload, Depends(takes.upload)]
     ) -> Response:
-        return as_json(console.crawl(upload, follow_links=given.follow_links))
+        listed = console.read_list(upload)
+        if given.only_unknown:
+            listed.urls = engine.searcher().recommend(listed.urls, sites=listed.sites, size=1).unknown
+        return as_json(console.crawl(listed, follow_links=given.follow_links))
 
     @routes.post("/discover")
-    async def discover(given: takes.Discovery) -> Response:
+    def discover(given: takes.Discovery) -> Response:
         return as_json(console.discover(given.topics, given.language))
 
     @routes.post("/verdict")
@@ -47,11 +54,11 @@ def managing(engine: EngineConnection, console: Console, owner: Owner) -> APIRou
         return as_json(console.rule(given.verdict, given.urls, undo=given.undo))
 
     @routes.post("/takedown")
-    async def takedown(given: takes.Takedown) -> Response:
+    def takedown(given: takes.Takedown) -> Response:
         return as_json(console.take_down(given.url, undo=given.undo))
 
     @routes.post("/repair")
-    async def repair(given: takes.RepairChoice) -> Response:
+    def repair(given: takes.RepairChoice) -> Response:
         return as_json(console.repair(given.command))
 
     return routes

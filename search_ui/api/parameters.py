@@ -135,10 +135,12 @@ class Recommending(Parameters):
 
 class Crawl(Parameters):
     follow_links: bool = False
+    only_unknown: bool = False
 
 
 class GroupChoice(Parameters):
     group: Group = "failing"
+    find: str = Field("", max_length=100)
     page: int = Field(1, ge=1, le=MAX_LISTED // PAGE_SIZE)
 
 

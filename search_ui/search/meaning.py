@@ -216,6 +216,7 @@ class Meaning:
             language=query.language,
             since=query.since,
             until=query.until,
+            is_address=query.can_be_a_site,
             notice=self.notice,
         )
 

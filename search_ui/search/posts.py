@@ -28,6 +28,9 @@ def find(
 ) -> tuple[int, list[FoundPost]]:
     """`among` names the blogs to look in. Without it, they are all that the query's limits allow."""
     query = visible(store, meaning) if among is None else _among(meaning, among)
+    if among and (conditions := of_blogs(meaning.query)):
+        passing = _blogs(store, {"bool": {"filter": [*conditions, post_queries.one_of("key", among)]}})
+        query = _among(meaning, [blog["key"] for blog in passing])
     order = post_queries.NEWEST_FIRST if newest_first else post_queries.BEST_FIRST
     hits = store.search("posts", {"query": query, "_source": _FIELDS, "sort": order} | paging(search))["hits"]
     return hits["total"]["value"], _found(store, meaning, hits["hits"])

@@ -4,6 +4,7 @@ from msgspec.structs import asdict
 
 from blogspider.index.store import Store
 from blogspider.model.records import Json
+from blogspider.model.weights import LEAST_FIT_WEIGHT
 from blogspider.terminal import counted
 from search_ui.search import post_queries, posts
 from search_ui.search.blogs import Ranked
@@ -11,12 +12,18 @@ from search_ui.search.cards import Found
 from search_ui.search.indirect_reasons import RELATED_SHOWN, Reason, indirect_reasons
 from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
-from search_ui.search.results import Basis, BlogHit, Period, Ranker, Why
+from search_ui.search.results import Basis, BlogHit, Fit, NoFit, Period, Ranker, Why
 
 POSTS_A_BLOG = 3
 POSTS_A_MENTION = 1  # Beside blogs that fit. Loading the posts is the slowest part of a search.
+SHARE_TO_EXPLAIN = 0.5  # With so many of its posts matching, a reader expects a blog to fit.
 
 _YEARS = {"date_histogram": {"field": "day", "calendar_interval": "year", "min_doc_count": 1}}
+_NO_FIT: dict[NoFit, str] = {
+    "demoted": "the blog is ranked far lower",
+    "period": "its other posts count too",
+    "passing": "too few of its posts centre on it",
+}
 _WORDING: dict[Basis, str] = {
     "name": "named or linked with these words",
     "longer words": "has the word only within longer ones",
@@ -49,7 +56,7 @@ def with_reasons(store: Store, meaning: Meaning, ranked: Ranked, ranker: Ranker)
             BlogHit(
                 **asdict(blog.card),
                 fit=ranked.fit[key],
-                why=_why(meaning, blog, facts, reason, in_period.get(key)),
+                why=_why(meaning, blog, facts, reason, in_period.get(key), ranked.fit[key]),
                 history=[Period(int(year["key_as_string"][:4]), year["doc_count"]) for year in years],
                 posts=[posts.post_hit(hit["_source"], previewer) for hit in reason.posts],
             )
@@ -97,7 +104,9 @@ def _best(count: int) -> Json:
     return {"top_hits": {"size": count, "sort": post_queries.BEST_FIRST}}
 
 
-def _why(meaning: Meaning, blog: Found, facts: Json | None, reason: Reason, in_period: int | None) -> Why:
+def _why(
+    meaning: Meaning, blog: Found, facts: Json | None, reason: Reason, in_period: int | None, fit: Fit
+) -> Why:
     matching, tagged = (facts["doc_count"], facts["tagged"]["doc_count"]) if facts else (0, 0)
     of = max(
         in_period or blog.card.post_count, matching
@@ -116,6 +125,8 @@ def _why(meaning: Meaning, blog: Found, facts: Json | None, reason: Reason, in_p
         parts.append("tagged once" if tagged == 1 else f"tagged {tagged:,} times")
     if blog.cited_by:
         parts.append(f"cited by {counted(blog.cited_by, 'blog')}")
+    no_fit = _no_fit(blog, of) if fit == "mention" and matching >= of * SHARE_TO_EXPLAIN > 0 else None
+    parts += [f"only a mention, since {_NO_FIT[no_fit]}"] if no_fit else []
     return Why(
         basis=basis,
         posts=matching,
@@ -125,4 +136,11 @@ def _why(meaning: Meaning, blog: Found, facts: Json | None, reason: Reason, in_p
         related=related,
         named=named,
         text=", ".join(parts),
+        no_fit=no_fit,
     )
+
+
+def _no_fit(blog: Found, posts_counted: int) -> NoFit:
+    if blog.weight < LEAST_FIT_WEIGHT:
+        return "demoted"
+    return "period" if posts_counted < blog.card.post_count else "passing"

@@ -56,6 +56,7 @@ class Reading(msgspec.Struct, kw_only=True):
     language: str | None
     since: date | None
     until: date | None
+    is_address: bool = False  # Whether the words can be a site's address, as asp.net can and node.js cannot.
     notice: str | None = None  # Why other words and the other language may not have been understood.
 
 
@@ -78,6 +79,9 @@ class PostHit(msgspec.Struct, kw_only=True):
 # What puts a blog in the results: matching posts; the query's words, in different posts; related topics; its
 # name or links to it; the word inside longer ones; or posts that have changed since it was ranked.
 Basis = Literal["posts", "words", "related", "name", "longer words", "outdated"]
+# Why a blog is only a mention though many of its posts match: it is demoted; its posts outside the query's
+# period count too; or too few of its posts centre on the topic.
+NoFit = Literal["demoted", "period", "passing"]
 
 
 class Why(msgspec.Struct, kw_only=True):
@@ -89,6 +93,7 @@ class Why(msgspec.Struct, kw_only=True):
     related: list[str]  # Near topics whose posts were counted too, or related ones if no post matches.
     named: bool  # The query is the blog's name.
     text: str
+    no_fit: NoFit | None = None
 
 
 class Period(msgspec.Struct):

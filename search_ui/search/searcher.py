@@ -149,6 +149,10 @@ class Searcher:
     def related(self, q: str, size: int = 8) -> list[Topic]:
         return self._counted(browsing.related(self._store, self.read(Search(q)), size), NO_LIMITS)
 
+    def with_blogs(self, labels: Sequence[str], limits: Search) -> list[str]:
+        """Those of the topics that some blog fits, within the limits."""
+        return [t.label for t in self._counted([Topic(each, 0, 0) for each in labels], limits) if t.blogs]
+
     def topics_of(self, keys: Sequence[str], size: int = 30) -> dict[str, list[BlogTopic]]:
         return browsing.topics_of(self._store, keys, size)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 
 from blogspider.errors import BadInput
-from blogspider.model.urls import url_key
+from blogspider.model.urls import has_known_suffix, host_of, url_key
 from blogspider.text.analysis import squeezed
 from search_ui.search.likeness import Likeness
 from search_ui.search.results import MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, RANKERS, Search
@@ -84,6 +84,11 @@ class Query:
             return _site_key(self.name) if "." in self.name and " " not in self.name else None
         except BadInput:
             return None
+
+    @property
+    def can_be_a_site(self) -> bool:
+        """A bare name must end as a host's does."""
+        return bool(self.address) and ("://" in self.name or has_known_suffix(host_of(self.address or "")))
 
     @property
     def limits_posts(self) -> bool:

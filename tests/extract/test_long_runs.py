@@ -102,9 +102,9 @@ def test_a_broken_entry_does_not_cost_those_before_it(fields):
     assert feed.problem == "too_deep" or "Wren" in [post.title for post in assemble(HOME, [feed]).posts]
 
 
-def test_a_visitors_list_is_read_in_another_process_and_for_a_limited_time(monkeypatch):
+def test_a_visitors_list_is_read_in_another_process_and_for_a_limited_time(monkeypatch, tmp_path):
     monkeypatch.setattr(console, "read_seeds", None)  # In this process alone.
-    with closing(console.Subprocesses()) as server:
+    with closing(console.Subprocesses(tmp_path)) as server:
         with monkeypatch.context() as patch, pytest.raises(BadInput, match="Send a shorter one"):
             patch.setattr(console, "LIST_SECONDS", 0.01)
             server.read_list(Upload("list", b"no address\n" * 450_000))

@@ -257,7 +257,7 @@ def test_results_download_as_opml_and_offer_a_feed(visit, api):
         CRUMB
     ]
     feed = api.get(page.locator("link[rel=alternate]").get_attribute("href"))
-    assert feed.text.count("<entry>") == 15
+    assert feed.text.count("<entry>") == 10  # A fifth of the feed, the most for one blog.
 
 
 def test_a_slow_answer_and_a_failed_download_are_explained(visit):

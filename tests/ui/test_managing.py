@@ -13,7 +13,7 @@ from rank_jobs.run import run_all
 from tests.ui import corpus
 from tests.ui.serving import KEY, OWNER, serving
 
-CHANGES = ["key", "crawl", "discover", "verdict", "takedown", "repair", "jobs/1/stop"]
+CHANGES = ["key", "crawl", "discover", "verdict", "takedown", "repair", "jobs/1/stop", "jobs/1/again"]
 
 
 @pytest.mark.parametrize("key", [None, "Bearer ", "Bearer wrong", f"Bearer {KEY}x", "Bearer 열쇠"])
@@ -121,7 +121,7 @@ def test_from_an_empty_collection_to_verdicts_without_a_terminal(visit, env, bar
         httpx.post(f"{url}api/manage/discover", json={"topics": ["--help"], "language": "zz"}, headers=OWNER)
         page.reload()
         expect(page.locator(".jobs summary").first).to_contain_text("Failed Discover: --help")
-        expect(page.locator(".jobs pre").first).to_contain_text("No built-in directory is in zz")
+        expect(page.locator(".jobs .report").first).to_contain_text("No built-in directory is in zz")
 
 
 def test_a_collection_of_hidden_blogs_is_not_called_empty(visit, env, config, bare_store):
@@ -146,7 +146,7 @@ def commands(visit):
 
     def start(route):
         asked = route.request.post_data_json
-        job = {"id": len(jobs) + 1, "command": asked["verdict"], "subjects": asked["urls"], "output": []}
+        job = {"id": len(jobs) + 1, "command": asked["verdict"], "subjects": asked["urls"], "events": []}
         jobs.insert(0, job | {"count": len(asked["urls"]), "state": "running"})
         route.fulfill(json=jobs[0])
 
@@ -182,12 +182,12 @@ def test_results_are_fetched_again_once_a_verdict_is_in_force(commands, site, ta
         page.go_back()
     page.wait_for_selector("main[aria-busy=false]")
     with page.expect_request(f"**/api/{request_path}?*"):
-        jobs[0]["output"] = ["It is blocked."]
+        jobs[0]["events"] = [{"kind": "decided"}]
     assert len(jobs) == 1
 
 
 def test_a_discovery_leads_to_its_blogs(visit):
-    job = {"id": 1, "command": "discover", "subjects": ["sourdough", "knitting"], "count": 2, "output": []}
+    job = {"id": 1, "command": "discover", "subjects": ["sourdough", "knitting"], "count": 2, "events": []}
     page = visit(f"?view=manage#key={KEY}")
     page.route("**/api/manage/jobs", lambda route: route.fulfill(json={"jobs": [job | {"state": "done"}]}))
     page.reload()

@@ -4,6 +4,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 import httpx
@@ -15,10 +16,12 @@ from blogspider.cli import serve
 from blogspider.config import Cluster, Config
 from blogspider.engine.node import LocalNode, Record
 from blogspider.errors import EngineUnavailable, OtherIndexVersion
-from blogspider.index import schema
+from blogspider.index import bulk, schema
+from blogspider.model import clock
 from rank_jobs.run import run_all
 from search_ui.api import connection
 from search_ui.api.server import listen
+from tests.crawl.sites import Site, crawl
 from tests.support.relay import HANG_UP, Relay
 from tests.ui import corpus
 from tests.ui.serving import KEY, serving
@@ -146,6 +149,24 @@ def test_the_service_restarts_its_refresh_and_ends_it_on_sigterm(env, store):
         finally:
             server.terminate()
     assert server.returncode == 0 and not second.is_running()
+
+
+def test_the_service_finds_a_new_post_when_its_blog_falls_due(cli, env, web, store):
+    site = Site(web, "http://a.example/", posts=1, whole=True)
+    crawl(cli, site.home)
+    fresh = site.url(site.add("fresh"))
+    due = clock.now() + timedelta(seconds=6)
+    store.write([bulk.patch("blogs", bulk.doc_id("a.example"), {"next_check": clock.iso(due)})])
+    store.refresh("blogs")
+    asked, feed = [], web.pages[site.feed]
+    web.pages[site.feed] = lambda request: asked.append(clock.now()) or feed
+    with serving(env, "--refresh") as url:
+        for _ in range(240):
+            if found := httpx.get(f"{url}api/posts?q=fresh").json().get("posts"):
+                break
+            time.sleep(0.5)
+    assert [post["url"] for post in found] == [fresh]
+    assert min(asked) >= due
 
 
 def test_a_fresh_home_is_served_without_installing_an_engine(env, config):

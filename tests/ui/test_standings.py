@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from blogspider.crawl import conclusion
 from blogspider.model.problems import LASTING, PASSING
 from search_ui.sites import site_from
 from tests.ui.corpus import COPY, CRUMB, FARM, LIBRARY, THIS_YEAR
@@ -82,7 +83,8 @@ def test_a_visitor_is_offered_no_change(visit):
 
 def test_korean_problems_are_the_crawlers(visit):
     korean = visit().evaluate("import('./static/js/text/ko-problems.js').then((text) => text.default)")
-    assert korean.keys() <= PASSING.keys() | LASTING.keys()
+    others = ["not_a_list", "no_posts", "posts_barred", "home_fails", "feed_fails", "posts_in_doubt"]
+    assert korean.keys() == {*PASSING, *LASTING, *conclusion._NOT_BLOGS, *others}
 
 
 @pytest.mark.parametrize(

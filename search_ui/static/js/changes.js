@@ -2,8 +2,9 @@
 
 import { activity, checkActivity, hasBegun, isOver, watchActivity } from "./activity.js";
 import { h } from "./dom.js";
+import { adviceOn } from "./events.js";
 import { address } from "./format.js";
-import { t } from "./i18n.js";
+import { language, t } from "./i18n.js";
 import { askAsOwner, isOwner } from "./owner.js";
 import { orSayWhy, toast } from "./toast.js";
 
@@ -21,21 +22,23 @@ export function jobTitle({ command, undo, subjects, count }) {
 
 const report = (job) => `${jobTitle(job)} · ${t.jobStates[job.state]}`;
 
-/** Resolves to whether the command was taken on. */
+/** Resolves to the job, if the command was taken on. */
 export async function change(path, body, parameters) {
-  const request = JSON.stringify([path, body instanceof Blob ? await body.text() : body, parameters]);
-  if (starting.has(request)) return false;
+  const isList = body instanceof Blob;
+  const request = JSON.stringify([path, isList ? await body.text() : body, parameters]);
+  if (starting.has(request)) return null;
   starting.set(request, null);
-  const isTaken = await orSayWhy(async () => {
-    const job = await askAsOwner(path, { body, parameters });
+  let job = null;
+  const start = async () => {
+    job = await askAsOwner(path, { body, parameters });
     starting.clear();
     starting.set(request, job.id);
     awaited.add((latest = job.id));
     toast(report(job));
     checkActivity();
-  });
-  if (!isTaken) starting.delete(request);
-  return isTaken;
+  };
+  if (!(await orSayWhy(start, isList ? t.listAdvice : undefined))) starting.delete(request);
+  return job;
 }
 
 watchActivity(() => {
@@ -43,24 +46,24 @@ watchActivity(() => {
     if (id !== null && !activity.jobs.some((job) => job.id === id && !hasBegun(job))) starting.delete(request);
   // The end of an earlier command is news only if it failed: a later one may have reversed it.
   for (const job of activity.jobs.filter((job) => isOver(job) && awaited.delete(job.id))) {
-    if (job.state === "failed") toast(report(job), job.output.join("\n").split("blogspider: ").at(-1));
+    const { advice, message } = adviceOn(job);
+    if (job.state === "failed") toast(report(job), (language === "en" && message) || advice);
     else if (job.id === latest) toast(report(job));
   }
 });
 
 /** Resolves to whether the owner means it. */
-function confirmed(question, names) {
+export function confirmed(question, explanation, yes) {
   const dialog = h(
     "dialog",
     { "aria-labelledby": "question" },
     h("h2", { id: "question" }, question),
-    h("p", { class: "names" }, names.map(address).join(", ")),
-    h("p", {}, t.removalWarning),
+    explanation,
     h(
       "form",
       { method: "dialog", class: "actions" },
       h("button", { class: "button", autofocus: true }, t.cancel),
-      h("button", { class: "button danger", value: "yes" }, t.erase),
+      h("button", { class: yes === t.erase ? "button danger" : "button primary", value: "yes" }, yes),
     ),
   );
   document.body.append(dialog);
@@ -73,11 +76,16 @@ function confirmed(question, names) {
   );
 }
 
+function mayErase(question, urls) {
+  const names = h("p", { class: "names", tabindex: 0 }, urls.map(address).join(", "));
+  return confirmed(question, [names, h("p", {}, t.removalWarning)], t.erase);
+}
+
 const urlsOf = (sites) => sites.map((site) => site.url);
 
 async function rule(verdict, sites) {
   const urls = urlsOf(sites);
-  const isMeant = verdict !== "remove" || (await confirmed(t.removeSites(urls.length), urls));
+  const isMeant = verdict !== "remove" || (await mayErase(t.removeSites(urls.length), urls));
   return isMeant && change("verdict", { verdict, urls });
 }
 
@@ -110,8 +118,8 @@ export function verdictButtons(sites, onTaken) {
         id: `verdict-${name}`,
         class: name === "remove" ? "button danger" : "button",
         type: "button",
-        disabled: !some.length,
-        onclick: async () => (await act(some)) && onTaken?.(),
+        "aria-disabled": String(!some.length), // Unlike `disabled`, this lets it keep the focus.
+        onclick: async () => some.length && (await act(some)) && onTaken?.(),
       },
       name === "undo" ? t.undo : t.commands[name],
     );
@@ -134,7 +142,10 @@ export function verdictButtons(sites, onTaken) {
 
 export const addBlogs = (urls) => change("crawl", new Blob([urls.join("\n")]));
 
+/** The list is sent whole, since an entry may say more than its address. */
+export const addUnknownBlogs = (file) => change("crawl", file, { name: file.name, only_unknown: true });
+
 export function takedownButton({ url }) {
-  const takeDown = async () => (await confirmed(t.removePost, [url])) && change("takedown", { url });
+  const takeDown = async () => (await mayErase(t.removePost, [url])) && change("takedown", { url });
   return isOwner() && h("button", { class: "link", type: "button", onclick: takeDown }, t.takeDown);
 }

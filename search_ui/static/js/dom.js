@@ -22,6 +22,34 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+const CONTROLS = "a[href], button, input, select, summary, textarea";
+
+const nameOf = (control) => control.id || `${control.tagName} ${control.getAttribute("href") ?? control.textContent}`;
+
+/**
+ * Replace the children of `parent` with a newer drawing of the same thing. What the reader has unfolded and
+ * typed stays. The focus goes to the same control, or else to the one before its place.
+ */
+export function redraw(parent, ...children) {
+  const focused = document.activeElement;
+  const [before, folds] = [CONTROLS, "details"].map((kind) => [...parent.querySelectorAll(kind)]);
+  const fields = [...parent.querySelectorAll("input[type=text][id], textarea[id]")];
+  const place = before.filter((control) => control.checkVisibility()).indexOf(focused);
+  parent.replaceChildren();
+  fill(parent, {}, children);
+  for (const fold of parent.querySelectorAll("details")) {
+    const old = folds.find((each) => nameOf(each.firstChild) === nameOf(fold.firstChild));
+    if (old) fold.open = old.open;
+  }
+  for (const { id, value, selectionStart, selectionEnd } of fields)
+    Object.assign(document.getElementById(id) ?? {}, { value, selectionStart, selectionEnd });
+  if (place < 0) return;
+  const after = [...parent.querySelectorAll(CONTROLS)].filter((control) => control.checkVisibility());
+  const twins = (controls) => controls.filter((control) => nameOf(control) === nameOf(focused));
+  const heir = twins(after)[twins(before).indexOf(focused)] ?? after[place - 1] ?? after[0];
+  (heir ?? document.querySelector("main")).focus({ preventScroll: true });
+}
+
 /** A link to a crawled address, or plain text unless that is http or https. */
 export function outbound(url, attributes, ...children) {
   return /^https?:\/\//i.test(url ?? "")
@@ -50,9 +78,11 @@ export function figures(pairs) {
   return h("dl", { class: "figures" }, pairs.map(figure));
 }
 
-/** Each of `entries` is [name, label, address]. */
+/** Each of `entries` is [name, label, target]: an address, or the attributes of a link. */
 export function tabs(label, current, entries) {
-  const tab = ([name, text, href]) =>
-    h("a", { id: `tab-${name}`, href, "data-stay": true, "aria-current": name === current && "page" }, text);
+  const tab = ([name, text, target]) => {
+    const link = { id: `tab-${name}`, ...(target.href ? target : { href: target }), "data-stay": true };
+    return h("a", { ...link, "aria-current": name === current && "page" }, text);
+  };
   return h("nav", { class: "tabs", "aria-label": label }, entries.map(tab));
 }

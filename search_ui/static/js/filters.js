@@ -3,12 +3,11 @@
 import { h } from "./dom.js";
 import { day, languageName } from "./format.js";
 import { t } from "./i18n.js";
-import { changed, go, href } from "./state.js";
+import { linkTo, update } from "./state.js";
 
 const PAST_MONTHS = [1, 12, 60];
 
 export function filters(state, languages) {
-  const set = (changes) => go(href(changed(state, changes)));
   const codes = new Set([...languages.map(({ code }) => code), state.language].filter(Boolean));
   const languageOptions = [["", t.anyLanguage], ...[...codes].map((code) => [code, languageName(code)])];
   const rankerOptions = Object.entries(t.rankers).map(([name, label]) => [
@@ -18,8 +17,8 @@ export function filters(state, languages) {
   return h(
     "div",
     { class: "filters", role: "group", "aria-label": t.filters },
-    choice("language", languageOptions, state, set),
-    dates(state, set),
+    choice("language", languageOptions, state),
+    dates(state),
     h(
       "label",
       { class: classes(state.active === "true") },
@@ -27,17 +26,17 @@ export function filters(state, languages) {
         id: "filter-active",
         type: "checkbox",
         checked: state.active === "true",
-        onchange: (event) => set({ active: event.target.checked }),
+        onchange: (event) => update({ active: event.target.checked }),
       }),
       t.active,
     ),
-    choice("ranker", rankerOptions, state, set),
+    choice("ranker", rankerOptions, state),
   );
 }
 
 const classes = (isSet) => (isSet ? "filter set" : "filter");
 
-function choice(name, options, state, set) {
+function choice(name, options, state) {
   const chosen = options.find(([value]) => value === state[name])?.[0];
   return h(
     "span",
@@ -47,7 +46,7 @@ function choice(name, options, state, set) {
       {
         id: `filter-${name}`,
         "aria-label": t[name],
-        onchange: (event) => set({ [name]: event.target.value }),
+        onchange: (event) => update({ [name]: event.target.value }),
       },
       options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
     ),
@@ -60,16 +59,16 @@ function rangeText({ since, until }) {
   return until ? t.until(day(until)) : null;
 }
 
-function dates(state, set) {
+function dates(state) {
   const range = rangeText(state);
   const summary = h("summary", { id: "filter-dates", class: classes(range) }, range ?? t.anyTime);
-  const preset = (label, from) => h("a", { href: href(changed(state, { since: from, until: null })) }, label);
+  const preset = (label, from) => h("a", linkTo({ since: from, until: null }), label);
   const field = (name, label) =>
     h("label", {}, label, h("input", { type: "date", name, value: state[name], max: "9999-12-31" }));
   const apply = (event) => {
     event.preventDefault();
     summary.focus();
-    set(Object.fromEntries(new FormData(event.target)));
+    update(Object.fromEntries(new FormData(event.target)));
   };
   return h(
     "details",
@@ -77,7 +76,7 @@ function dates(state, set) {
     summary,
     h(
       "div",
-      { class: "popup" },
+      { class: "popup", onclick: ({ target }) => target.matches("a") && summary.focus() },
       preset(t.anyTime, null),
       PAST_MONTHS.map((months) => preset(t.pastMonths(months), monthsAgo(months))),
       h(

@@ -12,6 +12,14 @@ export const day = (iso) => formatted(iso, { dateStyle: "medium" });
 
 export const month = (iso) => formatted(iso, { year: "numeric", month: "short" });
 
+export const moment = (time) =>
+  new Date(time).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+
+export function duration(seconds) {
+  const [unit, size] = seconds < 90 ? ["second", 1] : seconds < 5400 ? ["minute", 60] : ["hour", 3600];
+  return Math.round(seconds / size).toLocaleString(language, { style: "unit", unit, unitDisplay: "long" });
+}
+
 /** An address as people write it. Only the path is decoded, and only to visible characters. */
 export function address(url) {
   const bare = url.replace(/^https?:\/\/(www\.)?/i, "").replace(/\/$/, "");

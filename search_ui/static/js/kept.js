@@ -1,6 +1,6 @@
 // What the reader keeps in this browser: ticked blogs and saved searches.
 
-import { h } from "./dom.js";
+import { h, redraw } from "./dom.js";
 import { nameOf } from "./format.js";
 import { t } from "./i18n.js";
 import { recall, remember } from "./preferences.js";
@@ -46,7 +46,7 @@ export function showTicks() {
     h("p", {}, t.ticked(urls.length)),
     h("a", { class: "button", href: href({ view: "follow", tab: "ticked" }) }, t.export),
   );
-  document.getElementById("ticks").replaceChildren(urls.length ? bar : "");
+  redraw(document.getElementById("ticks"), urls.length > 0 && bar);
 }
 
 addEventListener("storage", showTicks);

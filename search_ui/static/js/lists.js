@@ -5,8 +5,9 @@ import { h, highlighted, outbound } from "./dom.js";
 import { address, day, month, nameOf, titleOf } from "./format.js";
 import { t } from "./i18n.js";
 import { tick } from "./kept.js";
+import { pastTheEnd } from "./notices.js";
 import { badges, blogLink } from "./sites.js";
-import { filtersOf, href } from "./state.js";
+import { filtersOf, href, linkTo } from "./state.js";
 
 const DEEPEST_RESULT = 1000; // As far as a search pages.
 
@@ -47,7 +48,7 @@ function blogResult(blog, { sites, state, span, fits }) {
         h(
           "span",
           { class: "facts" },
-          blog.feed_url && outbound(blog.feed_url, {}, t.feed),
+          blog.feed_url ? outbound(blog.feed_url, {}, t.feed) : h("span", {}, t.noFeed),
           h("a", { href: href({ blog: blog.url }) }, t.about),
           likeLink(blog),
         ),
@@ -80,6 +81,7 @@ function reasons(why) {
     why.posts && why.related.length && t.whyNear(why.related.join(", ")),
     why.tagged && t.whyTagged(why.tagged),
     why.cited_by && t.whyCited(why.cited_by),
+    why.no_fit && t.whyNoFit[why.no_fit],
   ];
   return parts.filter(Boolean).join(" · ");
 }
@@ -115,10 +117,12 @@ export function topicCloud(topics, link, hint) {
   return h("ul", { class: "cloud" }, topics.toSorted((a, b) => a.label.localeCompare(b.label)).map(item));
 }
 
-export function pager({ page, size, total }, state, deepest = DEEPEST_RESULT) {
+/** On a page past the end, the way back. Its links also make the `changes`. */
+export function pager({ page, size, total }, changes = {}, deepest = DEEPEST_RESULT) {
   const pages = Math.ceil(Math.min(total, deepest) / size);
+  if (page > Math.max(pages, 1)) return pastTheEnd();
   const link = (to, rel, label) =>
-    h("a", { class: "button", rel, href: href({ ...state, page: to > 1 && to }) }, label);
+    h("a", { class: "button", rel, ...linkTo({ ...changes, page: to > 1 && to }) }, label);
   return (
     pages > 1 &&
     h(

@@ -2,7 +2,7 @@
 
 import { activity, checkActivity, watchActivity } from "./activity.js";
 import { ApiError } from "./api.js";
-import { h } from "./dom.js";
+import { h, redraw } from "./dom.js";
 import { takeDrops } from "./files.js";
 import { watchPopups } from "./filters.js";
 import { switchLanguage, translateFrame } from "./i18n.js";
@@ -38,7 +38,7 @@ function viewFor(state) {
   return state.q?.trim() ? search : home;
 }
 
-/** With no `scroll`, this is the same page drawn again: its place and its unsent text stay. */
+/** With no `scroll`, this is the same page drawn again: its place, its focus and its unsent text stay. */
 async function render(scroll) {
   drawing?.abort();
   const { signal } = (drawing = new AbortController());
@@ -57,20 +57,20 @@ async function render(scroll) {
 
   const view = page.view ?? asked;
   const focused = document.activeElement;
-  const typed = scroll === undefined ? [...main.querySelectorAll("input[type=text][id], textarea[id]")] : [];
   const place = scroll ?? scrollY;
   shown = page;
   document.body.dataset.view = view.name;
   document.body.dataset.tab = state.tab ?? "";
-  main.replaceChildren(h("div", {}, page.content));
-  for (const { id, value } of typed) if (element(id)) element(id).value = value;
+  if (scroll !== undefined) main.replaceChildren();
+  redraw(main, h("div", {}, page.content));
   if (view !== home) promoteNotice();
   main.ariaBusy = "false";
   element("waiting").hidden = true;
   describe(page, view);
   showTicks();
   if (view === home && focused === document.body) element("q").focus({ preventScroll: true });
-  else if (!focused.isConnected) (element(focused.id) ?? main).focus({ preventScroll: true });
+  else if (!focused.isConnected && document.activeElement === document.body)
+    (element(focused.id) ?? main).focus({ preventScroll: true });
   scrollTo(0, place);
 }
 
@@ -97,7 +97,7 @@ function showActivity(changes) {
   element("progress").replaceChildren(activity.progress ? progressLine(activity.progress) : "");
   if (main.ariaBusy === "true") {
     if (changes.length) setTimeout(showActivity, SLOW_MS, changes); // It may have asked before them.
-  } else if (shown.staleAfter?.some((name) => changes.includes(name))) render();
+  } else if (["owner", ...(shown.staleAfter ?? [])].some((name) => changes.includes(name))) render();
   else shown.update?.(changes);
 }
 

@@ -5,11 +5,12 @@ import { change } from "./changes.js";
 import { h } from "./dom.js";
 import { language, t, wordsFor } from "./i18n.js";
 import { isOwner } from "./owner.js";
-import { changed, href, isAddress, isFiltered } from "./state.js";
+import { href, isFiltered, linkTo } from "./state.js";
 
 // The server's own words add nothing to these.
 const SELF_EXPLAINING = ["nothing_indexed", "not_found", "not_owner"];
 const READERS_FAULT = ["bad_request", "not_found"];
+const NO_FILTERS = { language: null, since: null, until: null, active: null };
 const REPAIRS = ["rank", "engine start"];
 
 export function notice(title, ...children) {
@@ -18,6 +19,12 @@ export function notice(title, ...children) {
 
 const button = (address, label) => h("a", { class: "button", href: address }, label);
 
+const changeButton = (changes, label) => h("a", { class: "button", ...linkTo(changes) }, label);
+
+/** In English, so it is folded away on a page in another language. */
+export const serverSays = (message) =>
+  h("details", { open: language === "en" }, h("summary", {}, t.serverSays), h("small", { lang: "en" }, message));
+
 export function errorNotice({ code, message, parameter, remedy, command }, state) {
   const [title, advice] = t.remedies[remedy] ?? t.errors[code] ?? t.errors.offline;
   const repair = () => change("repair", { command: remedy });
@@ -25,15 +32,7 @@ export function errorNotice({ code, message, parameter, remedy, command }, state
     title,
     h("p", {}, (code === "bad_request" && t.parameters[parameter]) || advice),
     command && h("code", {}, command),
-    message &&
-      !remedy &&
-      !SELF_EXPLAINING.includes(code) &&
-      h(
-        "details",
-        { open: language === "en" },
-        h("summary", {}, t.serverSays),
-        h("small", { lang: "en" }, message),
-      ),
+    message && !remedy && !SELF_EXPLAINING.includes(code) && serverSays(message),
     h(
       "div",
       { class: "actions" },
@@ -43,35 +42,36 @@ export function errorNotice({ code, message, parameter, remedy, command }, state
       isOwner() &&
         REPAIRS.includes(remedy) &&
         h("button", { class: "button", type: "button", onclick: repair }, t.runIt),
+      parameter === "page" && changeButton({ page: null }, t.firstPage),
       READERS_FAULT.includes(code) ? button("./", t.browse) : button(href(state), t.retry),
     ),
   );
 }
 
-export const pastTheEnd = (state) => notice(t.pastTheEnd, button(href(changed(state, {})), t.firstPage));
+export const pastTheEnd = () => notice(t.pastTheEnd, changeButton({ page: null }, t.firstPage));
 
-export function topicChips(topics, state) {
-  const chip = ({ label }) => h("li", {}, h("a", { href: href(changed(state, { q: label })) }, label));
+export function topicChips(topics) {
+  const chip = ({ label }) => h("li", {}, h("a", linkTo({ q: label }), label));
   return h("ul", { class: "chips" }, topics.map(chip));
 }
 
 /** No result, or none that fits. `found` is the API's answer. */
 export function emptyNotice(state, { reading, total, near = [] }) {
-  const { q, tab, blog, ranker } = state;
+  const { q, blog } = state;
   const { say, about, topic } = wordsFor(reading);
   const hint = activity.progress ? t.stillCrawling : isFiltered(state) ? t.filteredHint : t.nothingHint;
   const title = total ? say.noFit(about) : about ? t.nothingFound(about) : t.nothing;
   return notice(
     isFiltered(state) ? t.underFilters(title) : title,
     h("p", {}, hint),
-    near.length > 0 && [h("p", {}, t.nearTopics), topicChips(near, state)],
+    near.length > 0 && [h("p", {}, t.nearTopics), topicChips(near)],
     h(
       "div",
       { class: "actions" },
-      isFiltered(state) && button(href({ blog, q, tab, ranker }), t.clearFilters),
-      !blog && isAddress(q) && button(href({ view: "manage", add: q.trim() }), t.addThis),
+      isFiltered(state) && changeButton(NO_FILTERS, t.clearFilters),
+      !blog && reading.is_address && button(href({ view: "manage", add: q.trim() }), t.addThis),
       !blog &&
-        !isAddress(q) &&
+        !(reading.is_address && q.includes("/")) && // "asp.net" is both.
         topic &&
         button(href({ view: "manage", topic, language: reading.language }), t.discoverOn(topic)),
     ),

@@ -14,9 +14,9 @@ export const askAsOwner = (path, { parameters, ...options } = {}) =>
 export async function signIn() {
   const given = new URLSearchParams(location.hash.slice(1)).get("key");
   if (given) history.replaceState(history.state, "", location.pathname + location.search);
-  key = null;
   for (const candidate of [given, recall("key")].filter(Boolean)) {
     const reply = await ask(apiUrl("manage/key"), { body: {}, key: candidate }).catch(() => null);
     if (reply) return remember("key", (key = reply.key));
   }
+  key = null;
 }

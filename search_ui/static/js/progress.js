@@ -1,6 +1,7 @@
 // How far a crawl has come.
 
 import { h } from "./dom.js";
+import { duration } from "./format.js";
 import { t } from "./i18n.js";
 
 export function progressLine({ blogs, blogs_searchable, blogs_finished, posts, ...rest }) {
@@ -21,10 +22,4 @@ export function progressLine({ blogs, blogs_searchable, blogs_finished, posts, .
     }),
     h("span", {}, facts.filter(Boolean).join(" · ")),
   );
-}
-
-function duration(seconds) {
-  const [unit, size] = seconds < 90 ? ["second", 1] : seconds < 5400 ? ["minute", 60] : ["hour", 3600];
-  const options = { style: "unit", unit, unitDisplay: "long" };
-  return Math.round(seconds / size).toLocaleString(document.documentElement.lang, options);
 }

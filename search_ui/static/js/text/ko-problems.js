@@ -34,6 +34,8 @@ export default {
   bad_url: "http나 https 주소가 아닙니다.",
   long_url: "주소가 너무 깁니다.",
   internal_error: "blogspider 내부에서 오류가 났습니다.",
+  broken_off: "내용이 끝나기 전에 끊겨 있습니다.",
+  empty_feed: "피드에 글이 하나도 없습니다.",
   not_a_list: "블로그 주소가 담긴 목록이 아닙니다.",
 
   // Those of blogspider/crawl/conclusion.py, for a site that did answer.

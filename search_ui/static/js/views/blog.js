@@ -3,10 +3,10 @@ import { addBlogs, takedownButton, verdictButtons } from "../changes.js";
 import { monthChart } from "../charts.js";
 import { figures, h, outbound, section } from "../dom.js";
 import { address, languageName, month, nameOf, number } from "../format.js";
-import { t } from "../i18n.js";
+import { t, wordsFor } from "../i18n.js";
 import { tick } from "../kept.js";
 import { likeLink, pager, postList, topicCloud } from "../lists.js";
-import { emptyNotice, errorNotice, pastTheEnd } from "../notices.js";
+import { emptyNotice, errorNotice } from "../notices.js";
 import { isOwner } from "../owner.js";
 import { blogLink, reasons, standing } from "../sites.js";
 import { filtersOf, go, href, isFiltered } from "../state.js";
@@ -66,7 +66,7 @@ function heading(profile) {
       h("h1", { class: "title clamp", lang: language }, nameOf(profile)),
       profile.post_count > 0 && tick(profile),
     ),
-    profile.description && h("p", { class: "clamp", lang: language }, profile.description),
+    profile.description && h("p", { lang: language }, profile.description),
     h(
       "div",
       { class: "facts" },
@@ -114,17 +114,16 @@ function posts(profile, found, state) {
     h("button", {}, t.search),
   );
   if (found.error) return section(t.tabs.posts, form, errorNotice(found.error, state));
+  const { say, about } = wordsFor(found.reading);
   return section(
-    state.q ? t.postsFound(found.total, found.reading.topic || state.q) : t.latestPosts,
+    state.q ? say.postsFound(found.total, about) : t.latestPosts,
     form,
     found.total > 0 &&
       isFiltered(state) &&
       h("p", { class: "quiet" }, h("a", { href: href({ blog: profile.url, q: state.q }) }, t.clearFilters)),
-    found.posts.length
-      ? [postList(found.posts, profile.language, takedownButton), pager(found, state)]
-      : found.total
-        ? pastTheEnd(state)
-        : emptyNotice(state, found),
+    found.total
+      ? [postList(found.posts, profile.language, takedownButton), pager(found)]
+      : emptyNotice(state, found),
   );
 }
 
@@ -152,11 +151,13 @@ function citations(profile) {
     ),
     citing.blogroll && h("small", {}, t.blogroll),
   ];
+  const unlisted = profile.cited_by - profile.citations.length;
   return section(
     t.citedBy,
     profile.citations.length > 0 && entries(profile.citations, draw),
+    unlisted > 0 && h("p", { class: "quiet" }, t.moreCiting(unlisted)),
     profile.uncounted_links > 0 && h("p", { class: "quiet" }, t.uncountedLinks(profile.uncounted_links)),
-    !profile.citations.length && !profile.uncounted_links && h("p", { class: "quiet" }, t.uncited),
+    !profile.cited_by && !profile.citations.length && !profile.uncounted_links && h("p", { class: "quiet" }, t.uncited),
   );
 }
 

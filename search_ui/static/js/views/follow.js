@@ -97,6 +97,7 @@ async function tickedBlogs(signal) {
       button(t.untickAll, clear),
     ),
     feedless > 0 && h("p", { class: "warning" }, t.feedless(feedless)),
+    h("h2", { class: "unseen" }, t.followTabs.ticked),
     h("ul", { class: "sites" }, sites.map(row)),
   ];
 }

@@ -1,9 +1,9 @@
 // The owner's view: adding blogs, the commands under way, and the sites that need a look.
 
-import { activity } from "../activity.js";
-import { change } from "../changes.js";
+import { activity, firstCheck } from "../activity.js";
+import { change, confirmed } from "../changes.js";
 import { h } from "../dom.js";
-import { fileChooser } from "../files.js";
+import { fileChooser, takeDrops } from "../files.js";
 import { languageName } from "../format.js";
 import { t } from "../i18n.js";
 import { notice } from "../notices.js";
@@ -13,9 +13,12 @@ import { siteGroups } from "./site-groups.js";
 
 const DIRECTORY_LANGUAGES = ["ko", "en"];
 
+const sent = new Map(); // By a field's id: its text, and the id of the job that it started.
+
 export async function manage(state, signal) {
   if (!isOwner()) return locked(state);
-  const [jobs, groups] = [jobList(), await siteGroups(state, signal)];
+  const [groups] = await Promise.all([siteGroups(state, signal), firstCheck]);
+  const jobs = jobList();
   const lead = h("header", { class: "lead" });
   const introduce = (isEmpty) => {
     const [title, advice] = isEmpty ? t.firstSteps : [t.manage];
@@ -26,6 +29,7 @@ export async function manage(state, signal) {
     title: t.manage,
     update(changes) {
       jobs.update();
+      clearDoneFields();
       if (changes.length) groups.update().then(introduce);
     },
     content: [
@@ -61,20 +65,36 @@ function locked({ topic, add, view }) {
   return { title: t.manage, content, update, staleAfter: ["crawl"] };
 }
 
-/** `send(fields)` resolves to whether its first field may be cleared. */
+/** Typed text stays until its job has succeeded, so that it can be mended. */
+function clearDoneFields() {
+  for (const [id, { text, job }] of sent) {
+    if (activity.jobs.find((each) => each.id === job)?.state !== "done") continue;
+    sent.delete(id);
+    const field = document.getElementById(id);
+    if (field?.value === text) field.value = "";
+  }
+}
+
+/** `send(fields)` resolves to the job that it started, if any. */
 function card(title, hint, send, ...children) {
   const submit = async (event) => {
     event.preventDefault();
     const fields = event.target.elements;
-    if (await send(fields)) fields[0].value = "";
+    const { id, value: text } = fields[0];
+    const job = await send(fields);
+    if (job) sent.set(id, { text, job: job.id });
   };
   const heading = [h("h2", {}, title), h("p", { class: "quiet" }, hint)];
   return h("form", { class: "card", "aria-label": title, onsubmit: submit }, heading, children);
 }
 
 function discoverForm(state) {
-  const send = ({ topics, language }) =>
-    change("discover", { topics: topics.value.split(","), language: language.value || null });
+  const send = async (fields) => {
+    const topics = fields.topics.value.split(",").filter((topic) => topic.trim());
+    const [question, warning] = t.discoverAll;
+    const isMeant = topics.length > 0 || (await confirmed(question, h("p", {}, warning), t.commands.discover));
+    return isMeant && change("discover", { topics, language: fields.language.value || null });
+  };
   const option = (value) => h("option", { value, selected: value === state.language }, languageName(value));
   const field = { id: "topics", name: "topics", type: "text", value: state.topic, maxlength: 300 };
   return card(
@@ -100,7 +120,7 @@ function addForm(state) {
   const further = h("input", { type: "checkbox" });
   const add = (list) => change("crawl", list, { name: list.name, follow_links: further.checked });
   const field = { id: "addresses", name: "addresses", rows: 2, required: true, spellcheck: "false" };
-  return card(
+  const form = card(
     t.addBlogs,
     t.addHint,
     ({ addresses }) => add(new Blob([addresses.value])),
@@ -113,4 +133,5 @@ function addForm(state) {
     ),
     fileChooser("list", t.dropList, add),
   );
+  return takeDrops(form, add);
 }

@@ -1,7 +1,7 @@
 // From the blogs that a reader follows to new ones. The list is sent, answered and forgotten.
 
 import { apiUrl, ask } from "../api.js";
-import { addBlogs } from "../changes.js";
+import { addUnknownBlogs } from "../changes.js";
 import { h } from "../dom.js";
 import { fileChooser } from "../files.js";
 import { address, nameOf } from "../format.js";
@@ -13,12 +13,14 @@ import { go, href } from "../state.js";
 import { orSayWhy } from "../toast.js";
 
 let found = null;
+let list;
 
 export const recommendFrom = (file) =>
   orSayWhy(async () => {
     found = await ask(apiUrl("recommend", { name: file.name }), { body: file });
+    list = file;
     go(href({ view: "follow", tab: "recommend" }));
-  });
+  }, t.listAdvice);
 
 export async function recommendations(signal) {
   const chooser = fileChooser("subscriptions", [h("strong", {}, t.dropOpml), t.dropOpmlHint], recommendFrom);
@@ -76,7 +78,7 @@ const listProblems = (problems) =>
   );
 
 function unknownBlogs(urls) {
-  const add = async () => (await addBlogs(urls)) && go(href({ view: "manage" }));
+  const add = async () => (await addUnknownBlogs(list)) && go(href({ view: "manage" }));
   return h(
     "div",
     { class: "warning calm" },

@@ -5,9 +5,9 @@ import { filters } from "../filters.js";
 import { t, wordsFor } from "../i18n.js";
 import { saved } from "../kept.js";
 import { blogList, pager, postList, postSource } from "../lists.js";
-import { emptyNotice, errorNotice, pastTheEnd, topicChips } from "../notices.js";
+import { emptyNotice, errorNotice, topicChips } from "../notices.js";
 import { siteRow, sitesAt, standing } from "../sites.js";
-import { changed, filtersOf, href, isAddress, queryString, withLimits } from "../state.js";
+import { filtersOf, isAddress, linkTo, noteReading, queryString, withLimits } from "../state.js";
 import { orSayWhy } from "../toast.js";
 import { topicMap } from "./topic-map.js";
 
@@ -25,7 +25,7 @@ export async function search(state, signal) {
     get("collection", {}, signal).catch(() => ({ languages: [] })),
     isAddress(state.q) && get("blog", { url: state.q.trim() }, signal).catch(() => null),
   ]);
-  const tabLink = (name) => [name, t.tabs[name], href(changed(state, { tab: name !== "blogs" && name }))];
+  const tabLink = (name) => [name, t.tabs[name], linkTo({ tab: name !== "blogs" && name })];
   const controls = h(
     "div",
     { class: "controls" },
@@ -68,29 +68,32 @@ async function blogsTab(state, asked, signal) {
   const span = yearSpan([...fits, ...mentions].map((blog) => blog.history));
   const list = (blogs) => blogs.length > 0 && blogList(blogs, { sites, state, span, fits: say.fits });
   const reachesMentions = sorted && found.total > found.fits && found.page * found.size >= found.fits;
-  if (found.total > 0 && !found.blogs.length) return { found, body: pastTheEnd(state) };
+  const paging = pager({ ...found, total: listed });
+  if (found.page > 1 && !fits.length && !mentions.length) return { found, body: paging };
+  const heading = say.blogsFound(found.fits, about);
+  const isMixed = !sorted && found.total > found.fits;
   const results = [
-    found.fits > 0 && tally(say.blogsFound(found.fits, about), found, state),
-    found.senses.length > 0 && senseChips(found.senses, state),
-    !found.fits && [readingNote(found, state), emptyNotice(inForce(state, found), found)],
+    found.fits > 0 && tally(isMixed ? t.amongListed(heading, found.total) : heading, found, state),
+    found.senses.length > 0 && senseChips(found.senses),
+    !found.fits && noResults(found, state),
     list(fits),
     reachesMentions && mentionsFold(found, state),
     list(mentions),
-    pager({ ...found, total: listed }, state),
+    paging,
   ];
-  return { found, body: columns(results, related, state, takeAway(asked, found, found)) };
+  return { found, body: columns(results, related, takeAway(asked, found)) };
 }
 
-function senseChips(senses, state) {
+function senseChips(senses) {
   const topics = senses.map((label) => ({ label }));
-  return h("div", { class: "senses" }, h("p", { class: "quiet" }, t.otherSense), topicChips(topics, state));
+  return h("div", { class: "senses" }, h("p", { class: "quiet" }, t.otherSense), topicChips(topics));
 }
 
 function mentionsFold({ total, fits, size, page, reading }, state) {
   const open = Boolean(state.mentions);
   const target = open ? Math.max(1, Math.ceil(fits / size)) : Math.floor(fits / size) + 1;
-  const address = href({ ...state, mentions: !open, page: target > 1 && target });
-  const fold = { id: "mentions", class: "fold", href: address, "aria-expanded": String(open) };
+  const link = linkTo({ mentions: !open, page: target > 1 && target });
+  const fold = { id: "mentions", class: "fold", ...link, "aria-expanded": String(open) };
   return h("a", { ...fold, "data-stay": target === page }, wordsFor(reading).say.mentions(total - fits));
 }
 
@@ -105,29 +108,35 @@ async function postsTab(state, asked, signal) {
         tally(say.postsFound(found.total, about), found, state),
         h("h2", { class: "unseen" }, t.tabs.posts),
         postList(found.posts, null, postSource),
-        pager(found, state),
+        pager(found),
       ]
     : found.total
-      ? pastTheEnd(state)
-      : [readingNote(found, state), emptyNotice(inForce(state, found), found)];
-  return { found, body: columns(results, related, state, takeAway(asked, found, blogs)) };
+      ? pager(found)
+      : noResults(found, state);
+  return { found, body: columns(results, related, takeAway(asked, blogs)) };
 }
 
 async function mapTab(state, asked, signal) {
-  const found = await get("graph/topics", asked, signal);
+  const found = await answerTo("graph/topics", asked, signal);
   const body = found.blogs.length
-    ? [tally(t.mapHint(found.topics[0]), found, state), topicMap(found, state)]
+    ? [tally(t.mapHint(found.topics[0]), found, state), topicMap(found)]
     : emptyNotice(inForce(state, found), { ...found, total: 1 });
   return { found, body };
 }
 
+async function answerTo(path, asked, signal) {
+  const found = await get(path, asked, signal);
+  if (!signal.aborted) noteReading(asked, found.reading);
+  return found;
+}
+
 const resultsFor = (path, state, asked, signal) =>
   Promise.all([
-    get(path, { ...asked, page: state.page }, signal),
+    answerTo(path, { ...asked, page: state.page }, signal),
     get("related", { q: state.q }, signal).catch(() => ({ topics: [] })),
   ]);
 
-const columns = (results, { topics }, state, offers) =>
+const columns = (results, { topics }, offers) =>
   h(
     "div",
     { class: "columns" },
@@ -135,15 +144,24 @@ const columns = (results, { topics }, state, offers) =>
     h(
       "aside",
       { class: "stack" },
-      topics.length > 0 && section(t.related, topicChips(topics, state)),
+      topics.length > 0 && section(t.related, topicChips(topics)),
       offers,
     ),
   );
 
-const tally = (text, found, state) => [h("h1", { class: "tally" }, text), readingNote(found, state)];
+/** A topic may be saved before any blog fits it. */
+const noResults = (found, state) => [
+  h("div", { class: "tally-line" }, h("div", {}, readingNote(found)), saveButton(found, state)),
+  emptyNotice(inForce(state, found), found),
+];
+
+const tally = (text, found, state) => [
+  h("div", { class: "tally-line" }, h("h1", { class: "tally" }, text), saveButton(found, state)),
+  readingNote(found),
+];
 
 /** How the search differs from what was typed, and the way to search that instead. */
-function readingNote({ reading, also = [] }, state) {
+function readingNote({ reading, also = [] }) {
   const replaced = reading.changes.filter(({ kind }) => kind !== "meaning");
   const searched = new Set([...also, ...reading.changes.map(({ read }) => read)]);
   const others = [...searched].filter((word) => !replaced.some(({ read }) => read === word));
@@ -152,14 +170,13 @@ function readingNote({ reading, also = [] }, state) {
     others.length > 0 && t.also(others.join(", ")),
     reading.notice && t.noEncoder,
   ].filter(Boolean);
-  const asTyped =
-    reading.as_typed && h("a", { href: href(changed(state, { q: reading.as_typed })) }, t.asTyped);
+  const asTyped = reading.as_typed && h("a", linkTo({ q: reading.as_typed }), t.asTyped);
   return (
     notes.length > 0 && h("p", { class: "reading quiet" }, notes.join(" · "), asTyped && [" · ", asTyped])
   );
 }
 
-function takeAway(asked, found, { total, fits }) {
+function takeAway(asked, { total, fits }) {
   const offer = (control, hint) => h("li", {}, control, h("small", {}, hint));
   const opml = (label, mentions) => {
     const address = apiUrl("search", { ...asked, mentions, format: "opml" });
@@ -174,7 +191,6 @@ function takeAway(asked, found, { total, fits }) {
     h(
       "ul",
       { class: "entries" },
-      offer(saveButton(inForce(asked, found)), t.saveHint),
       fits > 0 && offer(opml(t.opml), t.opmlHint(fits)),
       total > fits && offer(opml(t.opmlWithMentions, true), t.opmlHint(total)),
       offer(h("a", { href: feedUrl(asked) }, t.atom), t.atomHint),
@@ -183,9 +199,9 @@ function takeAway(asked, found, { total, fits }) {
 }
 
 /** Without its dates, since what is saved is looked at week by week. */
-function saveButton({ q, language }) {
-  const item = queryString({ q, language });
+function saveButton({ reading: { text, language } }, state) {
+  const item = queryString(text ? { q: text, language } : { q: state.q });
   const toggle = ({ target }) => saved.set([item], target.checked);
   const box = h("input", { id: "save", type: "checkbox", checked: saved.has(item), onchange: toggle });
-  return h("label", { class: "link" }, box, t.saveTopic);
+  return h("label", { class: "link", title: t.saveHint }, box, t.saveTopic);
 }

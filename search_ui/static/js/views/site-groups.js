@@ -1,31 +1,33 @@
 // The sites that need a look, by group, and verdicts on several at once.
 
 import { reviewButtons, verdictButtons } from "../changes.js";
-import { h, section, tabs } from "../dom.js";
+import { h, redraw, section, tabs } from "../dom.js";
 import { address, number } from "../format.js";
 import { t } from "../i18n.js";
 import { pager } from "../lists.js";
 import { errorNotice } from "../notices.js";
 import { askAsOwner } from "../owner.js";
 import { siteRow, standing } from "../sites.js";
-import { href } from "../state.js";
+import { href, linkTo, update } from "../state.js";
 
 const DEEPEST_SITE = 10_000;
 
 export async function siteGroups(state, signal) {
   const group = Object.hasOwn(t.groups, state.group) ? state.group : "failing";
-  const element = h("div");
+  const [tabsPlace, listPlace] = [h("div", { class: "controls" }), h("div")];
+  const element = section(t.sites, finder(state), tabsPlace, listPlace);
   const chosen = new Set();
   let showChosen;
 
-  async function update() {
-    const parameters = { group, page: state.page };
+  /** Resolves to whether there is no site at all. */
+  async function refresh() {
+    const parameters = { group, page: state.page, find: state.find };
     const found = await askAsOwner("sites", { parameters, signal }).catch((error) => ({ error }));
-    const isEmpty = found.error?.code === "nothing_indexed" || (found.counts && !hasAny(found.counts));
-    const focused = element.contains(document.activeElement) && document.activeElement.id;
-    element.replaceChildren(isEmpty ? "" : found.error ? errorNotice(found.error, state) : draw(found));
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
-    return isEmpty;
+    const { error, counts } = found;
+    element.hidden = error ? error.code === "nothing_indexed" : !state.find && !hasAny(counts);
+    redraw(tabsPlace, counts && groupTabs(counts));
+    redraw(listPlace, error ? errorNotice(error, state) : list(found));
+    return element.hidden;
   }
 
   /** The list may have been drawn again since the click. */
@@ -34,23 +36,38 @@ export async function siteGroups(state, signal) {
     showChosen();
   }
 
-  function draw(found) {
-    const { parts, show } = choosable(found, chosen, clear);
-    showChosen = show;
+  function groupTabs(counts) {
     const tab = ([name, label]) => [
       name,
-      [label, " ", h("small", {}, number(found.counts[name]))],
-      href({ view: "manage", group: name }),
+      [label, " ", h("small", {}, number(counts[name]))],
+      linkTo({ view: "manage", group: name }),
     ];
-    return section(
-      t.sites,
-      h("div", { class: "controls" }, tabs(t.sites, group, Object.entries(t.groups).map(tab))),
-      found.sites.length ? parts : h("p", { class: "quiet" }, t.emptyGroup),
-      pager(found, { view: "manage", group }, DEEPEST_SITE),
-    );
+    return tabs(t.sites, group, Object.entries(t.groups).map(tab));
   }
 
-  return { element, update, isEmpty: await update() };
+  function list(found) {
+    const { parts, show } = choosable(found, chosen, clear);
+    showChosen = show;
+    const none = found.page === 1 && h("p", { class: "quiet" }, t.emptyGroup);
+    return [found.sites.length ? parts : none, pager(found, { view: "manage" }, DEEPEST_SITE)];
+  }
+
+  return { element, update: refresh, isEmpty: await refresh() };
+}
+
+/** Narrows every group. Before one has been chosen, it looks among all blogs. */
+function finder(state) {
+  const submit = (event) => {
+    event.preventDefault();
+    update({ view: "manage", group: state.group ?? "all", find: event.target.elements.find.value.trim() }, true);
+  };
+  const field = { id: "find", name: "find", type: "text", value: state.find, maxlength: 100, autocomplete: "off" };
+  return h(
+    "form",
+    { class: "field", role: "search", "aria-label": t.findSite, onsubmit: submit },
+    h("input", { ...field, placeholder: t.findSite, "aria-label": t.findSite }),
+    h("button", { id: "find-button" }, t.find),
+  );
 }
 
 const hasAny = (counts) => Object.values(counts).some(Boolean);
@@ -90,7 +107,7 @@ function choosable({ sites, neighbours }, chosen, onTaken) {
     all.checked = some.length === sites.length;
     all.indeterminate = some.length > 0 && !all.checked;
     count.textContent = some.length ? t.chosen(some.length) : "";
-    buttons.replaceChildren(count, ...verdictButtons(some, onTaken).flat());
+    redraw(buttons, count, verdictButtons(some, onTaken));
   }
 
   show();

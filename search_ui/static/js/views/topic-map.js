@@ -3,11 +3,11 @@
 import { h, svg } from "../dom.js";
 import { nameOf } from "../format.js";
 import { t } from "../i18n.js";
-import { changed, href } from "../state.js";
+import { href, linkTo } from "../state.js";
 
 const row = (index, rows) => (index + 0.5) / rows;
 
-export function topicMap({ topics, blogs }, state) {
+export function topicMap({ topics, blogs }) {
   const [asked] = topics;
   const threads = blogs.flatMap((blog, from) =>
     blog.interests.map(({ topic, posts }) => ({ from, topic, share: Math.min(posts / blog.post_count, 1) })),
@@ -20,7 +20,7 @@ export function topicMap({ topics, blogs }, state) {
   });
 
   const blogNodes = blogs.map((blog, from) =>
-    node(nameOf(blog), href({ blog: blog.url }), {
+    node(nameOf(blog), { href: href({ blog: blog.url }) }, {
       weight: threads.find((thread) => thread.from === from && thread.topic === asked)?.share ?? 0,
       hint: blog.interests.map(({ topic, posts }) => `${topic}: ${t.posts(posts)}`).join(", "),
       touches: (thread) => thread.from === from,
@@ -28,7 +28,7 @@ export function topicMap({ topics, blogs }, state) {
   );
   const topicNodes = ordered.map((topic) => {
     const writers = threads.filter((thread) => thread.topic === topic).length;
-    return node(topic, href(changed(state, { q: topic })), {
+    return node(topic, linkTo({ q: topic }), {
       weight: writers / blogs.length,
       hint: t.blogs(writers),
       touches: (thread) => thread.topic === topic,
@@ -36,14 +36,14 @@ export function topicMap({ topics, blogs }, state) {
     });
   });
 
-  function node(label, address, { weight, hint, touches, kind }) {
+  function node(label, link, { weight, hint, touches, kind }) {
     const [on, off] = [() => light(touches), () => light(() => false)];
     const listeners = { onpointerenter: on, onfocus: on, onpointerleave: off, onblur: off };
     const dot = h("span", { class: "dot", "--weight": weight });
     return h(
       "li",
       { class: kind },
-      h("a", { href: address, title: `${label}\n${hint}`, ...listeners }, dot, h("bdi", {}, label)),
+      h("a", { ...link, title: `${label}\n${hint}`, ...listeners }, dot, h("bdi", {}, label)),
     );
   }
 
