@@ -15,6 +15,7 @@ from blogspider.index.lookup import enclosing_keys
 from blogspider.index.store import Store
 from blogspider.items import Item, items_of
 from blogspider.model import clock
+from blogspider.model.absence import Stage
 from blogspider.model.blog_state import BlogState, Contents, KnownBlog, State
 from blogspider.model.records import Blog, Post, Supplied
 from blogspider.model.urls import url_key
@@ -102,15 +103,19 @@ def _details_and_links(offered: Blog, held: dict[str, StoredPage]) -> list[Suppl
 async def _why_refused(key: str, known: KnownBlog | None, storage: Storage) -> str | None:
     if storage.exclusions.removals.covers(key):
         return REMOVED
-    if known and known.state.state in (State.CLOSED, State.MOVED):
-        return CLOSED if known.state.state is State.CLOSED else MOVED
+    if known and (_is_closed(known.state) or known.state.state is State.MOVED):
+        return CLOSED if _is_closed(known.state) else MOVED
     # A new blog at example.com/2024 would take its posts away from the one at example.com.
     for outer in enclosing_keys(key)[1:] if not (known and known.contents.post_count) else ():
-        if (around := await storage.blog(outer)) and around.state.state is State.CLOSED:
+        if (around := await storage.blog(outer)) and _is_closed(around.state):
             return CLOSED
         if around and around.state.page_count and await storage.indices.ask(_has_posts_under, outer, key):
             return CRAWLED
     return None
+
+
+def _is_closed(state: BlogState) -> bool:
+    return state.state is State.CLOSED or bool(state.absence and state.absence.stage is Stage.OPTED_OUT)
 
 
 def _has_posts_under(store: Store, blog_key: str, key: str) -> bool:

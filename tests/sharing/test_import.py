@@ -120,7 +120,9 @@ def test_a_pack_hands_on_what_is_shown_and_refresh_goes_on(cli, web, run_cli, ma
     other("import", pack, check=True)
     assert exported(other) == posts
 
+    web.pages[feedless.home + "robots.txt"] = "User-agent: blogspider\nDisallow: /"
     web.pages[site.feed] = web.pages[site.home] = redirect(private.feed, 302)
     refresh(other)
     assert private.feed not in web.requested()
-    assert exported(other) == posts
+    assert "3 posts on a blog that robots.txt closes" in other("import", pack).stderr
+    assert exported(other) == [post | {"hidden": post["blog_url"] == feedless.home} for post in posts]
