@@ -90,15 +90,13 @@ def run(args: argparse.Namespace, config: Config) -> None:
 
 
 def _rank_and_switch(store: Store, staging: Store, config: Config) -> None:
-    model, before = config.encoding.model, set(all_verdicts(store))  # A rebuild downloads no model.
-    run_all(
-        staging, config, full=True, encode=model != models.NO_MODEL and models.local_folder(model) is not None
-    )
+    model, before = config.encoding.model, set(all_verdicts(store))
+    has_model = model != models.NO_MODEL and models.local_folder(model) is not None  # Nothing is downloaded.
+    run_all(staging, config, full=True, encode=has_model)
     with switch_lease(store), lease(store, "rank", lambda holder: None):
         removal.align_indices(staging)  # Verdicts that were given meanwhile hold from the first moment.
-        apply_verdicts(
-            staging, read_verdicts(store), (each.key for each in before ^ set(all_verdicts(store)))
-        )
+        changed = before ^ set(all_verdicts(store))
+        apply_verdicts(staging, read_verdicts(store), (each.key for each in changed))
         staging.refresh(*staging.staged)
         schema.switch(store, staging)
 

@@ -102,13 +102,18 @@ async def commit_unclosed(storage: Storage, pool: ProcessPool, draft: Draft) -> 
 
 async def _index(storage: Storage, pool: ProcessPool, draft: Draft) -> Json:
     """Returns the fields of the blog's document that describe what is indexed now."""
-    ledger, barred = await storage.ledger(url_key(draft.url)), storage.exclusions.barred
+    ledger = await storage.ledger(url_key(draft.url))
+    barred = storage.exclusions.barred
+    if renamed := await storage.take_down_renamed(ledger.key, draft.posts.values()):
+        barred |= renamed
     await _archive(
         storage, ledger, [s for s in draft.supplied.values() if not (s.post and s.post.key in barred)]
     )
     posts = [post for post in draft.posts.values() if post.key not in barred]
     changes = await _changed_posts(pool, draft, posts, ledger) + _changed_links(draft, ledger)
-    unwanted = {ledger.id_of(key) for key in draft.dropped - draft.posts.keys()} & ledger.posts.keys()
+    unwanted = {
+        ledger.id_of(key) for key in renamed | (draft.dropped - draft.posts.keys())
+    } & ledger.posts.keys()
     if draft.post_keys is not None and not draft.failures:
         unwanted |= ledger.posts_other_than([*draft.post_keys, *draft.posts])
     changes += [(bulk.delete("posts", id), None) for id in unwanted]

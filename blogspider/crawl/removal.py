@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from blogspider.crawl.locks import REINDEX
 from blogspider.crawl.pages.stored_page import StoredPage, pack, page_for, read_pages
+from blogspider.events import Stage, tell
 from blogspider.extract import Page, may_hold, read_page
 from blogspider.extract.page import Outline
 from blogspider.extract.scrubbing import holds_any, without_posts
@@ -48,6 +49,7 @@ def carry_out(store: Store, to_do: ToDoList) -> bool:
     if not is_rebuilding:
         schema.drop_staged(store)  # Left by a reindex that was killed.
     if any(removed - heeded for heeded in to_do.entries(Chore.ERASE)):
+        tell(Stage("erasing"))
         removals = align_indices(store)
         with offsets_lock(to_do.folder, wait=not is_rebuilding) as is_ours:
             if not is_ours:

@@ -20,7 +20,7 @@ from blogspider.model.blog_state import BlogState, KnownBlog, State
 from blogspider.model.clock import iso, now_iso, parse_iso
 from blogspider.model.records import Fetched, Json, Post
 from blogspider.model.urls import url_key, within
-from blogspider.model.verdicts import Verdict
+from blogspider.model.verdicts import Verdict, text_key
 from blogspider.repository import Note, NoteKind, verdict_note
 from blogspider.repository.writer import writer_for
 
@@ -152,6 +152,18 @@ class Storage:
         old, new, posts = url_key(old_home), url_key(new_home), self.exclusions.removals.posts
         keys = [new + key.removeprefix(old) for key in posts if within(key.partition("#")[0], old)]
         await self._give([Verdict(key, f"https://{key}", "remove_post", now_iso()) for key in keys])
+        await self.heed_removals()
+
+    async def take_down_renamed(self, blog_key: str, posts: Iterable[Post]) -> set[str]:
+        """Returns the keys of those that were taken down under another address."""
+        down = self.exclusions.removals.posts
+        marks = {post.key: text_key(blog_key, post.text, post.published) for post in (posts if down else ())}
+        if renamed := {key: mark for key, mark in marks.items() if mark and mark in down}:
+            urls = {each.key: each.url for each in await self.indices.ask(verdicts.all_verdicts)}
+            await self._give(
+                [Verdict(k, urls[m], "remove_post", now_iso()) for k, m in renamed.items() if m in urls]
+            )
+        return set(renamed)
 
     async def heed_removals(self) -> None:
         """The user may remove a blog that is being crawled."""
@@ -160,7 +172,6 @@ class Storage:
     async def _give(self, given: Sequence[Verdict]) -> None:
         await self.store(BlogNote(each.url, verdict_note(each)) for each in given)
         await self.indices.ask(verdicts.record, given)
-        await self.heed_removals()
 
     async def _look_up(self) -> dict[str, KnownBlog]:
         async with self._looking_up:

@@ -1,5 +1,6 @@
 """The user's own verdicts, which outlast every crawl and every job."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Literal, get_args
@@ -11,11 +12,20 @@ from blogspider.model.urls import site_of, within
 # "block" means "not for me". "spam" is a block that also counts against the sites that work with this one.
 Ruling = Literal["allow", "block", "spam", "remove"]
 RULINGS = get_args(Ruling)
+DISTINCTIVE_LENGTH = 200  # Characters. A shorter text may be another post's too.
 
 
 def command_of(verdict: str) -> str:
     """The command that gives and withdraws a verdict, which is also its name in exports and the API."""
     return "block" if verdict == "spam" else verdict
+
+
+def text_key(blog_key: str, text: str, published: str | None) -> str | None:
+    """Taken down beside a post's addresses, so that it stays down if the blog renames it."""
+    if len(text) < DISTINCTIVE_LENGTH:
+        return None
+    marks = " ".join([blog_key, (published or "")[:10], *text.split()])
+    return "text-" + hashlib.blake2b(marks.encode(errors="replace"), digest_size=12).hexdigest()
 
 
 class Verdict(msgspec.Struct, frozen=True):

@@ -50,4 +50,4 @@ def reconcile(
         for each in missing_from(noted, live):  # Given on another worker.
             writer.add_note(each.url, verdict_note(each))
         verdicts.record(store, lost)
-    return len(lost)
+    return len({(each.url, each.verdict) for each in lost})  # A post has one for each of its keys.

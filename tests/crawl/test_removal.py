@@ -19,7 +19,8 @@ from blogspider.extract import read_page
 from blogspider.extract.scrubbing import without_posts
 from blogspider.index import schema, verdicts
 from blogspider.model.records import Fetched, Link, Post, Supplied
-from blogspider.model.verdicts import Removals, Verdict
+from blogspider.model.urls import url_key
+from blogspider.model.verdicts import Removals, Verdict, text_key
 from blogspider.repository.reader import archives, records
 from blogspider.repository.rewriting import rewrite
 from blogspider.repository.to_do import Chore, ToDoList
@@ -89,8 +90,13 @@ def test_a_post_that_is_taken_down_is_erased_everywhere_and_stays_out(cli, env, 
     refresh(cli)
     assert post_urls(cli) == others
 
+    unwanted.slug = "renamed"
+    site.publish()
+    refresh(cli)
+    assert (post_urls(cli), holds(env, unwanted)) == (others, False)
+
     cli("remove", "--post", "--undo", url, check=True)
-    crawl(cli, url)
+    crawl(cli, site.url(unwanted))
     assert post_urls(cli) == site.urls
 
 
@@ -164,6 +170,18 @@ def test_a_crawl_stops_at_the_step_at_which_it_hears_of_a_removal(world, monkeyp
     monkeypatch.setattr(Removals, "covers", lambda self, key: len(world.log) >= 10)
     assert [outcome.kind for outcome in world.crawl(site.home)] == ["removed"]
     assert len(world.log) <= 11
+
+
+def test_a_takedown_follows_a_renamed_post_and_spares_its_lookalikes(world):
+    site = Site(world, "http://a.example/", posts=5)
+    old, unwanted, lookalike = site.urls[1], site.entries[1], site.entries[2]
+    keys = url_key(old), text_key("a.example", unwanted.text, str(unwanted.day))
+    verdicts.record(world.store, [Verdict(key, old, "remove_post", NOW) for key in keys])
+    unwanted.slug, lookalike.text = "renamed", unwanted.text + " And more."
+    site.publish()
+    world.crawl(site.home)
+    assert world.post_urls() == [url for url in site.urls if "renamed" not in url]
+    assert verdicts.all_verdicts(world.store)[-1].key == url_key(site.url(unwanted))
 
 
 def test_an_entry_of_the_to_do_list_is_its_owners_until_it_ends(tmp_path):
