@@ -64,6 +64,7 @@ class Site(msgspec.Struct, kw_only=True):
     last_post: str | None = None
     state: str | None = None
     partly_read: bool = False
+    unreachable_since: str | None = None
     problem: str | None = None
     problem_kind: str | None = None
     failures: int = 0

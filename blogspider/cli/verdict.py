@@ -15,14 +15,14 @@ from blogspider.crawl import removal
 from blogspider.crawl.locks import is_crawling, switch_lease
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
-from blogspider.events import Decided, Stage, record, tell
+from blogspider.events import Decided, record, tell
 from blogspider.index import verdicts
 from blogspider.index.blogs import scan_blogs
 from blogspider.index.lookup import find_blog, find_post, names_blog
 from blogspider.index.store import Store
 from blogspider.model.clock import now_iso
 from blogspider.model.urls import site_of, url_key
-from blogspider.model.verdicts import Ruling, Verdict, command_of
+from blogspider.model.verdicts import Ruling, Verdict, command_of, text_key
 from blogspider.repository import NoteKind, json_note, verdict_note
 from blogspider.repository.to_do import Chore, ToDoList
 from blogspider.repository.writer import RepositoryWriter
@@ -70,10 +70,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
             given = [verdict for decision in decisions for verdict in decision.verdicts]
             with _uninterrupted():
                 _put_into_effect(store, to_do, given, undo=args.undo)
-        if args.command == "remove" and not args.undo:
-            tell(Stage("erasing"))
-            if is_crawling(store):  # Until it has heard, and stores no more.
-                time.sleep(2 * removal.HEEDED_EVERY_SECONDS)
+        if args.command == "remove" and not args.undo and is_crawling(store):
+            time.sleep(2 * removal.HEEDED_EVERY_SECONDS)  # Until it has heard, and stores no more.
         if not removal.carry_out(store, to_do):
             say("A reindex or a compaction is using the repository, and will erase the pages from it.")
     record(Decided())
@@ -163,14 +161,10 @@ def _take_down(store: Store, address: str) -> Decision:
         message = f"{address} is no indexed post: is the address right? It will not be crawled."
         return Decision([Verdict(key, address, "remove_post", now_iso())], message)
     copies = mirrored_posts(store, post["blog"], post["key"])
-    given = [
-        Verdict(key, post["url"], "remove_post", now_iso())
-        for key in {post["key"], *post["aliases"], *copies}
-    ]
-    also = f" So {'is its copy on a mirror' if len(copies) == 1 else 'are its copies on mirrors'}." * bool(
-        copies
-    )
-    return Decision(given, f"{post['url']} is taken down: it is erased, and will not be crawled.{also}")
+    keys = {post["key"], *post["aliases"], *copies, text_key(post["blog"], post["text"], post["published"])}
+    given = [Verdict(key, post["url"], "remove_post", now_iso()) for key in keys if key]
+    where = f", also at {counted(len(copies), 'mirror page')}" if copies else ""
+    return Decision(given, f"{post['url']} is taken down{where}: it is erased, and will not be crawled.")
 
 
 def _put_back(store: Store, address: str) -> Decision:

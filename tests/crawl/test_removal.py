@@ -225,7 +225,7 @@ def test_a_takedown_reaches_a_mirror_with_other_addresses_and_supplied_items(cli
     cli("reindex", check=True)
 
     unwanted = site.entries[3]
-    assert "its copy on a mirror" in cli("remove", "--post", site.url(unwanted), posts[0].url).stdout
+    assert "also at 1 mirror page" in cli("remove", "--post", site.url(unwanted), posts[0].url).stdout
     cli("remove", "gone.example", check=True)
     others = [each.url(entry) for each in (site, mirror) for entry in each.entries if entry != unwanted]
     assert post_urls(cli) == sorted([*others, posts[1].url])

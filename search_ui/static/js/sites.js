@@ -28,7 +28,9 @@ export function badges(site) {
     site && [
       site.standing !== "ordinary" && badge(t.standings[site.standing][0], isKeptOut(site)),
       site.verdict === "allow" && site.standing !== "allowed" && badge(t.standings.allowed[0]),
-      isFailing(site) && badge(t.states[site.state], true),
+      site.unreachable_since
+        ? badge(t.unreachableSince(day(site.unreachable_since)), true)
+        : isFailing(site) && badge(t.states[site.state], true),
       site.partly_read && badge(t.partlyRead),
     ]
   );

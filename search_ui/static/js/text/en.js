@@ -168,6 +168,7 @@ export default {
   failedChecks: (n, day) =>
     `${n > 1 ? `${count(n, "check")} in a row have failed, the last` : "Last checked"} on ${day}.`,
   postsKept: "Its posts are as they were last read.",
+  unreachableSince: (day) => `Unreachable since ${day}`,
   partlyRead: "Partly read",
   partlyReadHint: "Some of its posts have not been read, so its figures may change.",
 

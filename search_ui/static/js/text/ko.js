@@ -170,6 +170,7 @@ export default {
   problem: ({ problem, problem_kind }) => problems[problem_kind] ?? `수집기의 설명(영어): ${problem}`,
   failedChecks: (n, day) => `${n > 1 ? `${count(n, "번")} 잇따라 실패했습니다. ` : ""}마지막 확인: ${day}`,
   postsKept: "글은 마지막으로 읽었을 때의 내용입니다.",
+  unreachableSince: (day) => `${day}부터 접속 불가`,
   partlyRead: "일부만 읽음",
   partlyReadHint: "읽지 않은 글이 있어 수치가 달라질 수 있습니다.",
 
