@@ -43,7 +43,8 @@ export async function change(path, body, parameters) {
 
 watchActivity(() => {
   for (const [request, id] of starting)
-    if (id !== null && !activity.jobs.some((job) => job.id === id && !hasBegun(job))) starting.delete(request);
+    if (id !== null && !activity.jobs.some((job) => job.id === id && !hasBegun(job)))
+      starting.delete(request);
   // The end of an earlier command is news only if it failed: a later one may have reversed it.
   for (const job of activity.jobs.filter((job) => isOver(job) && awaited.delete(job.id))) {
     const { advice, message } = adviceOn(job);

@@ -24,7 +24,8 @@ export function svg(tag, attributes = {}, ...children) {
 
 const CONTROLS = "a[href], button, input, select, summary, textarea";
 
-const nameOf = (control) => control.id || `${control.tagName} ${control.getAttribute("href") ?? control.textContent}`;
+const nameOf = (control) =>
+  control.id || `${control.tagName} ${control.getAttribute("href") ?? control.textContent}`;
 
 /**
  * Replace the children of `parent` with a newer drawing of the same thing. What the reader has unfolded and

@@ -23,7 +23,12 @@ const changeButton = (changes, label) => h("a", { class: "button", ...linkTo(cha
 
 /** In English, so it is folded away on a page in another language. */
 export const serverSays = (message) =>
-  h("details", { open: language === "en" }, h("summary", {}, t.serverSays), h("small", { lang: "en" }, message));
+  h(
+    "details",
+    { open: language === "en" },
+    h("summary", {}, t.serverSays),
+    h("small", { lang: "en" }, message),
+  );
 
 export function errorNotice({ code, message, parameter, remedy, command }, state) {
   const [title, advice] = t.remedies[remedy] ?? t.errors[code] ?? t.errors.offline;

@@ -44,7 +44,8 @@ function changed(changes) {
   const state = currentState();
   const paging = "page" in changes ? {} : { page: null, mentions: null };
   const isRewritten = ["q", ...Object.keys(LIMITS)].some((name) => name in changes);
-  if (!isRewritten || lastRead.query !== limitedQuery(state)) return href({ ...state, ...paging, ...changes });
+  if (!isRewritten || lastRead.query !== limitedQuery(state))
+    return href({ ...state, ...paging, ...changes });
   const next = { ...withLimits(state, lastRead.reading), ...paging, ...changes };
   if (next.q) return href(next);
   // With no words there would be no search, so limits alone stay in the query.

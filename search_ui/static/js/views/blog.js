@@ -157,7 +157,10 @@ function citations(profile) {
     profile.citations.length > 0 && entries(profile.citations, draw),
     unlisted > 0 && h("p", { class: "quiet" }, t.moreCiting(unlisted)),
     profile.uncounted_links > 0 && h("p", { class: "quiet" }, t.uncountedLinks(profile.uncounted_links)),
-    !profile.cited_by && !profile.citations.length && !profile.uncounted_links && h("p", { class: "quiet" }, t.uncited),
+    !profile.cited_by &&
+      !profile.citations.length &&
+      !profile.uncounted_links &&
+      h("p", { class: "quiet" }, t.uncited),
   );
 }
 

@@ -92,7 +92,8 @@ function discoverForm(state) {
   const send = async (fields) => {
     const topics = fields.topics.value.split(",").filter((topic) => topic.trim());
     const [question, warning] = t.discoverAll;
-    const isMeant = topics.length > 0 || (await confirmed(question, h("p", {}, warning), t.commands.discover));
+    const isMeant =
+      topics.length > 0 || (await confirmed(question, h("p", {}, warning), t.commands.discover));
     return isMeant && change("discover", { topics, language: fields.language.value || null });
   };
   const option = (value) => h("option", { value, selected: value === state.language }, languageName(value));

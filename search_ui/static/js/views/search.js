@@ -141,12 +141,7 @@ const columns = (results, { topics }, offers) =>
     "div",
     { class: "columns" },
     h("div", {}, results),
-    h(
-      "aside",
-      { class: "stack" },
-      topics.length > 0 && section(t.related, topicChips(topics)),
-      offers,
-    ),
+    h("aside", { class: "stack" }, topics.length > 0 && section(t.related, topicChips(topics)), offers),
   );
 
 /** A topic may be saved before any blog fits it. */

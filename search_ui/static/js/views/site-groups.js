@@ -59,9 +59,19 @@ export async function siteGroups(state, signal) {
 function finder(state) {
   const submit = (event) => {
     event.preventDefault();
-    update({ view: "manage", group: state.group ?? "all", find: event.target.elements.find.value.trim() }, true);
+    update(
+      { view: "manage", group: state.group ?? "all", find: event.target.elements.find.value.trim() },
+      true,
+    );
   };
-  const field = { id: "find", name: "find", type: "text", value: state.find, maxlength: 100, autocomplete: "off" };
+  const field = {
+    id: "find",
+    name: "find",
+    type: "text",
+    value: state.find,
+    maxlength: 100,
+    autocomplete: "off",
+  };
   return h(
     "form",
     { class: "field", role: "search", "aria-label": t.findSite, onsubmit: submit },

@@ -20,11 +20,15 @@ export function topicMap({ topics, blogs }) {
   });
 
   const blogNodes = blogs.map((blog, from) =>
-    node(nameOf(blog), { href: href({ blog: blog.url }) }, {
-      weight: threads.find((thread) => thread.from === from && thread.topic === asked)?.share ?? 0,
-      hint: blog.interests.map(({ topic, posts }) => `${topic}: ${t.posts(posts)}`).join(", "),
-      touches: (thread) => thread.from === from,
-    }),
+    node(
+      nameOf(blog),
+      { href: href({ blog: blog.url }) },
+      {
+        weight: threads.find((thread) => thread.from === from && thread.topic === asked)?.share ?? 0,
+        hint: blog.interests.map(({ topic, posts }) => `${topic}: ${t.posts(posts)}`).join(", "),
+        touches: (thread) => thread.from === from,
+      },
+    ),
   );
   const topicNodes = ordered.map((topic) => {
     const writers = threads.filter((thread) => thread.topic === topic).length;
