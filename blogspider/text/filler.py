@@ -11,7 +11,7 @@ _WORDS = """
     thought idea personal life link list part series chapter episode edition example hello welcome
     time day week month year today tomorrow yesterday daily weekly monthly morning night weekend
     monday tuesday wednesday thursday friday saturday sunday january february march april june july
-    august september october november december
+    august september october november december may jan feb mar apr jun jul aug sep sept oct nov dec
     one two three four five six seven eight nine ten first second third last next
     new old good best great big little top happy fun simple easy free way people world
     get make use take see look need know think like try start back now again here without still
@@ -20,9 +20,16 @@ _WORDS = """
     시간 오늘 내일 어제 하루 요즘 이번 지금 올해 주말 처음 마지막 시작 사용 이용 활용 설정 설치 문제 해결
     사람 경우 정도 기본 기초 개념 이해 이유 필요 가능 년 월 일 주 편 장
 """
-_TERMS = frozenset(terms(" ".join(word for word in _WORDS.split() if word.isascii())).split()) | {
-    word for word in _WORDS.split() if is_korean(word)
-}
+# The analyser drops only English function words. These are French, Spanish, Portuguese, Italian, German and
+# Dutch ones that name nothing well known in English.
+_FOREIGN = """
+    le la les un une du de des et en est sur avec dans pour pas qui que au aux ce cette il je tu nous ou mais
+    el los las una uno del y por para con es lo se su como al em um uma da na nao di della dei che per non
+    der die das den dem ein eine einen und ist von zu zum zur auf im ich nicht auch als aus bei
+    het een ik op voor niet naar dat
+"""
+_WRITTEN = (_WORDS + _FOREIGN).split()
+_TERMS = frozenset(terms(" ".join(filter(str.isascii, _WRITTEN))).split()) | set(filter(is_korean, _WRITTEN))
 # The labels of what fits no other. As a word of a post, 기타 may well be a guitar.
 CATCH_ALLS = frozenset(terms("misc miscellaneous uncategorized 기타 미분류 일반 전체 잡동사니").split())
 

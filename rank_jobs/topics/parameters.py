@@ -26,6 +26,7 @@ RARE_TERM_IDF = (
 PROFILE_TOPICS = 50
 SIGNATURE_TERMS = 50  # What `like:` goes by. With hundreds, large blogs on everything are like all others.
 MAIN_TOPICS = 10  # For Kibana's charts.
+INTERESTS = 20  # Similar blogs share one of their first topics. With 10, one true pair in four would not.
 MAIN_ABOUTNESS = 0.5  # Less than a title gives is no topic of the blog.
 PROFILE_DAMPING = 0.75  # An exponent on the count of posts, which lets a rarer but telling topic in.
 

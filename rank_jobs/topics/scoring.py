@@ -14,6 +14,7 @@ from blogspider.model.learned import MainTopic
 from blogspider.model.records import Json
 from blogspider.model.shown import ShownBlog
 from blogspider.text.analysis import squeezed, terms
+from blogspider.text.filler import is_filler
 from rank_jobs.topics import formulas
 from rank_jobs.topics import parameters as p
 from rank_jobs.topics.aboutness import BlogTotals, Measured, measure
@@ -43,6 +44,8 @@ class _Scorer:
         topics = np.flatnonzero(self._idf)
         self._alphabetical = np.zeros(len(vocabulary), np.int64)
         self._alphabetical[topics[np.argsort(self._terms[topics])]] = np.arange(len(topics))
+        self._telling_idf = self._idf.copy()
+        self._telling_idf[topics] *= [not (is_filler(t) or t[0].isdigit()) for t in self._terms[topics]]
         self._worth = vocabulary.table(statistics.worth)
         self._places = vocabulary.table(statistics.places).astype(np.int64)
         self._theme_sums = np.zeros(len(vocabulary))
@@ -82,6 +85,7 @@ class _Scorer:
             "trank_of_one": " ".join(self._terms[totals.term[trank == 1]].tolist()),
             "share": self._features(totals.term, share),
             "main_topics": [topic.label for topic in profile[: p.MAIN_TOPICS]],
+            "interests": [topic.term for topic in profile[: p.INTERESTS] if topic.posts > 1],
             "profile": profile,
         }
         self._add_anchors(fields, blog.anchors)
@@ -96,7 +100,7 @@ class _Scorer:
 
     def _likeness(self, posts: int, totals: BlogTotals) -> Json:
         """What `like:` compares: the named blogs' signatures with the others' characters."""
-        idf = self._idf[totals.term] * (totals.aboutness >= p.PASSING_MENTION)
+        idf = self._telling_idf[totals.term] * (totals.aboutness >= p.PASSING_MENTION)
         character = formulas.character(
             totals.sustained, totals.aboutness, idf, posts, self._settings.prior_posts
         )

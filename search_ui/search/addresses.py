@@ -1,6 +1,6 @@
 """From many addresses, as a subscription list has them, to the blogs that they belong to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 
@@ -35,6 +35,12 @@ def blog_keys(store: Store, addresses: Iterable[str]) -> dict[str, str]:
         originals = _by_key(store, set(moves.values()))
         found |= {key: originals[to] for key, to in moves.items() if to in originals}
     return {address: found[key].key for address, key in keys.items() if key in found}
+
+
+def listed_keys(store: Store, addresses: Sequence[str], sites: Mapping[str, str]) -> dict[str, str | None]:
+    """For every address of a subscription list. `sites` gives a feed's blog, where the list names it."""
+    found = blog_keys(store, [*addresses, *(sites[address] for address in addresses if address in sites)])
+    return {address: found.get(address) or found.get(sites.get(address, "")) for address in addresses}
 
 
 def _key(address: str) -> str | None:

@@ -36,6 +36,9 @@ def marking(query: Json, meaning: Meaning) -> Json:
         _BY_MEANING: {"range": {"post_count": {"gte": PARAMETERS.least_posts}}},
         _NAMED: blog_queries.claiming(meaning),
     }
+    if meaning.query.likeness and meaning.asks_for_similar:
+        shares = features("share", dict.fromkeys(meaning.query.likeness.topics, 1))
+        marks[_BY_WORDS] = at_least(shares, PARAMETERS.fit_share)
     named = [{"bool": {"filter": [_TRUSTED, mark], "_name": name}} for name, mark in marks.items()]
     return {"bool": {"must": query, "should": named}}
 
@@ -45,8 +48,13 @@ def fits_among(hits: Sequence[Hit], meaning: Meaning) -> list[Fitting]:
     named = [hit for hit in hits if _NAMED in hit.marks]
     by_topic = sorted(((_interest(hit, meaning), hit) for hit in hits), key=lambda each: -each[0])
     by_words, by_meaning, main = _thresholds(meaning, [interest for interest, _ in by_topic])
+
+    def is_main(interest: float, hit: Hit) -> bool:
+        """A blog is very similar only to one that it shares a topic with."""
+        return interest >= main and (_BY_WORDS in hit.marks or not meaning.asks_for_similar)
+
     fits = [
-        Fitting(hit, "main" if interest >= main else "recurring", _BY_WORDS not in hit.marks)
+        Fitting(hit, "main" if is_main(interest, hit) else "recurring", _BY_WORDS not in hit.marks)
         for interest, hit in by_topic
         if (_BY_WORDS in hit.marks and interest >= by_words)
         or (_BY_MEANING in hit.marks and interest >= by_meaning)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from blogspider.errors import BadInput
 from blogspider.index.bulk import doc_id, patch
 from search_ui.search import Search, Searcher
-from search_ui.search.likeness import in_common
+from search_ui.search.likeness import MAIN_LIKENESS, in_common
 from search_ui.search.recommendations import interests_of
 from tests.ranking.collection import blog, filler, load, names, post, rank
 
@@ -27,6 +27,15 @@ def writing(name, *subjects, published=TODAY, **fields):
     tags = [chance.sample(words, 2) for words in subjects for _ in range(8)]
     posts = [post(" ".join(two), filler(chance.random()), tags=two, published=published) for two in tags]
     return blog(name, posts, **fields)
+
+
+def bilingual(name, subject):
+    """Its titles have months and French, and its texts the same turns of phrase as another such blog's."""
+    writer = writing(name, subject)
+    for each, month in zip(writer.posts, 2 * ["May", "Oct", "November", "Feb"], strict=True):
+        each.title = f"Le {each.title} en {month}, avec les {month}"
+        each.text = f"{'frankly marvellous, dear reader, indeed utterly splendid. ' * 3}{each.text}"
+    return writer
 
 
 @pytest.fixture(scope="module")
@@ -44,6 +53,8 @@ def store(make_store):
             writing("host.example/wheels", BIKES),
             writing("skybaker", STARS, BREAD),
             writing("skyrider", STARS, BIKES),
+            bilingual("potter", ["glaze", "kiln", "clay", "wheel"]),
+            bilingual("counter", ["bayesian", "regression", "prior", "sampling"]),
         ],
     )
     changes = {
@@ -123,6 +134,14 @@ def test_a_small_interest_gets_its_place_beside_a_large_one(searcher):
 def test_only_active_honest_blogs_that_are_not_followed_are_recommended(searcher):
     found = searcher.recommend(["copy.example", "https://baker1.example/feed.xml"])
     assert set(names(found)) == {"skybaker", *(f"baker{n}" for n in range(2, 7))}
+
+
+def test_months_function_words_and_a_manner_of_speaking_are_no_shared_topic(searcher):
+    topics = searcher.topics_of(["potter.example"])["potter.example"]
+    assert {topic.label.lower() for topic in topics}.isdisjoint(["le", "en", "les", "may", "oct", "feb"])
+    assert searcher.recommend(["potter.example"]).blogs == searcher.similar("potter.example") == []
+    (alike,) = searcher.blogs(Search("like:potter.example")).blogs
+    assert alike.key == "counter.example" and alike.fit != "main" and alike.score > MAIN_LIKENESS
 
 
 def test_a_list_is_taken_up_to_its_limit(searcher):
