@@ -8,19 +8,30 @@ from lxml import etree
 
 from search_ui.markup import add, serialised, web_address
 
+Blogs = Iterable[Mapping[str, Any]]
 
-def opml(title: str, blogs: Iterable[Mapping[str, Any]]) -> bytes:
+
+def opml(title: str, blogs: Blogs = (), *, folders: Mapping[str, Blogs] | None = None) -> bytes:
     """Each blog has `url`, `title` and `feed_url`. One with no feed is listed as a plain link."""
     root = etree.Element("opml", version="2.0")
     add(add(root, "head"), "title", title)
     body = add(root, "body")
+    _add_blogs(body, blogs)
+    for name, inside in (folders or {}).items():
+        _add_blogs(add(body, "outline", text=_as_html(name), title=name), inside)
+    return serialised(root)
+
+
+def _as_html(name: str) -> str:
+    """OPML lets `text` hold HTML, while `title` is plain. Without a "<" there is no markup to disarm."""
+    return escape(name, quote=False) if "<" in name else name
+
+
+def _add_blogs(parent: etree._Element, blogs: Blogs) -> None:
     for blog in blogs:
         home, feed = web_address(blog["url"]), web_address(blog.get("feed_url"))
         name = blog.get("title") or blog["url"]
-        # OPML lets `text` hold HTML, while `title` is plain. Without a "<" there is no markup to disarm.
-        text = escape(name, quote=False) if "<" in name else name
         if feed:
-            add(body, "outline", type="rss", text=text, title=name, xmlUrl=feed, htmlUrl=home)
+            add(parent, "outline", type="rss", text=_as_html(name), title=name, xmlUrl=feed, htmlUrl=home)
         elif home:
-            add(body, "outline", type="link", text=text, title=name, url=home)
-    return serialised(root)
+            add(parent, "outline", type="link", text=_as_html(name), title=name, url=home)

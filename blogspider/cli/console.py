@@ -73,6 +73,9 @@ class Subprocesses:
     def repair(self, command: Repair) -> Job:
         return self._start(Order(command.split()), [])
 
+    def check_feeds(self) -> Job:
+        return self._start(Order(["refresh", "--all"]), [])
+
     def jobs(self) -> list[Job]:
         return [record.with_events() for record in reversed(self._records)]
 

@@ -20,6 +20,7 @@ COMMANDS = {
     "run": ("run", "crawl blogs, then rank them"),
     "search": ("search", "find the blogs that are about a topic"),
     "recommend": ("recommend", "find blogs like those in a subscription list"),
+    "news": ("news", "give a digest of the new posts on some topics"),
     "serve": ("serve", "serve the search page and the API"),
     "refresh": ("refresh", "read the feeds that are due, then rank"),
     "rank": ("rank", "run the rank jobs"),

@@ -57,6 +57,10 @@ def managing(engine: EngineConnection, console: Console, owner: Owner) -> APIRou
     def takedown(given: takes.Takedown) -> Response:
         return as_json(console.take_down(given.url, undo=given.undo))
 
+    @routes.post("/refresh")
+    def refresh() -> Response:
+        return as_json(console.check_feeds())
+
     @routes.post("/repair")
     def repair(given: takes.RepairChoice) -> Response:
         return as_json(console.repair(given.command))

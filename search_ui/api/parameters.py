@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
 from blogspider.model.verdicts import Ruling
+from search_ui import news
 from search_ui.api.console import Repair, Upload
 from search_ui.search import DEFAULT_RANKER, MAX_DEPTH, MAX_QUERY_LENGTH, MAX_SIZE, Ranker, Search
+from search_ui.search.recommendations import MAX_FOLLOWED
 from search_ui.sites import PAGE_SIZE, Group
 
 Format = Literal["json", "atom", "opml"]
@@ -48,7 +50,7 @@ class Words(Parameters):
     )
 
 
-class Filtered(Words):
+class Filters(Parameters):
     ranker: Ranker = Field(DEFAULT_RANKER, description="How blogs are ordered.")
     language: Language | None = Field(None, description="An ISO 639 code, such as ko or en.")
     since: Day | None = Field(None, description="Only posts from this day on.")
@@ -62,8 +64,13 @@ class Filtered(Words):
             raise ValueError("The end comes before the start, `since`")
         return until
 
+    def search_for(self, q: str, page: int = 1, size: int = 10) -> Search:
+        return Search(q, self.ranker, page, size, self.language, self.since, self.until, self.active)
+
+
+class Filtered(Filters, Words):
     def search(self, page: int = 1, size: int = 10) -> Search:
-        return Search(self.q, self.ranker, page, size, self.language, self.since, self.until, self.active)
+        return self.search_for(self.q, page, size)
 
 
 class Paged(Filtered):
@@ -90,9 +97,18 @@ class Paged(Filtered):
         return replace(search, mentions=mentions, explain=self.explain)
 
 
-class Recent(Filtered):
-    days: int = Field(7, ge=1, le=366, description="How far back to look.")
-    size: int = Field(10, ge=1, le=50, description="How many posts.")
+class Queries(Parameters):
+    q: list[Annotated[str, Field(max_length=MAX_QUERY_LENGTH)]] = Field(
+        max_length=news.MAX_TOPICS, description="A search. Repeat it for several topics."
+    )
+
+
+class Recent(Filters, Queries):
+    format: Format = Field("json", description="atom gives the posts, and opml the blogs that fit.")
+    days: int = Field(news.DEFAULT_DAYS, ge=1, le=news.MAX_DAYS, description="How far back to look.")
+    size: int | None = Field(
+        None, ge=1, le=news.MAX_POSTS, description=f"Posts a topic. Defaults: {news.DEFAULT_SIZES}."
+    )
 
 
 class PostSearch(Paged):
@@ -130,6 +146,12 @@ async def upload(request: Request) -> Upload:
 
 class Recommending(Parameters):
     language: Language | None = Field(None, description="Only blogs in this language.")
+    size: int = Field(20, ge=1, le=MAX_SIZE, description="How many blogs.")
+
+
+class Examples(BaseModel):
+    urls: list[Address] = Field(max_length=MAX_SITES, description="The addresses of blogs.")
+    without: list[Address] = Field([], max_length=MAX_FOLLOWED, description="The keys of blogs to leave out.")
     size: int = Field(20, ge=1, le=MAX_SIZE, description="How many blogs.")
 
 

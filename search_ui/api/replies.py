@@ -1,12 +1,14 @@
 """Answers as JSON, as feeds and as subscription lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import quote, urlencode
 
 import msgspec
 from fastapi import Request, Response
 
 from search_ui.atom import atom
+from search_ui.news import Digest
+from search_ui.news.wording import as_atom
 from search_ui.opml import opml
 from search_ui.search import FoundPost
 
@@ -19,14 +21,26 @@ def as_json(answer: object, status: int = 200) -> Response:
 
 
 def as_feed(request: Request, subject: str, posts: Iterable[FoundPost]) -> Response:
-    asked = request.query_params.multi_items()
-    feed_url = f"{request.base_url}{request.scope['path'].lstrip('/')}?{urlencode(asked)}"
-    page_url = f"{request.base_url}?{urlencode([('tab', 'posts'), *(p for p in asked if p[0] != 'format')])}"
-    return Response(atom(f"blogspider: {subject}", feed_url, page_url, posts), media_type=ATOM)
+    asked = [pair for pair in request.query_params.multi_items() if pair[0] != "format"]
+    page_url = f"{request.base_url}?{urlencode([('tab', 'posts'), *asked])}"
+    return Response(atom(f"blogspider: {subject}", _own_url(request), page_url, posts), media_type=ATOM)
+
+
+def as_news_feed(request: Request, topics: Sequence[str], digest: Digest) -> Response:
+    page_url = f"{request.base_url}?{urlencode({'q': topics[0]})}" if len(topics) == 1 else None
+    return Response(as_atom(digest, topics, _own_url(request), page_url), media_type=ATOM)
 
 
 def as_subscriptions(subject: str, blogs: Iterable[msgspec.Struct]) -> Response:
+    return as_opml_file(subject, opml(f"blogspider: {subject}", map(msgspec.structs.asdict, blogs)))
+
+
+def as_opml_file(subject: str, document: bytes) -> Response:
     name = quote("-".join(["blogspider", *"".join(c if c.isalnum() else " " for c in subject[:60]).split()]))
     disposition = f"attachment; filename=blogspider.opml; filename*=UTF-8''{name}.opml"
-    document = opml(f"blogspider: {subject}", map(msgspec.structs.asdict, blogs))
     return Response(document, 200, {"content-disposition": disposition}, OPML)
+
+
+def _own_url(request: Request) -> str:
+    asked = urlencode(request.query_params.multi_items())
+    return f"{request.base_url}{request.scope['path'].lstrip('/')}?{asked}"

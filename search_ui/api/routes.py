@@ -11,16 +11,17 @@ from blogspider.errors import EngineError, NothingIndexed
 from blogspider.index.progress import read_progress
 from blogspider.model.progress import Progress
 from blogspider.model.urls import url_key
+from search_ui import news
 from search_ui.api import parameters as takes
 from search_ui.api.connection import EngineConnection
 from search_ui.api.console import Addresses, Console, Upload
 from search_ui.api.openapi import Answers
-from search_ui.api.replies import ATOM, OPML, as_feed, as_json, as_subscriptions
+from search_ui.api.replies import ATOM, OPML, as_feed, as_json, as_news_feed, as_opml_file, as_subscriptions
 from search_ui.blog_profile import BlogProfile, blog_profile
 from search_ui.collection import Collection, collection
 from search_ui.errors import NotFound
 from search_ui.host_graph import HostGraph, host_graph
-from search_ui.search import DEFAULT_RANKER, BlogResults, FoundPost, PostResults, Recommendations, Topic
+from search_ui.search import DEFAULT_RANKER, BlogResults, PostResults, Recommendations, Topic
 from search_ui.sites import Sites, find_site, known_sites
 from search_ui.topic_graph import TopicGraph, topic_graph
 
@@ -29,10 +30,6 @@ _TAKES_A_LIST = {"requestBody": {"description": "OPML, CSV or text.", "content":
 
 class Topics(msgspec.Struct):
     topics: list[Topic]
-
-
-class News(msgspec.Struct):
-    posts: list[FoundPost]
 
 
 class ListRecommendations(Recommendations, kw_only=True):
@@ -83,10 +80,16 @@ def add_routes(
         )
         return as_feed(request, subject, found.posts) if given.format == "atom" else as_json(found)
 
-    @app.get("/api/news", responses=answers.of(News))
-    def recent_posts(given: Annotated[takes.Recent, Query()]) -> Response:
-        """New posts on a topic from the blogs that fit it, two a blog at most."""
-        return as_json(News(engine.searcher().news(given.search(size=given.size), given.days)))
+    @app.get("/api/news", responses=answers.of(news.Digest, ATOM, OPML))
+    def recent_posts(request: Request, given: Annotated[takes.Recent, Query()]) -> Response:
+        """New posts of the blogs that fit each topic, the nearest first and two a blog at most."""
+        topics = list(map(given.search_for, given.q))
+        if given.format == "opml":
+            return as_opml_file(", ".join(given.q), news.subscriptions(engine.searcher(), topics))
+        digest = news.gather(
+            engine.store(), topics, given.days, given.size or news.DEFAULT_SIZES[given.format]
+        )
+        return as_news_feed(request, given.q, digest) if given.format == "atom" else as_json(digest)
 
     @app.post("/api/recommend", responses=answers.of(ListRecommendations), openapi_extra=_TAKES_A_LIST)
     def recommend_blogs(
@@ -96,6 +99,11 @@ def add_routes(
         searcher = engine.searcher()
         found = searcher.recommend(listed.urls, sites=listed.sites, size=given.size, language=given.language)
         return as_json(ListRecommendations(**msgspec.structs.asdict(found), problems=listed.problems))
+
+    @app.post("/api/similar", responses=answers.of(Recommendations))
+    def similar_blogs(given: takes.Examples) -> Response:
+        """Active blogs like some chosen ones. `without` takes the `followed` of a recommendation."""
+        return as_json(engine.searcher().recommend(given.urls, size=given.size, without=given.without))
 
     @app.get("/api/suggest", responses=answers.of(Topics))
     def suggest_topics(given: Annotated[takes.Prefix, Query()]) -> Response:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import zip_longest
 
 import msgspec
 
@@ -15,10 +14,10 @@ from search_ui.search.meaning import Meaning
 from search_ui.search.previews import Previewer
 from search_ui.search.results import FoundPost, PostHit, Search
 
-RECENT_A_BLOG = 2
+LEAST_POSTS_A_BLOG = 2
 LEAST_BLOGS_A_FEED = 5  # No blog gets more than its part, were there so many.
 
-_FIELDS = ["url", "title", "published", "text", "blog", "blog_url", "author", "tags"]
+FIELDS = ["url", "title", "published", "text", "blog", "blog_url", "author", "tags"]
 _KEYS_A_PAGE = 10_000
 _DEMOTED = post_queries.any_of([{"term": {"hidden": True}}, {"range": {"weight": {"lt": 1}}}])
 
@@ -32,22 +31,13 @@ def find(
         passing = _blogs(store, {"bool": {"filter": [*conditions, post_queries.one_of("key", among)]}})
         query = _among(meaning, [blog["key"] for blog in passing])
     order = post_queries.NEWEST_FIRST if newest_first else post_queries.BEST_FIRST
-    hits = store.search("posts", {"query": query, "_source": _FIELDS, "sort": order} | paging(search))["hits"]
-    return hits["total"]["value"], _found(store, meaning, hits["hits"])
-
-
-def recent(store: Store, meaning: Meaning, among: Sequence[str], days: int, size: int) -> list[FoundPost]:
-    """The newest posts of the last `days`. Every blog has one place before any has a second."""
-    lately = {"range": {"published": {"gte": f"now-{days}d/h", "lte": "now+1d/h"}}}
-    blogs = _newest_by_blog(store, [_among(meaning, among), lately], size, RECENT_A_BLOG)
-    return _load(
-        store, meaning, _by_date([hit for turn in zip_longest(*blogs) for hit in turn if hit][:size])
-    )
+    hits = store.search("posts", {"query": query, "_source": FIELDS, "sort": order} | paging(search))["hits"]
+    return hits["total"]["value"], with_blogs(store, meaning, hits["hits"])
 
 
 def feed(store: Store, meaning: Meaning, among: Sequence[str], search: Search) -> list[FoundPost]:
     """The newest posts, but only so many from any one blog."""
-    end, most = search.page * search.size, max(RECENT_A_BLOG, search.size // LEAST_BLOGS_A_FEED)
+    end, most = search.page * search.size, max(LEAST_POSTS_A_BLOG, search.size // LEAST_BLOGS_A_FEED)
     blogs = _newest_by_blog(store, [_among(meaning, among)], end, most)
     return _load(store, meaning, _by_date([hit for hits in blogs for hit in hits])[end - search.size : end])
 
@@ -67,8 +57,8 @@ def _by_date(hits: Sequence[Json]) -> list[Json]:
 
 
 def _load(store: Store, meaning: Meaning, hits: Sequence[Json]) -> list[FoundPost]:
-    sources = store.get_many("posts", (hit["_id"] for hit in hits), _FIELDS).values()
-    return _found(store, meaning, [{"_source": source, "_score": 0} for source in sources])
+    sources = store.get_many("posts", (hit["_id"] for hit in hits), FIELDS).values()
+    return with_blogs(store, meaning, [{"_source": source, "_score": 0} for source in sources])
 
 
 def writers(store: Store, meaning: Meaning, search: Search) -> list[str]:
@@ -78,7 +68,8 @@ def writers(store: Store, meaning: Meaning, search: Search) -> list[str]:
     return [hit["fields"]["blog"][0] for hit in hits]
 
 
-def _found(store: Store, meaning: Meaning, hits: Sequence[Json]) -> list[FoundPost]:
+def with_blogs(store: Store, meaning: Meaning, hits: Sequence[Json]) -> list[FoundPost]:
+    """From hits that have `FIELDS`."""
     blogs = store.get_many("blogs", {doc_id(hit["_source"]["blog"]) for hit in hits}, ["title"])
     previewer = Previewer(meaning.terms() | meaning.near_terms())
     return [

@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 from blogspider.config import Encoding
 from blogspider.errors import BadInput
 from blogspider.index.store import Store
+from blogspider.model.records import Json
 from blogspider.model.vectors import Vector
 from search_ui.search import blogs, browsing, posts, reasons, recommendations, vectors
 from search_ui.search.blogs import Judged
@@ -88,6 +89,13 @@ class Searcher:
         best = {blog.key: blog for blog in sorted(found, key=lambda blog: blog.score)}
         return sorted(best.values(), key=lambda blog: (-blog.score, blog.key))
 
+    def fits(self, search: Search) -> tuple[Meaning, list[FoundBlog]]:
+        """The blogs that fit the topic itself, whatever its limits on posts, and how it was read."""
+        judged = self._judged(search, may_broaden=False)
+        return judged.meaning, [
+            FoundBlog(**asdict(each.hit.found.card), fit=each.fit) for each in judged.fits
+        ]
+
     def judge(self, topics: Sequence[str]) -> list[Judged]:
         """The fits of many topics, in a few round trips. No other reading is tried for one that has none."""
         lexicon = Lexicon(self._store)
@@ -131,9 +139,9 @@ class Searcher:
         """The newest matching posts of the blogs in the results."""
         return posts.feed(self._store, *self._sources(search), search)
 
-    def news(self, search: Search, days: int) -> list[FoundPost]:
-        """What the blogs that fit have lately written on the topic."""
-        return posts.recent(self._store, *self._sources(replace(search, mentions=False)), days, search.size)
+    def post_query(self, search: Search) -> Json:
+        """For the `posts` index: all that `posts` finds, past the end of its pages too."""
+        return posts.visible(self._store, self.read(search))
 
     def suggest(self, prefix: str, size: int = 8, limits: Search = NO_LIMITS) -> list[Topic]:
         """Under `limits`, only topics that some blog fits."""
@@ -166,10 +174,11 @@ class Searcher:
         sites: Mapping[str, str] | None = None,
         size: int = 20,
         language: str | None = None,
+        without: Sequence[str] = (),
     ) -> recommendations.Recommendations:
-        """`sites` gives a feed's blog, where a subscription list names it."""
+        """`sites` gives a feed's blog, where a subscription list names it. `without` are blog keys."""
         language = language and read_language(language)
-        return recommendations.recommend(self._store, addresses, sites or {}, size, language)
+        return recommendations.recommend(self._store, addresses, sites or {}, size, language, without)
 
     def _read(self, search: Search, lexicon: Lexicon, *, translating: bool = False) -> Meaning:
         query = parse(search)

@@ -6,6 +6,7 @@ import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lxml import etree
 
 from blogspider.index.bulk import doc_id, put
 from blogspider.index.lookup import HAS_POSTS
@@ -164,6 +165,17 @@ def test_news_comes_from_blogs_that_fit_and_none_fills_it(api):
     assert writers(days=1) == ["Purl", "Purl"]
 
 
+def test_news_on_several_topics_is_a_feed_and_a_list_with_folders(api):
+    asked = {"q": ["knitting", "영화"]}
+    posts = get(api, "news", **asked)["posts"]
+    feed = feedparser.parse(api.get("api/news", params=asked | {"format": "atom"}).content)
+    assert [(entry.link, entry.tags[0].term) for entry in feed.entries] == [
+        (url, "knitting") for url in urls(posts)
+    ]
+    folders = etree.fromstring(api.get("api/news", params=asked | {"format": "opml"}).content).find("body")
+    assert [(folder.get("text"), len(folder)) for folder in folders] == [("knitting", 2), ("영화", 2)]
+
+
 def test_the_host_graph_stays_small_on_a_large_collection(store):
     def host(n):
         farm = f"h{n % 20}" if n < 400 else None
@@ -207,6 +219,8 @@ def test_the_host_graph_stays_small_on_a_large_collection(store):
         ("blog?url=http://[", 404, "url"),
         ("blog?url=nowhere.example", 404, "url"),
         ("news?q=a&days=0", 400, "days"),
+        ("news?q=a&q=", 400, "q"),
+        ("news?" + "q=a&" * 21, 400, "q"),
         ("topics?size=101", 400, "size"),
         ("graph/hosts?host=nowhere.example", 404, "host"),
     ],
@@ -266,7 +280,8 @@ def test_no_parameters_cause_a_server_error(api, description, data):
 def test_openapi_describes_what_each_endpoint_really_answers(api, description):
     examples = {"q": "sourdough", "url": CRUMB}
     bodies = {"/api/sites": {"json": {"urls": [CRUMB]}}, "/api/recommend": {"content": CRUMB}}
-    assert len(description["paths"]) == 13
+    bodies["/api/similar"] = bodies["/api/sites"]
+    assert len(description["paths"]) == 14
     for path, item in description["paths"].items():
         ((method, operation),) = item.items()
         assert all(parameter["description"] for parameter in operation.get("parameters", []))

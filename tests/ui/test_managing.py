@@ -13,7 +13,17 @@ from rank_jobs.run import run_all
 from tests.ui import corpus
 from tests.ui.serving import KEY, OWNER, serving
 
-CHANGES = ["key", "crawl", "discover", "verdict", "takedown", "repair", "jobs/1/stop", "jobs/1/again"]
+CHANGES = [
+    "key",
+    "crawl",
+    "discover",
+    "verdict",
+    "takedown",
+    "repair",
+    "refresh",
+    "jobs/1/stop",
+    "jobs/1/again",
+]
 
 
 @pytest.mark.parametrize("key", [None, "Bearer ", "Bearer wrong", f"Bearer {KEY}x", "Bearer 열쇠"])
