@@ -4,6 +4,7 @@ import base64
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import fmean
 from typing import NamedTuple
 
 from blogspider.index.store import Store
@@ -12,7 +13,7 @@ from blogspider.model.vectors import Vector, cosine, direction, unpacked
 from blogspider.text.analysis import terms
 from blogspider.text.filler import is_filler
 from search_ui.search import blog_queries
-from search_ui.search.meaning import Concept, Meaning, Sense
+from search_ui.search.meaning import Concept, Meaning, Sense, Subject
 from search_ui.search.parameters import PARAMETERS
 from search_ui.search.post_queries import any_of
 from search_ui.search.syntax import Query
@@ -103,17 +104,20 @@ def _sense(meaning: Meaning, vector: Vector, pool: Sequence[_Blog]) -> Sense:
         least_words=PARAMETERS.least_words * pool[-1].score * (len(pool) == PARAMETERS.feedback_pool)
         if pool
         else 0,
-        is_whole=all(_is_in(word, centre) for word in meaning.subjects[0].words)
-        or bool(meaning.subjects[0].synonyms),
+        is_whole=_has_every_word(meaning.subjects[0], centre),
         labels=[label for label, blogs in labels.items() if blogs > 1],
         other=_other_sense(meaning, vector, pool, set(labels)),
     )
 
 
-def _is_in(word: Concept, centre: Vector) -> bool:
-    """Such words as "tips" go with any blog."""
-    nearness = cosine(unpacked(word.learned.vector), centre) if word.learned else 0
-    return nearness >= PARAMETERS.word_in_sense or is_filler(word.term)
+def _has_every_word(subject: Subject, centre: Vector) -> bool:
+    """The rarest must go with the leading blogs, and none against them. Such words as "tips" go with any."""
+    topics = [word.learned for word in subject.words if not is_filler(word.term)]
+    if subject.synonyms or None in topics:
+        return bool(subject.synonyms)
+    rarest_first = sorted(filter(None, topics), key=lambda topic: -topic.idf)
+    cosines = [cosine(unpacked(topic.vector), centre) for topic in rarest_first]
+    return not cosines or (cosines[0] >= PARAMETERS.word_in_sense and min(cosines) > 0)
 
 
 def _other_sense(meaning: Meaning, sense: Vector, pool: Sequence[_Blog], taken: set[str]) -> str | None:
@@ -128,5 +132,10 @@ def _other_sense(meaning: Meaning, sense: Vector, pool: Sequence[_Blog], taken: 
         if cosine(blog.vector, sense) < PARAMETERS.other_sense and own.intersection(map(terms, blog.labels))
     ]
     shared = Counter(label for blog in far for label in blog.labels if label not in taken)
-    labels = (label for label, blogs in shared.most_common() if blogs >= PARAMETERS.other_sense_blogs)
-    return next((label for label in labels if own.isdisjoint(terms(label).split())), None)
+    for label, count in shared.most_common():
+        if count >= PARAMETERS.other_sense_blogs and own.isdisjoint(terms(label).split()):
+            vectors = [blog.vector for blog in far if label in blog.labels]
+            centre = direction((vector, 1) for vector in vectors)
+            if fmean(cosine(vector, centre) for vector in vectors) >= PARAMETERS.shared_sense:
+                return label
+    return None

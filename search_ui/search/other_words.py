@@ -17,6 +17,7 @@ class _Candidate(NamedTuple):
     topic: Learned
     weight: float
     same: bool
+    is_sure: bool = False
 
 
 class OtherWords:
@@ -53,7 +54,9 @@ class OtherWords:
     def _candidates(self, subject: Subject, language: str | None) -> list[_Candidate]:
         """The encoder's, and the originals of loan words, which together weigh as much as those."""
         found = self._encoded(subject, language, PARAMETERS.neighbours)
-        if not any(each.same for each in found) and (original := self._original(subject.text, language)):
+        if not any(each.same and each.is_sure for each in found) and (
+            original := self._original(subject.text, language)
+        ):
             return [_Candidate(original, 1, same=True)]
         loans = [word.label for word in subject.words if not _is_topic(word) and word.label != subject.text]
         originals = [topic for word in loans if (topic := self._original(word, language))]
@@ -80,12 +83,13 @@ class OtherWords:
         self._lexicon.fetch(each.term for each in nearest)
         own = {each.term for concept in subject.concepts for each in concept.walk()}
         best = max((each.similarity for each in nearest if each.term not in own), default=0)
+        least = max(best - PARAMETERS.same_margin, PARAMETERS.sure_similarity * self._translating)
         return [
             _Candidate(
                 topic,
                 each.weight,
-                each.is_whole
-                and each.similarity >= max(best - PARAMETERS.same_margin, _same_from(subject, topic)),
+                same=each.is_whole and each.similarity >= max(least, _same_from(subject, topic)),
+                is_sure=each.similarity >= PARAMETERS.sure_similarity,
             )
             for each in nearest
             if (topic := self._lexicon.get(each.term))

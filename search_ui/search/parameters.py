@@ -15,7 +15,7 @@ class Parameters:
     # Fit. Each level is where the blogs that were judged to be on it begin to outnumber the rest.
 
     main: Level = (0.23, 0.68)
-    by_words: Level = (0.1, -0.1)
+    by_words: Level = (0.085, 0.25)
     by_meaning: Level = (0.16, 0.4)
     # The mean of the best three blogs reaches this if the collection has the topic at all.
     present: Level = (0.14, 0.5)
@@ -35,7 +35,7 @@ class Parameters:
     # Related terms find the blogs that never say the word, but they also go with neighbouring topics.
     closeness_weight: float = 0.8
     # Merged related terms are cut to this many, or twice that with OR, since each costs a clause.
-    related_terms: int = 40
+    related_terms: int = 60
     # From this reliability on, which 500 blogs give, the words of a name add to its meaning.
     reliable: float = 0.25
     # Of a topic among its own related terms.
@@ -65,13 +65,15 @@ class Parameters:
     feedback_weight: float = 0.7
     # Only blogs with this part of the pool's last score have their meaning compared, which bounds the time.
     least_words: float = 0.3
-    # A word with less of a cosine to the leading blogs has been left out of the sense.
+    # With less of a cosine to the leading blogs, the rarest word has been left out of the sense.
     word_in_sense: float = 0.1
     # A post on a topic is about the query if its cosine and its weight as a related term add up to this.
     near_topic: float = 0.55
     near_topics: int = 16
-    # So many blogs on the word, below this cosine to its sense, share another one.
-    other_sense: float = 0.35
+    # So many blogs on the word, below the first cosine to its sense and above the second to their own
+    # centre, share another one.
+    other_sense: float = 0.2
+    shared_sense: float = 0.85
     other_sense_blogs: int = 2
 
     # The subject of a sentence
@@ -118,6 +120,8 @@ class Parameters:
     near_similarity: float = 0.52
     # From here on a label in the other language says the same, so that its posts match.
     same_similarity: float = 0.66
+    # A translation that nobody asked for must be surer, since the encoder lacks much Korean.
+    sure_similarity: float = 0.8
     # Any other label must be all but identical: it is mostly a sister topic, as music is to opera.
     identical_similarity: float = 0.92
     # Beside a better label, one that is this much further off is a sister topic too.

@@ -59,12 +59,14 @@ def mentioning_in(meaning: Meaning, fields: Sequence[str], *, together: bool = F
 
     found = [way for subject in meaning.subjects for way in ways(subject)]
     if meaning.near_topics and fields != LABEL_FIELDS:
-        near = {"must": on_any(meaning.near_topics, fields), "filter": one_of("blog", meaning.near_blogs)}
+        near = {"must": on_any(meaning.near_topics), "filter": one_of("blog", meaning.near_blogs)}
         found.append({"bool": near | {"boost": PIECE_BOOST}})
     return any_of(found)
 
 
-def on_any(topics: Iterable[Concept], fields: Sequence[str] = ALL_FIELDS) -> Json:
+def on_any(topics: Iterable[Concept]) -> Json:
+    """In a title or a tag. In passing, a word that is only near the topic shows too little."""
+    fields = HEADLINE_FIELDS
     spellings = [way for topic in topics for way in topic.spellings]
     words = spelled(" ".join(way for way in spellings if " " not in way), fields, "most_fields")
     return any_of([words, *(spelled(way, fields) for way in spellings if " " in way)])

@@ -11,6 +11,7 @@ from blogspider.text.english import kin, stem
 from blogspider.text.frequency import frequency
 from blogspider.text.keyboard import in_english_mode, in_korean_mode
 from blogspider.text.korean import is_common_noun
+from search_ui.search import post_queries
 from search_ui.search.lexicon import Lexicon
 from search_ui.search.parameters import PARAMETERS
 
@@ -78,6 +79,9 @@ def mended(token: Token, lexicon: Lexicon) -> Learned | None:
     established = PARAMETERS.established_posts_if_long if is_long else PARAMETERS.established_posts
     if posts >= established or not _can_be_typo(typed):
         return None
+    in_use = post_queries.spelled(typed, post_queries.ALL_FIELDS)
+    if is_korean(typed) and is_common_noun(typed) and lexicon.store.count("posts", in_use):
+        return None  # The dictionary and a blogger both know it.
     found = commoner(lexicon.find(_one_slip_from(typed), _CANDIDATES))
     return next((topic for topic in found if topic.term != token.term and _outweighs(topic, typed)), None)
 

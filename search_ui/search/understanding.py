@@ -75,6 +75,8 @@ class _Reader:
     def __init__(self, query: Query, lexicon: Lexicon, other_words: OtherWords | None) -> None:
         self._query, self._lexicon, self._other_words = query, lexicon, other_words
         self._changes: list[Change] = []
+        self._typed = query.name
+        self._left_out: list[str] = []  # The exclusions that were asked for in words.
         self._typos: dict[str, Token] = {}  # By the term that mends each.
         self._names: dict[
             str, str
@@ -110,9 +112,7 @@ class _Reader:
         alternatives, without = [], list(query.without)
         for each in query.alternatives:
             words, unwanted = without_unwanted(each.words)
-            self._changes += [
-                Change("subject", " ".join(each.words), " ".join([*words, f"-{word}"])) for word in unwanted
-            ]
+            self._left_out += [f"-{word}" for word in unwanted]
             if len(words) <= LONGEST_KEYWORDS:
                 self._lexicon.fetch(terms_to_fetch([" ".join(words)]))
                 meant = [spelling.in_other_mode(word, self._lexicon) or word for word in words]
@@ -148,9 +148,15 @@ class _Reader:
             }
         mended = (token for token in run if token.term in self._typos)
         self._changes += [Change("spelling", self._typos[each.term].surface, each.surface) for each in mended]
-        if subject != words:
+        if subject != words or self._left_out:
             read = _quoted_text(run, _runs(alternative.phrases)) or self._query.likes_text
-            self._changes.append(Change("subject", " ".join(typed), read))
+            self._changes.append(
+                Change(
+                    "subject",
+                    self._typed if self._left_out else " ".join(typed),
+                    " ".join([read, *self._left_out]),
+                )
+            )
         return run
 
     def _as_one_typo(self, typed: Sequence[str]) -> list[Word]:
