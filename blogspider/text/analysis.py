@@ -6,10 +6,9 @@ a few Korean nouns that are grammar after certain words: 개 is a dog, but not i
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
-from operator import itemgetter
 from typing import NamedTuple
 
 from blogspider.model.records import Json, Post
@@ -18,7 +17,7 @@ from blogspider.text.english import STOP_WORDS, stem
 from blogspider.text.korean import HOMONYMS, adjective, is_bound, noun_parts
 
 LONGEST_TERM = 40
-CACHED_WORDS = 200_000
+CACHED_WORDS = 300_000
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17d3\u3005\u3041-\u30fa\u30fc\u3400-\u9fff"
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # Letters, though not to \w.
@@ -37,6 +36,8 @@ _PLAIN_LETTERS = str.maketrans(
 )
 _FORMULA = re.compile(r"[\\{}^]|\$[A-Za-z]")
 _CAPITALISED_PAIR = re.compile(r"\b([A-Z][A-Za-z]{0,39}+) (?=([A-Z][A-Za-z]{0,39}+))")
+_PUNCTUATION = ".,;:!?()[]\"“”"
+_KOREAN = re.compile("[가-힣]")
 _HOMONYM = re.compile(rf"[{HOMONYMS}](?<=\S .)[가-힣]*")
 _CONTRACTION = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))$")
 _TWO_KEY_VOWELS = dict(
@@ -151,32 +152,55 @@ def word_tokens(word: str) -> tuple[Token, ...]:
 
 
 def _words(text: str) -> list[str]:
-    return _HOMONYM.sub(_unless_bound, normalized("NFC", text)).split()
+    text = normalized("NFC", text)
+    return (_HOMONYM.sub(_unless_bound, text) if _has_korean(text) else text).split()
+
+
+def _has_korean(text: str) -> bool:
+    return not text.isascii() and bool(_KOREAN.search(text))
 
 
 def _unless_bound(word: re.Match[str]) -> str:
     noun, start = word[0][0], word.start()
-    if _word_terms(word[0])[0] != noun:
+    if _TERMS[word[0]] != noun:
         return word[0]
     previous = word.string[max(0, start - LONGEST_TERM) : start].split()[-1]
     return "" if _is_bound(noun, previous) else word[0]
 
 
 def _terms_and_parts(text: str) -> tuple[str, str]:
-    found = list(map(_word_terms, _words(text)))
-    return " ".join(filter(None, map(itemgetter(0), found))), " ".join(
-        filter(None, map(itemgetter(1), found))
-    )
+    words = _words(text)
+    found = " ".join(filter(None, map(_TERMS.__getitem__, words)))
+    return found, " ".join(filter(None, map(_PARTS.__getitem__, words))) if _has_korean(found) else ""
 
 
-@lru_cache(CACHED_WORDS)
-def _word_terms(word: str) -> tuple[str, str]:
-    found, parts = [], []
-    for token in _analyse(word):
-        found.append(token.term)
-        if token.parts:
-            parts += _pieces(token.parts)
-    return " ".join(found), " ".join(parts)
+class _Remembered(dict[str, str]):
+    """Every word of every post is looked up, and a plain dict does that twice as fast as `lru_cache`."""
+
+    def __init__(self, function: Callable[[str], str]) -> None:
+        self._function = function
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= CACHED_WORDS:
+            self.clear()
+        found = self[word] = self._function(word)
+        return found
+
+
+def _word_terms(word: str) -> str:
+    bare = word.strip(_PUNCTUATION)
+    if bare != word and bare.isascii() and bare.isalpha():
+        return _TERMS[bare]
+    return " ".join([token.term for token in _analyse(word)])
+
+
+def _word_parts(word: str) -> str:
+    if len(found := _TERMS[word]) < 3 or found.isascii():
+        return ""
+    return " ".join([piece for token in _analyse(word) if token.parts for piece in _pieces(token.parts)])
+
+
+_TERMS, _PARTS = _Remembered(_word_terms), _Remembered(_word_parts)
 
 
 def _analyse(word: str) -> list[Token]:

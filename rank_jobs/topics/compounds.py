@@ -18,6 +18,7 @@ class Pieces(NamedTuple):
     @classmethod
     def of(cls, vocabulary: Vocabulary, numbers: Ints) -> Self:
         terms = vocabulary.terms()
+        numbers = numbers[np.array([not terms[number].isascii() for number in numbers.tolist()], bool)]
         pieces = [compound_pieces(terms[number]) for number in numbers.tolist()]
         compounds = np.repeat(numbers, list(map(len, pieces)))
         return cls(compounds, vocabulary.numbers(piece for some in pieces for piece in some))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import msgspec
@@ -34,16 +35,21 @@ class Partition(NamedTuple):
             labels.add_blog(posts[blog.key])
             for post in posts[blog.key]:
                 for texts in ([post.title_terms], post.tag_terms, post.category_terms, [post.body_terms]):
-                    fields.append(vocabulary.numbers("".join(f"{t} {BREAK_TERM} " for t in texts).split()))
+                    fields.append(f" {BREAK_TERM} ".join([*texts, ""]))
+        lengths: list[int] = []
+
+        def words(field: str) -> list[str]:
+            lengths.append(len(found := field.split()))
+            return found
+
+        tokens = vocabulary.numbers(chain.from_iterable(map(words, fields)))
         pieces = Pieces.of(vocabulary, np.arange(len(vocabulary)))
         return cls(
             blogs,
             sizes=np.array([len(posts[blog.key]) for blog in blogs], np.int64),
             terms=" ".join(vocabulary.terms()),
-            tokens=np.concatenate(fields or [np.zeros(0, np.int64)]).astype(
-                np.min_scalar_type(len(vocabulary))
-            ),
-            lengths=np.array(list(map(len, fields)), np.int64).reshape(-1, len(Field)),
+            tokens=tokens.astype(np.min_scalar_type(len(vocabulary))),
+            lengths=np.array(lengths, np.int64).reshape(-1, len(Field)),
             pieces=pieces,
             packed_labels=msgspec.msgpack.encode(labels),
         )

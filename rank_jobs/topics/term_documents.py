@@ -39,7 +39,7 @@ def term_documents(model: TopicModel, theme_sum: Mapping[str, float], blogs: int
             spellings=spellings.get(term, []),
             unlike=unlike.get(term, []),
             same=[Equivalent(t, labels.get(t, t), spellings.get(t, [])[:1]) for t in same.get(term, [])],
-            related=list(map(Related, terms[relation.topics].tolist(), weights.round(3).tolist())),
+            related=list(map(Related, terms[relation.topics].tolist(), weights.round(2).tolist())),
             idf=statistics.idf[term],
             vector=statistics.space.direction(place),
             reliability=round(formulas.reliability(blogs), 3),

@@ -15,12 +15,12 @@ class Parameters:
     # Fit. Each level is where the blogs that were judged to be on it begin to outnumber the rest.
 
     main: Level = (0.23, 0.68)
-    by_words: Level = (0.085, 0.25)
+    by_words: Level = (0.08, 0.45)
     by_meaning: Level = (0.16, 0.4)
     # The mean of the best three blogs reaches this if the collection has the topic at all.
-    present: Level = (0.14, 0.5)
+    present: Level = (0.14, 0.55)
     # Where a topic has blogs of its own, their neighbours are near too, so a fit needs this part of that.
-    part_of_lead: float = 0.4
+    part_of_lead: float = 0.3
     # By its words, a blog needs about three posts in a hundred, or two in thirty.
     fit_share: float = 0.015
     # Of several words, one needs `fit_share`. The others qualify it, and must recur: twice in 200 posts.

@@ -80,8 +80,8 @@ def mended(token: Token, lexicon: Lexicon) -> Learned | None:
     if posts >= established or not _can_be_typo(typed):
         return None
     in_use = post_queries.spelled(typed, post_queries.ALL_FIELDS)
-    if is_korean(typed) and is_common_noun(typed) and lexicon.store.count("posts", in_use):
-        return None  # The dictionary and a blogger both know it.
+    if is_korean(typed) and is_common_noun(typed) and lexicon.store.count("posts", in_use) > 1:
+        return None  # The dictionary and the bloggers both know it.
     found = commoner(lexicon.find(_one_slip_from(typed), _CANDIDATES))
     return next((topic for topic in found if topic.term != token.term and _outweighs(topic, typed)), None)
 
