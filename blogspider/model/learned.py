@@ -58,6 +58,7 @@ class Learned(msgspec.Struct, kw_only=True):
     idf: float = 1
     vector: bytes = b""  # Its meaning, as `blogspider.model.vectors` unpacks it.
     reliability: float = 0  # Of that, from 0 to 1.
+    is_encoded: bool = False  # Whether an encoder had its full say in the collection's meanings.
     telling_closeness: float = 1  # From this closeness to `related` on, a blog need not name the topic.
 
     @classmethod

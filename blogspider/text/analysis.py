@@ -36,7 +36,7 @@ _PLAIN_LETTERS = str.maketrans(
 )
 _FORMULA = re.compile(r"[\\{}^]|\$[A-Za-z]")
 _CAPITALISED_PAIR = re.compile(r"\b([A-Z][A-Za-z]{0,39}+) (?=([A-Z][A-Za-z]{0,39}+))")
-_PUNCTUATION = ".,;:!?()[]\"“”"
+_PUNCTUATION = '.,;:!?()[]"“”'
 _KOREAN = re.compile("[가-힣]")
 _HOMONYM = re.compile(rf"[{HOMONYMS}](?<=\S .)[가-힣]*")
 _CONTRACTION = re.compile(r"(?:n't|'(?:s|m|d|re|ve|ll))$")

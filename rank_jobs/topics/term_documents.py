@@ -43,6 +43,7 @@ def term_documents(model: TopicModel, theme_sum: Mapping[str, float], blogs: int
             idf=statistics.idf[term],
             vector=statistics.space.direction(place),
             reliability=round(formulas.reliability(blogs), 3),
+            is_encoded=bool(statistics.encoder),
             telling_closeness=round(formulas.telling_closeness(usual, blogs), 4),
         )
         languages = topics.languages(place)

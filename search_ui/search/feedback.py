@@ -101,6 +101,7 @@ def _sense(meaning: Meaning, vector: Vector, pool: Sequence[_Blog]) -> Sense:
     return Sense(
         vector=vector,
         weight=PARAMETERS.meaning_weight * max(topic.reliability for topic, _ in meaning.topics()),
+        is_encoded=any(topic.is_encoded for topic, _ in meaning.topics()),
         least_words=PARAMETERS.least_words * pool[-1].score * (len(pool) == PARAMETERS.feedback_pool)
         if pool
         else 0,

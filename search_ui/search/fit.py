@@ -97,9 +97,11 @@ def _thresholds(meaning: Meaning, interests: Sequence[float]) -> tuple[float, fl
         recurring, main = (RECURRING_LIKENESS, MAIN_LIKENESS) if meaning.asks_for_similar else (0, 0)
         return recurring, recurring, main
 
-    def interest(level: Level) -> float:
+    margin = 0 if meaning.sense and meaning.sense.is_encoded else PARAMETERS.unencoded_margin
+
+    def interest(level: Level, margin: float = margin) -> float:
         words, cosine = level
-        return words + (meaning.sense.score(cosine) if meaning.sense else 0)
+        return words + (meaning.sense.score(cosine + margin) if meaning.sense else 0)
 
     lead = sum(interests[:3]) / 3
     relative = PARAMETERS.part_of_lead * lead * (meaning.sense.weight if meaning.sense else 0)
@@ -109,7 +111,7 @@ def _thresholds(meaning: Meaning, interests: Sequence[float]) -> tuple[float, fl
         not meaning.query.as_typed
         and meaning.sense
         and meaning.sense.is_whole
-        and lead >= interest(PARAMETERS.present)
+        and lead >= interest(PARAMETERS.present, 0)
     )
     by_meaning = max(interest(PARAMETERS.by_meaning), relative) if is_present else float("inf")
     return by_words, by_meaning, interest(PARAMETERS.main)

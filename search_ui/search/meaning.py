@@ -98,6 +98,7 @@ class Sense:
 
     vector: Vector
     weight: float
+    is_encoded: bool
     least_words: float  # Blogs that score less by the words are not worth comparing with it.
     is_whole: bool  # Its leading blogs go with every word, and not just with some.
     labels: list[str]  # Main topics that its leading blogs share.

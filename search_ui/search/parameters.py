@@ -17,6 +17,8 @@ class Parameters:
     main: Level = (0.23, 0.68)
     by_words: Level = (0.08, 0.45)
     by_meaning: Level = (0.16, 0.4)
+    # With no encoder, neighbouring fields lie closer together, so those three cosines are this much higher.
+    unencoded_margin: float = 0.1
     # The mean of the best three blogs reaches this if the collection has the topic at all.
     present: Level = (0.14, 0.55)
     # Where a topic has blogs of its own, their neighbours are near too, so a fit needs this part of that.
