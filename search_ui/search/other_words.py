@@ -97,8 +97,11 @@ class OtherWords:
 
 
 def _same_from(subject: Subject, topic: Learned) -> float:
+    """The similarity from which a topic says what the subject does."""
     translates = _has_korean(subject.text) != _has_korean(topic.label)
-    return PARAMETERS.same_similarity if translates else PARAMETERS.identical_similarity
+    words = {word.term for word in subject.words}
+    is_borne_out = len(words) > 1 and any(related.term in words for related in topic.related)
+    return PARAMETERS.same_similarity if translates or is_borne_out else PARAMETERS.identical_similarity
 
 
 def _is_topic(word: Concept) -> bool:

@@ -120,7 +120,7 @@ class Parameters:
 
     # Below this, the nearest label is chance.
     near_similarity: float = 0.52
-    # From here on a label in the other language says the same, so that its posts match.
+    # From here on a label says the same, if it is in the other language or its posts have one of the words.
     same_similarity: float = 0.66
     # A translation that nobody asked for must be surer, since the encoder lacks much Korean.
     sure_similarity: float = 0.8

@@ -107,7 +107,7 @@ def test_a_label_is_encoded_once_and_a_running_searcher_picks_it_up(toy, store):
     load(store, [writing("board", "chess")])
     rank(store, full=True)
     labels.encode_leading(store, str(toy), lines.append)
-    assert lines == ["Encoding 2 topics...", "Encoding 1 topic..."]
+    assert list(map(str, lines)) == ["Encoding 2 topics...", "Encoding 1 topic..."]
 
 
 @pytest.mark.parametrize("name", models.FILES)
