@@ -16,7 +16,7 @@ from search_ui.search import Search, Searcher
 from tests.crawl.in_memory import Killed
 from tests.crawl.sites import Site, archived_bytes, crawl, post_urls
 
-SEEDS = os.environ.get("BLOGSPIDER_TEST_SEEDS", "1").split()
+SEEDS = os.environ.get("BLOGSPIDER_TEST_SEEDS", "3").split()
 STEPS = 24
 
 
