@@ -166,6 +166,8 @@ def _blog_lines(place: int, blog: BlogHit) -> Iterator[str]:
     yield f"{place:2}. {blog.title}  {blog.url}"
     last_post = f" Last post {blog.last_post[:10]}." if blog.last_post else ""
     yield f"    {_FITS[blog.fit]}: {blog.why.text}.{last_post}" + " Partly read so far." * blog.partly_read
+    if blog.unreachable_since:
+        yield f"    Unreachable since {blog.unreachable_since[:10]}, so its links may not work."
     if blog.explanation:
         yield f"    Score {blog.score:g} = {blog.explanation.formula}"
         yield from (f"      {part.name}: {part.value:g}" for part in blog.explanation.parts)

@@ -21,6 +21,7 @@ class ShownBlog(msgspec.Struct, array_like=True):
     post_count: int
     last_post: str | None
     partly_read: bool
+    unreachable_since: str | None
     cited_by: int
     names: list[str]
     weight: float

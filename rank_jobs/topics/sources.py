@@ -26,6 +26,7 @@ class BlogFacts(msgspec.Struct, kw_only=True, gc=False):
     last_post: str | None = None
     post_count: int
     partly_read: bool = False
+    unreachable_since: str | None = None
     cited_by: int = 0
     weight: float = 1.0
     hidden: bool = False

@@ -52,6 +52,7 @@ def _found(blog: ShownBlog, score: float) -> Found:
         post_count=blog.post_count,
         last_post=blog.last_post and f"{parse_iso(blog.last_post).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}",
         partly_read=blog.partly_read,
+        unreachable_since=blog.unreachable_since,
         score=float(f"{score:.5g}"),
     )
     return Found(card, blog.cited_by, blog.names, blog.weight)

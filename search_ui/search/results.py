@@ -111,6 +111,7 @@ class BlogCard(msgspec.Struct, kw_only=True):
     post_count: int
     last_post: str | None
     partly_read: bool = False  # The crawl has not read all of its posts yet.
+    unreachable_since: str | None = None  # Once its site has failed for two weeks.
     score: float
 
 

@@ -132,6 +132,9 @@ def test_absent_blogs_leave_the_results_and_a_restore_keeps_them_out(cli, web, s
     assert listed() == [[False, True, True]] * 3
     assert post_urls(cli) == dead.urls + gone.urls + kept.urls
     assert "names this crawler" in cli("status", gone.home).stdout
+    set_clock(15)
+    refresh(cli)
+    assert cli("search", "walking").stdout.count("Unreachable since") == 1
     set_clock(91)
     refresh(cli)
     assert listed() == [[False, False, True]] * 3
