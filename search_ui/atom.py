@@ -12,12 +12,15 @@ from search_ui.search import FoundPost
 UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def atom(title: str, feed_url: str, page_url: str, posts: Iterable[FoundPost]) -> bytes:
+def atom(
+    title: str, feed_url: str, page_url: str, posts: Iterable[FoundPost], *, feed_id: str | None = None
+) -> bytes:
+    """A feed whose address is relative needs a `feed_id`."""
     linkable = [post for post in posts if web_address(post.url)]
     namespace = "http://www.w3.org/2005/Atom"
     feed = etree.Element(etree.QName(namespace, "feed"), nsmap={None: namespace})
     add(feed, "title", title, type="text")
-    add(feed, "id", feed_url)
+    add(feed, "id", feed_id or feed_url)
     add(feed, "updated", max(map(_updated, linkable), default=UNDATED).isoformat())
     add(feed, "link", rel="self", type="application/atom+xml", href=feed_url)
     add(feed, "link", rel="alternate", type="text/html", href=page_url)

@@ -1,4 +1,4 @@
-"""`blogspider export`: JSON Lines or OPML, in a fixed order, on standard output; or a pack."""
+"""`blogspider export`: JSON Lines or OPML, in a fixed order, on standard output; or a pack or a site."""
 
 import argparse
 import json
@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 
-from blogspider.cli import pack
+from blogspider.cli import pack, site
 from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.index.documents import POST_FIELDS
@@ -37,11 +37,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         kinds.add_parser(name, help="as JSON Lines")
     kinds.add_parser("opml", help="the shown blogs, as a subscription list")
     pack.add_arguments(kinds.add_parser("pack", help="the shown blogs, as one file for `blogspider import`"))
+    site.add_arguments(kinds.add_parser("site", help="the directory of topics, as a static site"))
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
-    if args.what == "pack":
-        pack.run(args, config)
+    if args.what in ("pack", "site"):
+        (pack if args.what == "pack" else site).run(args, config)
         return
     store = open_store(config, write=False)
     store.refresh("posts", "blogs", "links")

@@ -72,7 +72,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
         # The full form names folders of this machine, which are no stranger's business.
         program = invocation() if private and not args.allow_host else "blogspider"
         server = server_for(
-            create_app(EngineConnection(lambda: reopen(config)), console, owner, names, program)
+            create_app(EngineConnection(lambda: reopen(config)), console, owner, names, program, config.home)
         )
         for normal_end in (signal.SIGINT, signal.SIGTERM):
             signal.signal(normal_end, server.handle_exit)

@@ -50,6 +50,17 @@ def write_pack(store: Store, file: BinaryIO, only: Collection[str] | None = None
     return counts
 
 
+def public_feeds(store: Store) -> dict[str, str | None]:
+    """The key of each shown blog that may be handed on, with its feed if that may be too."""
+    return {key: _public_feed(blog) for key, blog in _public_blogs(store, None, Counter()).items()}
+
+
+def _public_feed(blog: Json) -> str | None:
+    feed = blog.get("feed_url") or ""
+    is_public = feed and not (is_private(feed) or _MAY_HOLD_A_KEY.search(_beyond(feed, blog["key"])))
+    return feed if is_public else None
+
+
 def _public_blogs(store: Store, only: Collection[str] | None, counts: Counter[str]) -> dict[str, Json]:
     fields = ["key", "url", "title", "description", "language", "feed_url", "private", "unverified"]
     blogs = {}
@@ -65,16 +76,14 @@ def _public_blogs(store: Store, only: Collection[str] | None, counts: Counter[st
 
 def _rows(store: Store, blogs: dict[str, Json], *, is_narrowed: bool) -> Iterator[Json]:
     query = {"terms": {"blog": list(blogs)}} if is_narrowed else None
-    for key, blog in blogs.items():
-        feed = blog.get("feed_url") or ""
-        is_public = feed and not (is_private(feed) or _MAY_HOLD_A_KEY.search(_beyond(feed, key)))
+    for blog in blogs.values():
         yield {
             "type": "blog",
             "blog_url": blog["url"],
             "blog_title": blog.get("title"),
             "description": blog.get("description"),
             "language": blog.get("language"),
-            "feed_url": feed if is_public else None,
+            "feed_url": _public_feed(blog),
         }
     left_out = defaultdict(set)
     fields = [*POST_FIELDS, "key", "aliases", "blog", "injected"]

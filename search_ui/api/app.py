@@ -14,6 +14,7 @@ from starlette.types import ASGIApp
 from blogspider import __version__
 from blogspider.errors import BlogspiderError, EngineError, NothingIndexed
 from search_ui import opensearch
+from search_ui.api.browsing import add_browsing
 from search_ui.api.connection import EngineConnection
 from search_ui.api.console import Console
 from search_ui.api.guard import Guard
@@ -22,12 +23,18 @@ from search_ui.api.openapi import Answers
 from search_ui.api.owner import Owner
 from search_ui.api.problems import explain
 from search_ui.api.routes import add_routes
+from search_ui.directory.cache import DirectoryCache
 
 STATIC = Path(__file__).parent.parent / "static"
 
 
 def create_app(
-    engine: EngineConnection, console: Console, owner: Owner, names: Collection[str] | None, program: str
+    engine: EngineConnection,
+    console: Console,
+    owner: Owner,
+    names: Collection[str] | None,
+    program: str,
+    home: Path,
 ) -> ASGIApp:
     """`names` are the host names to answer to, beside localhost and IP addresses. None means any.
 
@@ -42,6 +49,7 @@ def create_app(
     )
     answers = Answers()
     add_routes(app, engine, console, program, answers)
+    add_browsing(app, engine, DirectoryCache(home), answers)
     app.include_router(managing(engine, console, owner))
 
     @app.get("/openapi.json", include_in_schema=False)

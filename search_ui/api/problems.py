@@ -14,11 +14,11 @@ from search_ui.errors import EngineStopped, NotFound
 
 Code = Literal[
     "bad_request", "not_owner", "not_found", "nothing_indexed", "other_version", "engine_unavailable",
-    "engine_error",
+    "engine_error", "not_ready",
 ]  # fmt: skip
 Remedy = Repair | Literal["discover", "status", "wait"]
 
-_CODES: dict[int, Code] = {401: "not_owner", 404: "not_found"}
+_CODES: dict[int, Code] = {401: "not_owner", 404: "not_found", 503: "not_ready"}
 
 
 class Problem(msgspec.Struct):

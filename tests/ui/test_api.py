@@ -260,6 +260,8 @@ VALUES = (
 
 @pytest.fixture(scope="module")
 def description(api):
+    while api.get("api/directory").json().get("error") == "not_ready":
+        pass  # Each request waits a while for it.
     return api.get("openapi.json").json()
 
 
@@ -278,10 +280,10 @@ def test_no_parameters_cause_a_server_error(api, description, data):
 
 
 def test_openapi_describes_what_each_endpoint_really_answers(api, description):
-    examples = {"q": "sourdough", "url": CRUMB}
+    examples = {"q": "sourdough", "url": CRUMB, "topic": "sourdough"}
     bodies = {"/api/sites": {"json": {"urls": [CRUMB]}}, "/api/recommend": {"content": CRUMB}}
     bodies["/api/similar"] = bodies["/api/sites"]
-    assert len(description["paths"]) == 14
+    assert len(description["paths"]) == 17
     for path, item in description["paths"].items():
         ((method, operation),) = item.items()
         assert all(parameter["description"] for parameter in operation.get("parameters", []))

@@ -426,7 +426,7 @@ def test_both_themes_have_enough_contrast(visit):
     assert contrast(*papers) > 10
 
 
-@pytest.mark.parametrize("address", [*VIEWS, f"?blog={EVIL}"])
+@pytest.mark.parametrize("address", [*VIEWS, f"?blog={EVIL}", "?view=browse&topic=sourdough"])
 def test_a_phone_needs_no_sideways_scrolling_and_controls_have_names(visit, address):
     page = visit(address, viewport={"width": 340, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") <= 340

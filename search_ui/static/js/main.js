@@ -14,6 +14,7 @@ import { progressLine } from "./progress.js";
 import { watchSearchBox } from "./search-box.js";
 import { currentState, filtersOf, go, href, watchState } from "./state.js";
 import { blog } from "./views/blog.js";
+import { browse } from "./views/browse.js";
 import { follow } from "./views/follow.js";
 import { home } from "./views/home.js";
 import { links } from "./views/links.js";
@@ -21,7 +22,7 @@ import { manage } from "./views/manage.js";
 import { recommendFrom } from "./views/recommend.js";
 import { search } from "./views/search.js";
 
-const NAMED_VIEWS = { follow, manage, links };
+const NAMED_VIEWS = { browse, follow, manage, links };
 const SLOW_MS = 2500;
 
 const element = (id) => document.getElementById(id);

@@ -172,6 +172,7 @@ export default {
   partlyRead: "Partly read",
   partlyReadHint: "Some of its posts have not been read, so its figures may change.",
 
+  directory: "Browse",
   follow: "Follow",
   followTabs: { news: "New this week", recommend: "Recommended", ticked: "Ticked blogs" },
   nothingSaved: [

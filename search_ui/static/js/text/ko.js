@@ -174,6 +174,7 @@ export default {
   partlyRead: "일부만 읽음",
   partlyReadHint: "읽지 않은 글이 있어 수치가 달라질 수 있습니다.",
 
+  directory: "둘러보기",
   follow: "구독",
   followTabs: { news: "이번 주 새 글", recommend: "추천", ticked: "담은 블로그" },
   nothingSaved: [
