@@ -13,17 +13,27 @@ UNDATED = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def atom(
-    title: str, feed_url: str, page_url: str, posts: Iterable[FoundPost], *, feed_id: str | None = None
+    title: str,
+    feed_url: str | None,
+    page_url: str | None,
+    posts: Iterable[FoundPost],
+    *,
+    feed_id: str | None = None,
+    subtitle: str = "",
 ) -> bytes:
-    """A feed whose address is relative needs a `feed_id`."""
+    """A feed whose address is relative, or that has none, needs a `feed_id`."""
     linkable = [post for post in posts if web_address(post.url)]
     namespace = "http://www.w3.org/2005/Atom"
     feed = etree.Element(etree.QName(namespace, "feed"), nsmap={None: namespace})
     add(feed, "title", title, type="text")
+    if subtitle:
+        add(feed, "subtitle", subtitle, type="text")
     add(feed, "id", feed_id or feed_url)
     add(feed, "updated", max(map(_updated, linkable), default=UNDATED).isoformat())
-    add(feed, "link", rel="self", type="application/atom+xml", href=feed_url)
-    add(feed, "link", rel="alternate", type="text/html", href=page_url)
+    if feed_url:
+        add(feed, "link", rel="self", type="application/atom+xml", href=feed_url)
+    if page_url:
+        add(feed, "link", rel="alternate", type="text/html", href=page_url)
     add(feed, "generator", "blogspider")
     for post in linkable:
         _add_entry(feed, post)

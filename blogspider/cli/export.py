@@ -33,9 +33,14 @@ _UNSAFE = re.compile("[\x7f-\x9f\u2028\u2029]")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     kinds = parser.add_subparsers(dest="what", required=True)
-    for name in _ROWS:
-        kinds.add_parser(name, help="as JSON Lines")
-    kinds.add_parser("opml", help="the shown blogs, as a subscription list")
+    parser.set_defaults(query=None)
+    rows = {name: kinds.add_parser(name, help="as JSON Lines") for name in _ROWS}
+    rows["posts"].add_argument(
+        "--query", metavar="Q", action="append", help="only the posts that match this search; may be repeated"
+    )
+    kinds.add_parser("opml", help="the shown blogs, as a subscription list").add_argument(
+        "--query", metavar="Q", action="append", help="a folder of the blogs that fit; may be repeated"
+    )
     pack.add_arguments(kinds.add_parser("pack", help="the shown blogs, as one file for `blogspider import`"))
     site.add_arguments(kinds.add_parser("site", help="the directory of topics, as a static site"))
 
@@ -46,16 +51,29 @@ def run(args: argparse.Namespace, config: Config) -> None:
         return
     store = open_store(config, write=False)
     store.refresh("posts", "blogs", "links")
-    if args.what in _ROWS:
+    if args.query:
+        _write_found(store, args.what, args.query)
+    elif args.what in _ROWS:
         _write_lines(_ROWS[args.what](store))
     else:
         hits = store.scan("blogs", SHOWN, ["url", "title", "feed_url"], sort=["key"])
         sys.stdout.buffer.write(opml("blogspider", (hit["_source"] for hit in hits)))
 
 
-def _posts(store: Store) -> Iterator[Json]:
+def _write_found(store: Store, what: str, queries: list[str]) -> None:
+    from search_ui.news import subscriptions  # The other exports start faster without these.
+    from search_ui.search import Search, Searcher
+
+    searcher, searches = Searcher(store), list(map(Search, queries))
+    if what == "opml":
+        sys.stdout.buffer.write(subscriptions(searcher, searches))
+    else:
+        _write_lines(_posts(store, {"bool": {"should": list(map(searcher.post_query, searches))}}))
+
+
+def _posts(store: Store, query: Json | None = None) -> Iterator[Json]:
     hidden = {hit["_source"]["key"] for hit in store.scan("blogs", {"term": {"hidden": True}}, ["key"])}
-    for hit in store.scan("posts", fields=["blog", "injected", *POST_FIELDS], sort=["blog", "key"], page=500):
+    for hit in store.scan("posts", query, ["blog", "injected", *POST_FIELDS], sort=["blog", "key"], page=500):
         post = {name: hit["_source"].get(name) for name in POST_FIELDS}
         is_hidden = hit["_source"]["blog"] in hidden or hit["_source"].get("injected", False)
         yield post | {"published": _instant(post["published"]), "hidden": is_hidden}

@@ -71,7 +71,7 @@ def as_atom(
     """Its entries are the posts, each with its topic as a category. The rest is in its subtitle."""
     title = f"blogspider: news on {', '.join(topics)}" if topics else "blogspider: news"
     posts = [replace(p, tags=list(dict.fromkeys(filter(None, [p.topic, *p.tags])))) for p in digest.posts]
-    return atom(title, url or feed_id or "", page_url or url or feed_id or "", posts)
+    return atom(title, url, page_url, posts, feed_id=feed_id, subtitle=_summary(digest))
 
 
 def _summary(digest: Digest) -> str:

@@ -165,7 +165,26 @@ def test_the_command_groups_a_subscription_list_by_its_blogs_topics(store, make_
     assert "Unknown here: 1 blog" in done.stderr
     feed = feedparser.parse(run_cli(*command, "atom", check=True, cwd=tmp_path).stdout.encode())
     assert not feed.bozo and [entry.link for entry in feed.entries] == [each["url"] for each in posts]
+    assert "Feeds were last read at" in feed.feed.subtitle
     assert "- [Nebula](https://sky.example/1)" in run_cli(*command, "markdown", cwd=tmp_path).stdout
+
+
+def test_exports_take_a_query(store, make_env, run_cli):
+    def export(*arguments):
+        return run_cli(make_env(store), "export", *arguments, check=True).stdout
+
+    posts = map(json.loads, export("posts", "--query", "nebula since:30d", "--query", "dawn").splitlines())
+    assert [each["title"] for each in posts] == ["Bread at dawn", "Nebula"]
+    folders = etree.fromstring(
+        export("opml", "--query", "telescope", "--query", "nebula", "--query", "chess").encode()
+    )
+    assert {
+        folder.get("text"): {each.get("title") for each in folder} for folder in folders.find("body")
+    } == {
+        "telescope": {"By sky", "By dome"},
+        "nebula": set(),
+        "chess": {"By quiet"},
+    }
 
 
 def new_post(url, title="", blog="b", topic="t", score=0):

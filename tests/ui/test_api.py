@@ -172,6 +172,7 @@ def test_news_on_several_topics_is_a_feed_and_a_list_with_folders(api):
     assert [(entry.link, entry.tags[0].term) for entry in feed.entries] == [
         (url, "knitting") for url in urls(posts)
     ]
+    assert "Feeds were last read at 202" in feed.feed.subtitle
     folders = etree.fromstring(api.get("api/news", params=asked | {"format": "opml"}).content).find("body")
     assert [(folder.get("text"), len(folder)) for folder in folders] == [("knitting", 2), ("영화", 2)]
 

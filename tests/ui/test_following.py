@@ -35,6 +35,10 @@ def test_a_saved_topic_shows_its_week(visit):
     page.get_by_role("link", name="Follow").click()
     expect(page.locator(".news h2")).to_have_text("knitting")
     expect(page.locator(".post .facts a")).to_have_text(["Purl", "Purl", "Skein"])
+    expect(page.locator(".news > p")).to_contain_text(
+        re.compile("10 new posts from 2 blogs.* last read .*202")
+    )
+    expect(page.get_by_role("button", name="Check now")).to_have_count(0)
     page.get_by_role("button", name="Forget").click()
     expect(page.locator(".notice")).to_contain_text("No saved topics")
 
@@ -53,6 +57,27 @@ def test_a_dropped_subscription_list_gives_new_blogs_with_reasons(visit):
     expect(page.get_by_role("button", name="Add them")).to_be_visible()
     page.locator("#subscriptions").set_input_files({"name": "a.pdf", "mimeType": "", "buffer": b"%PDF-1.4"})
     expect(page.locator("#toast")).to_contain_text("no usable address in a.pdf")
+
+
+def test_more_like_these_speaks_of_ticks_and_leaves_out_the_dropped_list(visit):
+    page = visit("?blog=skein.example")
+    page.get_by_label("Tick Skein").check()
+
+    def more_like_these():
+        page.get_by_role("link", name="Export").click()
+        page.get_by_role("button", name="More like these").click()
+        expect(page.locator("main")).to_contain_text("Going by 1 ticked blog")
+
+    more_like_these()
+    expect(page.locator(".site", has_text="Purl").locator(".why")).to_have_text(
+        "Like Skein, which you ticked"
+    )
+    page.locator("#subscriptions").set_input_files(
+        {"name": "a.txt", "mimeType": "", "buffer": b"purl.example"}
+    )
+    expect(page.locator(".site .why").first).to_have_text("Because you read Purl")
+    more_like_these()
+    expect(page.locator("main")).not_to_contain_text("Purl")
 
 
 def test_more_like_this_is_a_search_on_every_tab(visit):

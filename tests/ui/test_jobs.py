@@ -2,12 +2,14 @@
 
 import re
 import threading
+from datetime import date
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.crawl.sites import Site, with_startup_code
+from tests.support.commands import run_process
 from tests.ui.serving import KEY, serving
 
 # A directory on loopback, no pause between requests, and patience with a page that is held back.
@@ -107,3 +109,21 @@ def test_a_discovery_fills_an_open_page_and_jobs_outlast_the_server(visit, env, 
         page.get_by_role("button", name="모두 추가").click()
         expect(job.locator("summary")).to_have_text("완료 추가: feeds.example/lost")
         assert store.count("blogs", {"term": {"post_count": 4}}) == 4
+
+
+def test_check_now_brings_a_new_post_to_the_open_page(visit, env, web, store, tmp_path):
+    with_startup_code(env, tmp_path, SET_UP)
+    site = walker(web, "http://quick.example/")
+    run_process(env, "run", site.home, "--depth", "0", "--delay", "0", check=True)
+    site.add("rainy-day", publish=False).day = date.today()
+    site.publish()
+    with serving(env) as url:
+        page = visit(f"?q=walking#key={KEY}", base=url)
+        page.get_by_label("Save this topic").check()
+        page.get_by_role("link", name="Follow").click()
+        expect(page.locator(".news")).to_contain_text(
+            "No new post has been found on its 1 blog. Feeds were last"
+        )
+        page.get_by_role("button", name="Check now").click()
+        expect(page.locator(".post h3")).to_have_text(["On the rainy day"])
+        expect(page.get_by_role("button", name="Check now")).to_be_focused()

@@ -108,7 +108,7 @@ export default {
   saveTopic: "Save this topic",
   saveHint: "See its new posts under Follow.",
   atom: "Atom feed",
-  atomHint: "Get new posts that match this search.",
+  atomHint: "Get posts that match this search, as they are collected here.",
   mapHint: (query) =>
     `The leading blogs on “${query}”, and what else they write about. Thicker lines mean a larger share of a blog’s posts.`,
   topics: "Topics",
@@ -179,7 +179,21 @@ export default {
     "No saved topics yet",
     "Search for a topic and choose “Save this topic”. Its new posts appear here. Topics stay in this browser.",
   ],
-  nothingNew: "Nothing new this week from the blogs on this topic.",
+  news: {
+    noBlogs: "No blog here fits this topic yet.",
+    none: (blogs) => `No new post has been found on its ${count(blogs, "blog")}.`,
+    tally: (posts, blogs, shown) =>
+      `${count(posts, "new post")} from ${count(blogs, "blog")}${shown < posts ? `, ${shown} shown` : ""}.`,
+    read: (oldest, last) =>
+      `Feeds were last read ${oldest === last ? `on ${last}` : `between ${oldest} and ${last}`}.`,
+    unread: (n) => `The last check failed, or there was none, for ${count(n, "blog")}.`,
+    undated: (n) => `Posts have no dates on ${count(n, "blog")}, so none of those counts as new.`,
+    newcomer: "New to this topic",
+    cited: (names) => `Linked by ${list(names)}`,
+    rising: (n) => `Rising: ${count(n, "blog")} wrote about it`,
+    checkNow: "Check now",
+    checking: "Checking the feeds…",
+  },
   forget: "Forget",
   tick: (name) => `Tick ${name}`,
   tickHint: "Tick blogs to export them together",
@@ -201,8 +215,10 @@ export default {
     "Export OPML from your feed reader, and get active blogs that you do not follow yet. The list is not kept.",
   listRead: (known, all) =>
     `This collection has ${known.toLocaleString("en")} of your ${count(all, "blog")}.`,
-  noRecommendations: "It has no active blog like them that you do not follow.",
+  noRecommendations: "No other active blog here shares a topic with them.",
   because: (names) => `Because you read ${list(names)}`,
+  ticksRead: (n) => `Going by ${count(n, "ticked blog")}.`,
+  becauseTicked: (names) => `Like ${list(names)}, which you ticked`,
   listProblems: "Parts of the list could not be used",
   unknownBlogs: (n) => `${count(n, "blog")} of yours ${n === 1 ? "is" : "are"} not here yet`,
   addThem: "Add them",

@@ -13,19 +13,28 @@ import { go, href } from "../state.js";
 import { orSayWhy } from "../toast.js";
 
 let found = null;
-let list;
+let list; // The file that `found` rests on, unless it rests on ticks.
+let followed = []; // The blogs of the last file, which are no discovery whatever is ticked.
+
+function show(answer, file) {
+  [found, list] = [answer, file];
+  if (file) followed = answer.followed;
+  go(href({ view: "follow", tab: "recommend" }));
+}
 
 export const recommendFrom = (file) =>
-  orSayWhy(async () => {
-    found = await ask(apiUrl("recommend", { name: file.name }), { body: file });
-    list = file;
-    go(href({ view: "follow", tab: "recommend" }));
-  }, t.listAdvice);
+  orSayWhy(
+    async () => show(await ask(apiUrl("recommend", { name: file.name }), { body: file }), file),
+    t.listAdvice,
+  );
+
+export const moreLike = (urls) =>
+  orSayWhy(async () => show(await ask(apiUrl("similar"), { body: { urls, without: followed } })));
 
 export async function recommendations(signal) {
   const chooser = fileChooser("subscriptions", [h("strong", {}, t.dropOpml), t.dropOpmlHint], recommendFrom);
   if (!found) return chooser;
-  const { blogs, known, without_posts, unknown, problems } = found;
+  const { blogs, known, without_posts, unknown, problems = [] } = found;
   const urls = blogs.map((blog) => blog.url);
   const sites = await sitesAt(urls, signal);
   const row = (blog) =>
@@ -48,12 +57,12 @@ export async function recommendations(signal) {
     h(
       "p",
       {},
-      t.listRead(known, known + without_posts + unknown.length),
+      list ? t.listRead(known, known + without_posts + unknown.length) : t.ticksRead(known),
       " ",
       known > 0 && !blogs.length && t.noRecommendations,
     ),
     problems.length > 0 && listProblems(problems),
-    unknown.length > 0 && unknownBlogs(unknown),
+    list && unknown.length > 0 && unknownBlogs(unknown),
     blogs.length > 0 && [
       h("h2", { class: "unseen" }, t.followTabs.recommend),
       h("ol", { class: "sites" }, blogs.map(row)),
@@ -67,7 +76,7 @@ export async function recommendations(signal) {
   ];
 }
 
-const because = (blog) => t.because(blog.because.map(nameOf));
+const because = (blog) => (list ? t.because : t.becauseTicked)(blog.because.map(nameOf));
 
 const listProblems = (problems) =>
   h(
