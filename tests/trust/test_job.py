@@ -108,8 +108,7 @@ def test_verdicts_act_at_once_and_can_be_undone(store, cli):
 KILLED = """
 import os, sys
 from blogspider.cli import main, verdict
-record = verdict._record
-verdict._record = lambda *args, **options: (record(*args, **options), os._exit(9))
+verdict.show_verdicts = lambda *arguments: os._exit(9)
 main.main(sys.argv[1:])
 """
 
