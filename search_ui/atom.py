@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from lxml import etree
 
 from search_ui.markup import add, serialised, web_address
+from search_ui.publisher import Publisher
 from search_ui.search import FoundPost
 
 # Atom wants a time for every entry. A fixed one keeps an undated post from looking new at each poll.
@@ -20,13 +21,14 @@ def atom(
     *,
     feed_id: str | None = None,
     subtitle: str = "",
+    publisher: Publisher | None = None,
 ) -> bytes:
     """A feed whose address is relative, or that has none, needs a `feed_id`."""
     linkable = [post for post in posts if web_address(post.url)]
     namespace = "http://www.w3.org/2005/Atom"
     feed = etree.Element(etree.QName(namespace, "feed"), nsmap={None: namespace})
     add(feed, "title", title, type="text")
-    if subtitle:
+    if subtitle := subtitle or (publisher.description if publisher else ""):
         add(feed, "subtitle", subtitle, type="text")
     add(feed, "id", feed_id or feed_url)
     add(feed, "updated", max(map(_updated, linkable), default=UNDATED).isoformat())
@@ -35,6 +37,11 @@ def atom(
     if page_url:
         add(feed, "link", rel="alternate", type="text/html", href=page_url)
     add(feed, "generator", "blogspider")
+    if publisher and publisher.contact:
+        author = add(feed, "author")
+        add(author, "name", publisher.signature)
+        if publisher.contact_link:
+            add(author, "email" if publisher.email else "uri", publisher.contact)
     for post in linkable:
         _add_entry(feed, post)
     return serialised(feed)

@@ -7,14 +7,25 @@ from typing import Any
 from lxml import etree
 
 from search_ui.markup import add, serialised, web_address
+from search_ui.publisher import Publisher
 
 Blogs = Iterable[Mapping[str, Any]]
 
 
-def opml(title: str, blogs: Blogs = (), *, folders: Mapping[str, Blogs] | None = None) -> bytes:
+def opml(
+    title: str,
+    blogs: Blogs = (),
+    *,
+    folders: Mapping[str, Blogs] | None = None,
+    publisher: Publisher | None = None,
+) -> bytes:
     """Each blog has `url`, `title` and `feed_url`. One with no feed is listed as a plain link."""
     root = etree.Element("opml", version="2.0")
-    add(add(root, "head"), "title", title)
+    add(head := add(root, "head"), "title", title)
+    if publisher and publisher.contact:
+        add(head, "ownerName", publisher.signature)
+        if publisher.contact_link:
+            add(head, "ownerEmail" if publisher.email else "ownerId", publisher.contact)
     body = add(root, "body")
     _add_blogs(body, blogs)
     for name, inside in (folders or {}).items():

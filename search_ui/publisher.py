@@ -15,12 +15,13 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s/?#@]+(/\S*)?")
 
 
 class Publisher(msgspec.Struct, frozen=True):
-    """BLOGSPIDER_SITE_NAME, BLOGSPIDER_SITE_DESCRIPTION, BLOGSPIDER_SITE_URL and BLOGSPIDER_CONTACT."""
+    """BLOGSPIDER_CONTACT, and BLOGSPIDER_SITE_<NAME> for the others."""
 
     name: Annotated[str, msgspec.Meta(max_length=100)] = "blogspider"
     description: Annotated[str, msgspec.Meta(max_length=500)] = ""
     url: str = ""  # Where visitors find the site. It ends in a slash.
     contact: str = ""  # As a rule an email address or a web address.
+    requests: bool = False  # Visitors may suggest a blog, or ask for one to be taken out.
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
@@ -40,3 +41,8 @@ class Publisher(msgspec.Struct, frozen=True):
         if _WEB_ADDRESS.fullmatch(self.contact):
             return self.contact
         return self.email and f"mailto:{self.email}"
+
+    @property
+    def signature(self) -> str:
+        """The name, with a contact that fits no field for an address."""
+        return self.name if self.contact_link or not self.contact else f"{self.name} ({self.contact})"

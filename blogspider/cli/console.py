@@ -49,11 +49,12 @@ class Subprocesses:
             except TimeoutError:
                 raise BadInput(f"The list takes over {LIST_SECONDS} s to read. Send a shorter one.") from None
 
-    def crawl(self, listed: Addresses, *, follow_links: bool) -> Job:
+    def crawl(self, listed: Addresses, *, follow_links: bool, public_only: bool = False) -> Job:
         if not listed.urls:
             raise BadInput("There is no blog to add.")
         skipped = events.Skipped(listed.unusable[: events.EXAMPLES]) if listed.problems else None
-        order = Order(["run", "--depth", str(int(follow_links)), "--"], _as_opml(listed), skipped)
+        options = ["--depth", str(int(follow_links)), *["--public-only"] * public_only]
+        order = Order(["run", *options, "--"], _as_opml(listed), skipped)
         return self._start(order, listed.urls)
 
     def discover(self, topics: Sequence[str], language: str | None) -> Job:

@@ -15,6 +15,7 @@ from blogspider.index.store import Store
 from blogspider.model.clock import parse_iso
 from blogspider.model.records import Json
 from search_ui.opml import opml
+from search_ui.publisher import Publisher
 
 # Each field, and its value for a blog that the rank jobs have not seen yet.
 BLOG_FIELDS: Json = {
@@ -57,7 +58,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
         _write_lines(_ROWS[args.what](store))
     else:
         hits = store.scan("blogs", SHOWN, ["url", "title", "feed_url"], sort=["key"])
-        sys.stdout.buffer.write(opml("blogspider", (hit["_source"] for hit in hits)))
+        publisher = Publisher.from_env()
+        sys.stdout.buffer.write(opml(publisher.name, (hit["_source"] for hit in hits), publisher=publisher))
 
 
 def _write_found(store: Store, what: str, queries: list[str]) -> None:
@@ -66,7 +68,7 @@ def _write_found(store: Store, what: str, queries: list[str]) -> None:
 
     searcher, searches = Searcher(store), list(map(Search, queries))
     if what == "opml":
-        sys.stdout.buffer.write(subscriptions(searcher, searches))
+        sys.stdout.buffer.write(subscriptions(searcher, searches, Publisher.from_env()))
     else:
         _write_lines(_posts(store, {"bool": {"should": list(map(searcher.post_query, searches))}}))
 

@@ -14,6 +14,7 @@ from blogspider.index.store import Store
 from blogspider.terminal import counted, say
 from search_ui import news
 from search_ui.news import wording
+from search_ui.publisher import Publisher
 from search_ui.search import Search
 from search_ui.search.addresses import listed_keys
 
@@ -58,7 +59,7 @@ def run(args: argparse.Namespace, config: Config) -> None:
     elif args.format == "atom":
         # A file has no address, and a feed reader knows it again by its id.
         feed_id = uuid5(NAMESPACE_URL, ascii([config.home, args.topics, args.lists])).urn
-        written = wording.as_atom(digest, args.topics, None, None, feed_id)
+        written = wording.as_atom(digest, args.topics, Publisher.from_env(), None, None, feed_id)
     else:
         written = wording.worded(digest, STYLES[args.format]).encode()
     sys.stdout.buffer.write(written)

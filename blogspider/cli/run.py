@@ -24,6 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--depth", metavar="N", help="hops from blog to blog; 0 keeps to the seeds (default 1)"
     )
     parser.add_argument("--max-new-blogs", metavar="N", help="blogs that one run may discover (default 200)")
+    parser.add_argument(
+        "--public-only", action="store_true", help="the seeds are a stranger's: refuse private addresses"
+    )
     add_crawl_options(parser)
 
 
@@ -33,6 +36,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
     read_settings(Limits, "BLOGSPIDER_CRAWL_").overridden(**limits)
     Share.parse(args.worker)
     seeds = read_seeds(args.seeds)
+    if args.public_only:
+        seeds.from_the_web = set(seeds.urls)
     store = open_store(config, write=True)
     told: list[str] = []
 

@@ -11,6 +11,7 @@ from blogspider.config import Config
 from blogspider.engine import open_store
 from blogspider.errors import BadInput
 from blogspider.terminal import counted, printable
+from search_ui.publisher import Publisher
 from search_ui.search import (
     DEFAULT_RANKER,
     MAX_SIZE,
@@ -93,7 +94,8 @@ def run(args: argparse.Namespace, config: Config) -> None:
 def _export(results: BlogResults, active: bool) -> None:
     from search_ui.opml import opml  # Only this needs lxml.
 
-    sys.stdout.buffer.write(opml(f"blogspider: {results.query}", map(msgspec.structs.asdict, results.blogs)))
+    publisher, blogs = Publisher.from_env(), map(msgspec.structs.asdict, results.blogs)
+    sys.stdout.buffer.write(opml(f"{publisher.name}: {results.query}", blogs, publisher=publisher))
     feedless = [f"No feed, so only a link: {blog.url}" for blog in results.blogs if not blog.feed_url]
     print("\n".join(map(printable, [*_heading(results, active), *feedless])), file=sys.stderr)
 

@@ -9,7 +9,7 @@ import sys
 import webbrowser
 from contextlib import closing, nullcontext
 from threading import Thread
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from blogspider.cli.console import Subprocesses
 from blogspider.cli.invocation import invocation
@@ -23,9 +23,11 @@ from blogspider.index.store import Store
 from blogspider.terminal import printable
 from search_ui.api.app import create_app
 from search_ui.api.connection import EngineConnection
+from search_ui.api.inbox import Inbox
 from search_ui.api.owner import Owner
 from search_ui.api.server import is_loopback, listen, server_for, url_of
 from search_ui.errors import EngineStopped
+from search_ui.publisher import Publisher
 from search_ui.search import Search, Searcher
 
 ENGINE_SECONDS = 15  # How long a web request waits for an engine that hangs.
@@ -57,7 +59,9 @@ def run(args: argparse.Namespace, config: Config) -> None:
         raise BadInput("--port takes a number from 0 to 65535.")
     if not args.host:  # The socket library would take this for every address.
         raise BadInput("--host takes an address, such as 127.0.0.1.")
-    owner = Owner(_owner_key())
+    owner, publisher = Owner(_owner_key()), Publisher.from_env()
+    inbox = Inbox(config.home / "requests" / f"{config.indexing.prefix}.json")
+    public_names = [*args.allow_host, *filter(None, [urlsplit(publisher.url).hostname])]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with (
         listen(args.host, args.port) as listener,
@@ -68,15 +72,16 @@ def run(args: argparse.Namespace, config: Config) -> None:
         private, url = is_loopback(listener), url_of(listener)
         if not private:
             print("There is no sign-in: anyone who can reach this port can search.", file=sys.stderr)
-        names = [args.host, *args.allow_host] if private or args.allow_host else None
+        names = [args.host, *public_names] if private or args.allow_host else None
         # The full form names folders of this machine, which are no stranger's business.
-        program = invocation() if private and not args.allow_host else "blogspider"
-        server = server_for(
-            create_app(EngineConnection(lambda: reopen(config)), console, owner, names, program, config.home)
-        )
+        program = invocation() if private and not public_names else "blogspider"
+        engine = EngineConnection(lambda: reopen(config))
+        server = server_for(create_app(engine, console, owner, names, program, config.home, publisher, inbox))
         for normal_end in (signal.SIGINT, signal.SIGTERM):
             signal.signal(normal_end, server.handle_exit)
-        secret = f"Add and manage blogs at this secret link: {url}?view=manage#key={owner.key}"
+        secret = (
+            f"Add and manage blogs at this secret link: {publisher.url or url}?view=manage#key={owner.key}"
+        )
         # In one write, since a script may stop reading after the first line.
         print(f"Serving on {url} (Ctrl-C stops it)\n{secret}\n", end="", flush=True)
         if args.open is not None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
@@ -17,15 +17,18 @@ from search_ui import opensearch
 from search_ui.api.browsing import add_browsing
 from search_ui.api.connection import EngineConnection
 from search_ui.api.console import Console
+from search_ui.api.front_page import STATIC, front_page
 from search_ui.api.guard import Guard
+from search_ui.api.inbox import Inbox
 from search_ui.api.managing import managing
 from search_ui.api.openapi import Answers
 from search_ui.api.owner import Owner
 from search_ui.api.problems import explain
+from search_ui.api.replies import site_url
 from search_ui.api.routes import add_routes
+from search_ui.api.visitor_requests import visitor_requests
 from search_ui.directory.cache import DirectoryCache
-
-STATIC = Path(__file__).parent.parent / "static"
+from search_ui.publisher import Publisher
 
 
 def create_app(
@@ -35,6 +38,8 @@ def create_app(
     names: Collection[str] | None,
     program: str,
     home: Path,
+    publisher: Publisher,
+    inbox: Inbox,
 ) -> ASGIApp:
     """`names` are the host names to answer to, beside localhost and IP addresses. None means any.
 
@@ -44,13 +49,16 @@ def create_app(
         title="blogspider",
         summary="Which blogs are really about this topic?",
         version=__version__,
+        servers=[{"url": publisher.url.rstrip("/")}] if publisher.url else None,
         openapi_url=None,  # With its own would come two documentation pages that load from other hosts.
         generate_unique_id_function=lambda route: route.name,
     )
-    answers = Answers()
+    app.state.publisher = publisher
+    answers, html = Answers(), front_page(publisher)
     add_routes(app, engine, console, program, answers)
     add_browsing(app, engine, DirectoryCache(home), answers)
     app.include_router(managing(engine, console, owner))
+    app.include_router(visitor_requests(inbox, console, owner, is_open=publisher.requests))
 
     @app.get("/openapi.json", include_in_schema=False)
     async def api_description() -> Response:
@@ -58,7 +66,7 @@ def create_app(
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
-        return FileResponse(STATIC / "index.html")
+        return HTMLResponse(html)
 
     @app.api_route("/health", methods=["GET", "HEAD"], include_in_schema=False)
     def health() -> Response:
@@ -68,7 +76,7 @@ def create_app(
 
     @app.get("/opensearch.xml", include_in_schema=False)
     async def search_description(request: Request) -> Response:
-        body = opensearch.description(str(request.base_url))
+        body = opensearch.description(site_url(request), publisher)
         return Response(body, media_type="application/opensearchdescription+xml")
 
     app.mount("/static", StaticFiles(directory=STATIC))

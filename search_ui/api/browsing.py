@@ -90,7 +90,7 @@ def add_browsing(app: FastAPI, engine: EngineConnection, cache: DirectoryCache, 
             return as_feed(request, topic.name, listing.topic_feed(store, engine.searcher(), topic))
         keys, end = [blog.key for blog in topic.blogs], given.page * PAGE_SIZE
         if given.format == "opml":
-            return as_subscriptions(topic.name, listing.read_blogs(store, keys, {}).values())
+            return as_subscriptions(request, topic.name, listing.read_blogs(store, keys, {}).values())
         page = TopicPage(
             name=topic.name,
             query=topic.query,

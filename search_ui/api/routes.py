@@ -16,7 +16,16 @@ from search_ui.api import parameters as takes
 from search_ui.api.connection import EngineConnection
 from search_ui.api.console import Addresses, Console, Upload
 from search_ui.api.openapi import Answers
-from search_ui.api.replies import ATOM, OPML, as_feed, as_json, as_news_feed, as_opml_file, as_subscriptions
+from search_ui.api.replies import (
+    ATOM,
+    OPML,
+    as_feed,
+    as_json,
+    as_news_feed,
+    as_opml_file,
+    as_subscriptions,
+    publisher_of,
+)
 from search_ui.blog_profile import BlogProfile, blog_profile
 from search_ui.collection import Collection, collection
 from search_ui.errors import NotFound
@@ -61,7 +70,7 @@ def add_routes(
         if given.format == "atom":
             return as_feed(request, given.q, searcher.feed(search))
         if given.format == "opml":
-            return as_subscriptions(given.q, searcher.cards(search))
+            return as_subscriptions(request, given.q, searcher.cards(search))
         return as_json(searcher.blogs(search))
 
     @app.get("/api/posts", responses=answers.of(PostResults, ATOM, OPML))
@@ -74,7 +83,7 @@ def add_routes(
         subject = given.q or blog.get("title") or key or ""
         if given.format == "opml":
             keys = [key] if key else searcher.writers(search)
-            return as_subscriptions(subject, known_sites(engine.store(), keys).values())
+            return as_subscriptions(request, subject, known_sites(engine.store(), keys).values())
         found = searcher.posts(
             search, blog=key, newest_first=given.sort == "newest" or given.format == "atom"
         )
@@ -85,7 +94,9 @@ def add_routes(
         """New posts of the blogs that fit each topic, the nearest first and two a blog at most."""
         topics = list(map(given.search_for, given.q))
         if given.format == "opml":
-            return as_opml_file(", ".join(given.q), news.subscriptions(engine.searcher(), topics))
+            return as_opml_file(
+                ", ".join(given.q), news.subscriptions(engine.searcher(), topics, publisher_of(request))
+            )
         digest = news.gather(
             engine.store(), topics, given.days, given.size or news.DEFAULT_SIZES[given.format]
         )
@@ -138,10 +149,10 @@ def add_routes(
         return as_json(Status(progress, program))
 
     @app.post("/api/sites", responses=answers.of(Sites, OPML))
-    def describe_sites(given: takes.SiteChoice) -> Response:
+    def describe_sites(request: Request, given: takes.SiteChoice) -> Response:
         """The standing of several sites, or a subscription list of them. Unknown ones are left out."""
         sites = list(known_sites(engine.store(), map(url_key, given.urls)).values())
-        return as_subscriptions("blogs", sites) if given.format == "opml" else as_json(Sites(sites))
+        return as_subscriptions(request, "blogs", sites) if given.format == "opml" else as_json(Sites(sites))
 
     @app.get("/api/blog", responses=answers.of(BlogProfile))
     def describe_blog(given: Annotated[takes.BlogChoice, Query()]) -> Response:

@@ -14,6 +14,7 @@ from search_ui.news.digest import MAX_DAYS, MAX_POSTS, MAX_TOPICS, Digest, Topic
 from search_ui.news.period import Period
 from search_ui.news.sources import Section, Source, feeds_of, grouped, read_sources
 from search_ui.opml import opml
+from search_ui.publisher import Publisher
 from search_ui.search import Search, Searcher
 from search_ui.search.blogs import progress_or_ranked
 from search_ui.search.syntax import AS_TYPED
@@ -61,7 +62,7 @@ def gather(
     )
 
 
-def subscriptions(searcher: Searcher, topics: Sequence[Search]) -> bytes:
+def subscriptions(searcher: Searcher, topics: Sequence[Search], publisher: Publisher) -> bytes:
     """OPML of the blogs that a digest draws on, with a folder for each topic.
 
     A feed reader subscribes once, so a blog is only in the first folder for which it has its best fit.
@@ -72,7 +73,7 @@ def subscriptions(searcher: Searcher, topics: Sequence[Search]) -> bytes:
     for topic, blog in sorted(offers, key=lambda offer: offer[1].fit != "main"):
         homes.setdefault(blog.key, topic)
     folders = {t: [asdict(blog) for blog in blogs if homes[blog.key] == t] for t, blogs in fitting.items()}
-    return opml(f"blogspider: {', '.join(fitting)}", folders=folders)
+    return opml(f"{publisher.name}: {', '.join(fitting)}", folders=folders, publisher=publisher)
 
 
 def _by_fit(

@@ -12,6 +12,7 @@ from blogspider.terminal import counted, printable
 from search_ui.atom import atom
 from search_ui.markup import web_address
 from search_ui.news.digest import Digest, Feeds, NamedBlog, TopicNews
+from search_ui.publisher import Publisher
 
 # Markup, HTML, formulas and mentions, and what makes a bare address a link.
 _MARKDOWN = re.compile(r"[\\`*_\[\]{}<>&|~#$@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -66,12 +67,17 @@ def worded(digest: Digest, style: Style) -> str:
 
 
 def as_atom(
-    digest: Digest, topics: Sequence[str], url: str | None, page_url: str | None, feed_id: str | None = None
+    digest: Digest,
+    topics: Sequence[str],
+    publisher: Publisher,
+    url: str | None,
+    page_url: str | None,
+    feed_id: str | None = None,
 ) -> bytes:
     """Its entries are the posts, each with its topic as a category. The rest is in its subtitle."""
-    title = f"blogspider: news on {', '.join(topics)}" if topics else "blogspider: news"
+    title = f"{publisher.name}: news" + (f" on {', '.join(topics)}" if topics else "")
     posts = [replace(p, tags=list(dict.fromkeys(filter(None, [p.topic, *p.tags])))) for p in digest.posts]
-    return atom(title, url, page_url, posts, feed_id=feed_id, subtitle=_summary(digest))
+    return atom(title, url, page_url, posts, feed_id=feed_id, subtitle=_summary(digest), publisher=publisher)
 
 
 def _summary(digest: Digest) -> str:

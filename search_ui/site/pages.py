@@ -89,17 +89,20 @@ class Site:
         return self._page("index.html", "index.html", directory=self.directory, new=new)
 
     def _topics(self) -> Iterator[File]:
-        searcher, base = Searcher(self._store), self._publisher.url
+        searcher, publisher, base = Searcher(self._store), self._publisher, self._publisher.url
         for group in self.directory.groups:
             for topic in group.topics:
                 path, title = f"topics/{topic.slug}", f"{self._publisher.name}: {topic.name}"
                 blogs = [self.blogs[placed.key] for placed in topic.blogs]
                 yield self._page(f"{path}.html", "topic.html", group=group, topic=topic, blogs=blogs)
-                yield f"{path}.opml", opml(title, map(msgspec.structs.asdict, blogs))
+                yield f"{path}.opml", opml(title, map(msgspec.structs.asdict, blogs), publisher=publisher)
                 link = base + quote(path) if base else quote(topic.slug)
                 name = None if base else uuid.uuid5(uuid.NAMESPACE_URL, f"{self._publisher.name}/{path}").urn
                 posts = listing.topic_feed(self._store, searcher, topic)
-                yield f"{path}.xml", atom(title, f"{link}.xml", f"{link}.html", posts, feed_id=name)
+                yield (
+                    f"{path}.xml",
+                    atom(title, f"{link}.xml", f"{link}.html", posts, feed_id=name, publisher=publisher),
+                )
 
     def _all_blogs(self) -> Iterator[File]:
         blogs = sorted(self.blogs.values(), key=lambda blog: blog.title.casefold())

@@ -21,6 +21,7 @@ from search_ui.news.digest import Cited, Digest, Feeds, NamedBlog, NewPost, Risi
 from search_ui.news.nearest import chosen
 from search_ui.news.trends import chance_of
 from search_ui.news.wording import MARKDOWN, TEXT, as_atom, worded
+from search_ui.publisher import Publisher
 from search_ui.search import Search
 from tests.ranking.collection import blog, filler, load, post, rank
 
@@ -232,5 +233,5 @@ def test_crawled_text_stays_text(text):
     assert all(link.get("href").startswith("https://a.example/x") for link in page.iter("a"))
     lines = worded(digest, TEXT).splitlines()
     assert len(lines) == 18 and all(map(str.isprintable, lines))
-    feed = etree.fromstring(as_atom(digest, [text], None, None, "urn:x:y"))
+    feed = etree.fromstring(as_atom(digest, [text], Publisher(), None, None, "urn:x:y"))
     assert [" ".join(each.text.split()) for each in feed.iterfind("{*}entry/{*}title")] == [shown]

@@ -126,3 +126,9 @@ def test_a_pack_hands_on_what_is_shown_and_refresh_goes_on(cli, web, run_cli, ma
     assert private.feed not in web.requested()
     assert "3 posts on a blog that robots.txt closes" in other("import", pack).stderr
     assert exported(other) == [post | {"hidden": post["blog_url"] == feedless.home} for post in posts]
+
+
+def test_a_strangers_seed_cannot_be_private(cli, web):
+    site = Site(web, web.url + "/")
+    crawl(cli, site.home, options=["--public-only"], check=False)
+    assert web.log == []

@@ -20,9 +20,11 @@ import { home } from "./views/home.js";
 import { links } from "./views/links.js";
 import { manage } from "./views/manage.js";
 import { recommendFrom } from "./views/recommend.js";
+import { ask } from "./views/requests.js";
 import { search } from "./views/search.js";
 
-const NAMED_VIEWS = { browse, follow, manage, links };
+const SITE_NAME = document.title;
+const NAMED_VIEWS = { ask, browse, follow, manage, links };
 const SLOW_MS = 2500;
 
 const element = (id) => document.getElementById(id);
@@ -83,7 +85,7 @@ function promoteNotice() {
 
 /** Tell the browser, feed readers and screen readers what is now shown. */
 function describe({ title, feed }, view) {
-  document.title = title ? `${title} – blogspider` : "blogspider";
+  document.title = title ? `${title} – ${SITE_NAME}` : SITE_NAME;
   for (const name of Object.keys(NAMED_VIEWS)) element(name).ariaCurrent = name === view.name ? "page" : null;
   element("feed")?.remove();
   if (feed)

@@ -3,6 +3,8 @@
 import { apiUrl, ask } from "./api.js";
 import { recall, remember } from "./preferences.js";
 
+const STORED_AS = `key${location.pathname.slice(1)}`; // One host may have several sites.
+
 let key = null;
 
 export const isOwner = () => key !== null;
@@ -14,9 +16,9 @@ export const askAsOwner = (path, { parameters, ...options } = {}) =>
 export async function signIn() {
   const given = new URLSearchParams(location.hash.slice(1)).get("key");
   if (given) history.replaceState(history.state, "", location.pathname + location.search);
-  for (const candidate of [given, recall("key")].filter(Boolean)) {
+  for (const candidate of [given, recall(STORED_AS)].filter(Boolean)) {
     const reply = await ask(apiUrl("manage/key"), { body: {}, key: candidate }).catch(() => null);
-    if (reply) return remember("key", (key = reply.key));
+    if (reply) return remember(STORED_AS, (key = reply.key));
   }
   key = null;
 }

@@ -391,6 +391,23 @@ export default {
     rank: ["No topics yet", "Posts are indexed. Topics and results appear once they have been ranked."],
     "engine start": ["The search engine is stopped", "Start it, and then try again."],
   },
+  ask: "Suggest or remove a blog",
+  requests: {
+    hint: "The owner of this site reads each request, and decides.",
+    kinds: { add: "Add a blog", remove: "Take a blog out", remove_post: "Take one post out" },
+    address: "Address",
+    note: "Why, and how to reach you (optional)",
+    send: "Send",
+    sent: "Thank you. Your request is waiting for the owner.",
+    refused: "Check the address. If you have sent several requests, try again later.",
+    closed: "This site takes no requests",
+    title: "Visitors’ requests",
+    unproven: "Nothing proves that the author sent this.",
+    dismiss: "Dismiss",
+    dismissAll: "Dismiss all",
+    dismissQuestion: (n) => `Dismiss all ${n} requests?`,
+  },
+
   errors: {
     nothing_indexed: ["Nothing is indexed yet", "Add some blogs first."],
     engine_unavailable: ["The search engine is not answering", "It may be starting or busy. Try again soon."],

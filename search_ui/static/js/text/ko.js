@@ -386,6 +386,23 @@ export default {
     rank: ["아직 주제가 없습니다", "글은 색인되었습니다. 주제와 검색 결과는 순위를 계산한 뒤에 나옵니다."],
     "engine start": ["검색 엔진이 멈춰 있습니다", "엔진을 시작한 뒤 다시 시도하세요."],
   },
+  ask: "블로그 추천·삭제 요청",
+  requests: {
+    hint: "운영자가 요청을 하나씩 읽고 결정합니다.",
+    kinds: { add: "블로그 추가", remove: "블로그 삭제", remove_post: "글 한 편 삭제" },
+    address: "주소",
+    note: "이유와 연락처 (선택)",
+    send: "보내기",
+    sent: "고맙습니다. 운영자에게 요청을 전달했습니다.",
+    refused: "주소를 확인해 주세요. 요청을 여러 번 보냈다면 나중에 다시 시도해 주세요.",
+    closed: "이 사이트는 요청을 받지 않습니다",
+    title: "방문자의 요청",
+    unproven: "글쓴이 본인이 보냈는지는 확인되지 않았습니다.",
+    dismiss: "무시",
+    dismissAll: "모두 무시",
+    dismissQuestion: (n) => `요청 ${count(n, "건")}을 모두 무시할까요?`,
+  },
+
   errors: {
     nothing_indexed: ["아직 색인된 글이 없습니다", "먼저 블로그를 추가하세요."],
     engine_unavailable: [

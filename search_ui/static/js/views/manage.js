@@ -9,6 +9,7 @@ import { t } from "../i18n.js";
 import { notice } from "../notices.js";
 import { isOwner } from "../owner.js";
 import { jobList } from "./jobs.js";
+import { requestList } from "./requests.js";
 import { siteGroups } from "./site-groups.js";
 
 const DIRECTORY_LANGUAGES = ["ko", "en"];
@@ -17,7 +18,7 @@ const sent = new Map(); // By a field's id: its text, and the id of the job that
 
 export async function manage(state, signal) {
   if (!isOwner()) return locked(state);
-  const [groups] = await Promise.all([siteGroups(state, signal), firstCheck]);
+  const [groups, requests] = await Promise.all([siteGroups(state, signal), requestList(signal), firstCheck]);
   const jobs = jobList();
   const lead = h("header", { class: "lead" });
   const introduce = (isEmpty) => {
@@ -29,6 +30,7 @@ export async function manage(state, signal) {
     title: t.manage,
     update(changes) {
       jobs.update();
+      requests.update();
       clearDoneFields();
       if (changes.length) groups.update().then(introduce);
     },
@@ -38,6 +40,7 @@ export async function manage(state, signal) {
         "div",
         { class: "stack" },
         h("div", { class: "cards" }, discoverForm(state), addForm(state)),
+        requests.element,
         jobs.element,
         groups.element,
       ),
