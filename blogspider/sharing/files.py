@@ -46,6 +46,7 @@ def read_file(path: Path, name: str) -> Iterator[Row]:
 
 
 def _rows(file: BinaryIO, sample: bytes, name: str) -> Iterator[Row]:
+    csv.field_size_limit(MAX_ROW_LENGTH)
     encoding = json.detect_encoding(sample)
     opening = sample[:100_000].decode(encoding, "replace").lstrip()
     if not opening:
@@ -87,7 +88,6 @@ def _csv_rows(lines: Iterator[tuple[int, str]], name: str) -> Iterator[Row]:
             f"{name} is not a pack, JSON Lines, or CSV with a header that names the columns url and blog_url."
         )
     separator, columns = header
-    csv.field_size_limit(MAX_ROW_LENGTH)
     taken: list[tuple[int, str]] = []  # The lines of the row at hand.
     again: deque[tuple[int, str]] = deque()
     reread = 0
