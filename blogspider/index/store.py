@@ -166,7 +166,8 @@ class Store:
         """Rewrite each shard as one segment, since a search looks up every term in each."""
         names = ",".join(map(self.name, indices))
         with suppress(EngineError):  # Only speed depends on it, and Elastic Serverless has no such request.
-            self.request("POST", f"/{names}/_forcemerge", max_num_segments="1", flush="false")
+            self.request("POST", f"/{names}/_flush")  # A merge purges only what was deleted before one.
+            self.request("POST", f"/{names}/_forcemerge", max_num_segments="1")
         self.refresh(*indices)
 
 

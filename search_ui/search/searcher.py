@@ -9,7 +9,7 @@ from blogspider.errors import BadInput
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 from blogspider.model.vectors import Vector
-from search_ui.search import blogs, browsing, posts, reasons, recommendations, vectors
+from search_ui.search import blogs, browsing, counts, posts, reasons, recommendations, vectors
 from search_ui.search.blogs import Judged
 from search_ui.search.explanations import explanations
 from search_ui.search.lexicon import Lexicon
@@ -225,14 +225,17 @@ class Searcher:
         self, topics: Sequence[Topic], limits: Search, lexicon: Lexicon | None = None
     ) -> list[Topic]:
         """With the number of blogs that a search for each one opens, within those limits."""
-        lexicon = lexicon or Lexicon(self._store)
-        lexicon.fetch(terms_to_fetch(topic.label for topic in topics))
-        meanings = [self._read(replace(limits, q=topic.label), lexicon) for topic in topics]
-        judged = blogs.judge(self._store, meanings)
+        state = (counts.ranking_state(self._store), self._model, limits)
+        known = counts.remembered(state, (topic.label for topic in topics))
+        labels, lexicon = [t.label for t in topics if t.label not in known], lexicon or Lexicon(self._store)
+        lexicon.fetch(terms_to_fetch(labels))
+        judged = blogs.judge(self._store, [self._read(replace(limits, q=label), lexicon) for label in labels])
         if limits.since or limits.until:
             judged = [blogs.with_near_posts(self._store, each) for each in judged]
-        counts = [blogs.rank(self._store, each, replace(limits, size=1)).fits for each in judged]
-        return [Topic(topic.label, count, topic.posts) for topic, count in zip(topics, counts, strict=True)]
+        for label, each in zip(labels, judged, strict=True):
+            known[label] = blogs.rank(self._store, each, replace(limits, size=1)).fits
+            counts.remember(state, label, known[label])
+        return [Topic(topic.label, known[topic.label], topic.posts) for topic in topics]
 
     def _near(self, meaning: Meaning, lexicon: Lexicon) -> list[Topic]:
         """Topics that some blog fits: the query's words and those close in meaning, or else related ones."""

@@ -144,3 +144,12 @@ def test_ranking_nothing_is_an_error(store, cli):
     done = cli("rank")
     assert done.returncode == 1
     assert "Nothing is indexed yet" in done.stderr
+
+
+def test_a_topics_count_follows_a_verdict_at_once(store):
+    load(store, BLOGS)
+    rank(store)
+    before = Searcher(store).suggest("tea")[0].blogs
+    store.write([patch("blogs", doc_id("b6.example"), {"hidden": True})])
+    rerank(store, ["b6.example"])
+    assert Searcher(store).suggest("tea")[0].blogs == Searcher(store).blogs(Search("tea")).fits < before
