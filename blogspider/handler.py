@@ -1,6 +1,7 @@
 """The download handler for http and https. Scrapy's own cannot check a resolved address per request."""
 
 import os
+import re
 import socket
 import ssl
 import time
@@ -9,8 +10,10 @@ from types import SimpleNamespace
 
 import aiohttp
 import certifi
+from aiohttp import client_proto, http_parser
 from aiohttp.abc import AbstractResolver, ResolveResult
 from aiohttp.connector import Connection
+from aiohttp.http_exceptions import HttpProcessingError
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -23,7 +26,8 @@ from blogspider.model import addresses
 from blogspider.model.problems import FetchFailed
 
 MEDIA = ("image/", "audio/", "video/", "font/", "application/pdf", "application/zip")
-MAX_HEADERS = 400
+MAX_HEADERS, LONGEST_HEADER = 400, 65536
+MANY_CHUNKS, TINY_CHUNK = 20_000, 32  # Bytes, on average. They cost time, and barely near the size limit.
 # The first that fits names the failure. The errors' own texts may hold the proxy's password.
 REASONS: list[tuple[type[Exception], str]] = [
     (TimeoutError, "timeout"),
@@ -33,6 +37,11 @@ REASONS: list[tuple[type[Exception], str]] = [
     (aiohttp.ClientConnectorDNSError, "dns"),
     (ValueError, "bad_url"),
 ]
+_PLAIN_WORDS = re.compile(r"[A-Za-z0-9 -]{,60}")
+
+# The C parser refuses a repeated Content-Length. No session can choose the other, and aiohttp's own switch,
+# AIOHTTP_NO_EXTENSIONS, would reach every program that imports blogspider, and their children.
+client_proto.HttpResponseParser = http_parser.HttpResponseParserPy  # type: ignore[attr-defined]
 
 
 class ConnectionFailed(FetchFailed):
@@ -99,7 +108,7 @@ class GuardedHandler(BaseDownloadHandler):
                 request.meta["download_latency"] = time.monotonic() - started
                 limit = request.meta.get("download_maxsize", self.max_bytes)
                 body = await (_body(reply, limit) if reply.status < 300 else _opening(reply))
-        except (aiohttp.ClientError, OSError, ValueError) as error:
+        except (aiohttp.ClientError, HttpProcessingError, OSError, ValueError) as error:
             raise _failure(error) from None
         received = Headers()
         for name, value in reply.raw_headers:
@@ -128,19 +137,23 @@ class GuardedDownloads:
 def _failure(error: Exception) -> FetchFailed:
     if reason := next((reason for kind, reason in REASONS if isinstance(error, kind)), None):
         return FetchFailed(reason)
-    if isinstance(error, aiohttp.ClientResponseError):  # After a colon, it quotes the site.
-        return FetchFailed("bad_reply", error.message.partition(":")[0].strip()[:60])
+    if isinstance(
+        error, aiohttp.ClientResponseError | HttpProcessingError
+    ):  # The rest quotes the site's bytes.
+        return FetchFailed("bad_reply", _PLAIN_WORDS.findall(error.message)[0].strip())
     return ConnectionFailed("cut_off" if isinstance(error, aiohttp.ClientPayloadError) else "connection")
 
 
 async def _body(reply: aiohttp.ClientResponse, max_bytes: int) -> bytes:
     if reply.content_type.startswith(MEDIA):
         raise FetchFailed("not_a_page", reply.content_type[:40])
-    chunks, size = [], 0
-    async for chunk in reply.content.iter_any():
+    chunks, size = list[bytes](), 0
+    async for chunk, _ in reply.content.iter_chunks():
         size += len(chunk)
         if 0 < max_bytes < size:
             raise FetchFailed("too_large", f"over {max_bytes:,} bytes")
+        if len(chunks) >= max(MANY_CHUNKS, size / TINY_CHUNK):
+            raise FetchFailed("too_large", f"over {MANY_CHUNKS:,} tiny chunks")
         chunks.append(chunk)
     return b"".join(chunks)
 
@@ -160,6 +173,7 @@ def _session(
         response_class=PeerResponse,
         trace_configs=[trace],
         auto_decompress=False,
-        max_field_size=65536,
+        max_line_size=LONGEST_HEADER,  # It also limits a header that arrives in parts.
+        max_field_size=LONGEST_HEADER,
         max_headers=MAX_HEADERS,
     )

@@ -15,7 +15,7 @@ PERMANENT_REDIRECTS = (301, 308)
 REDIRECTS = (*PERMANENT_REDIRECTS, 302, 303, 307)
 GONE = (404, 410)
 MAX_REDIRECTS = 8
-CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action")
+CHALLENGE_HEADERS = ("cf-mitigated", "x-vercel-mitigated", "x-amzn-waf-action", "sg-captcha")
 # Of Cloudflare, Fastly, CloudFront, Vercel, Netlify and Bunny, whose addresses serve unrelated customers.
 CDN_HEADERS = ("cf-ray", "x-served-by", "x-amz-cf-id", "x-vercel-id", "x-nf-request-id", "cdn-pullzone")
 _MAX_AGE = re.compile(r'(?<![\w-])max-age="?0*([0-9]{1,9})')

@@ -127,6 +127,7 @@ def test_several_tenants_slow_their_platform_but_not_for_long(paced, headers):
         (429, {"x-vercel-mitigated": "challenge", **MONTH}, b""),
         (429, {"content-type": "text/html"}, b"<html><title>Vercel Security Checkpoint</title><p>Wait</p>"),
         (202, {"x-amzn-waf-action": "challenge"}, b""),
+        (202, {"sg-captcha": "challenge"}, b""),
         (202, {"content-type": "text/html"}, b"<html><title>Human Verification</title><p>Wait</p>"),
         (405, {"x-amzn-waf-action": "captcha"}, b""),
     ],

@@ -16,6 +16,7 @@ from blogspider.model.problems import FetchFailed
 
 PAGE = b"<html>hello</html>"
 LENGTH, GZIP = b"Content-Length: %d\r\n" % len(PAGE), b"Content-Encoding: gzip\r\n"
+CHUNKED = b"Transfer-Encoding: chunked\r\n"
 
 
 def reply(headers, body=PAGE, status=b"200 OK"):
@@ -36,7 +37,11 @@ def fetch():
     async def download(raw, through_a_proxy=False):
         async def answer(reader, writer):
             await reader.readuntil(b"\r\n\r\n")
-            writer.write(raw)
+            *early, last = raw if isinstance(raw, list) else [raw]
+            for part in early:
+                writer.write(part)
+                await asyncio.sleep(0.02)
+            writer.write(last)
             writer.close()
 
         async with await asyncio.start_server(answer, "127.0.0.1", 0) as server:
@@ -62,6 +67,8 @@ READABLE = {
     "bytes after the length": reply(LENGTH, PAGE + b"\n"),
     "140 headers": reply(b"".join(b"Link: <%d>\r\n" % number for number in range(140))),
     "a long header": reply(b"Content-Security-Policy: " + b"a" * 30_000 + b"\r\n"),
+    "a long header in parts": [b"HTTP/1.1 200 OK\r\nLink: " + b"a" * 16_000, b"a\r\n\r\n" + PAGE],
+    "chunks": reply(CHUNKED, b"".join(b"1\r\n%c\r\n" % byte for byte in PAGE) + b"0\r\n\r\n"),
     "bare line feeds": b"HTTP/1.1 200 OK\nServer: old\n\n" + PAGE,
 }
 UNREADABLE = {
@@ -70,6 +77,9 @@ UNREADABLE = {
     "is not valid HTTP (Bad status line": b"SSH-2.0\r\n\r\n",
     "is not valid HTTP (its body cannot be decompressed)": reply(GZIP),
     "(its body cannot be decompressed)": reply(GZIP, gzip.compress(b"") * 2000),
+    "is not valid HTTP (z)": reply(CHUNKED, b"z\xff\x1b[31m\r\n"),
+    "is not valid HTTP (late)": [reply(CHUNKED, b"1\r\na\r\n"), b"late\r\n"],
+    "is too large (over 20,000 tiny chunks)": reply(CHUNKED, b"1\r\na\r\n" * 20_001),
     "broke off its answer": reply(LENGTH, PAGE[:5]),
     "is too large (over 100,000 bytes)": reply(GZIP, gzip.compress(bytes(200_000))),
 }
