@@ -294,3 +294,32 @@ def test_a_real_crawl_follows_all_of_these_changes(cli, web):
     before = exported(cli), exported(cli, "blogs")
     cli("reindex", check=True)
     assert (exported(cli), exported(cli, "blogs")) == before
+
+
+@pytest.mark.parametrize("has_feed", [True, False])
+def test_a_guess_that_is_refused_is_not_retried(world, has_feed):
+    site = Site(world, "http://a.example/", feed=has_feed)
+    if has_feed:
+        world.pages[site.feed] = world.pages[site.feed].replace(
+            "<title>", "<generator>WordPress</generator><title>", 1
+        )
+    world.pages |= {site.home + "*": Answer("No", 403), site.home + "tag/walking/": Answer("No", 404)}
+    world.crawl(site.home)
+    assert len(world.requested(403)) >= 3
+    world.refresh()
+    assert world.requested() == [site.feed or site.home]
+
+
+@pytest.mark.parametrize("status", [404, 403])
+def test_a_named_feed_that_never_worked_is_tried_weekly(world, mode, status):
+    site = Site(world, "http://a.example/")
+    world.pages[site.feed] = Answer("No", status)
+    world.crawl(site.home, mode=mode)
+    for _ in range(5):  # The retries that any failure gets.
+        world.refresh()
+    for days, is_asked in [(1, False), (7, True), (1, False)]:
+        world.refresh(after=timedelta(days=days))
+        assert (site.feed in world.requested()) == is_asked
+    site.publish()
+    world.refresh(after=A_WEEK_ON)
+    assert (world.blog()["feed_url"], world.blog()["problem"]) == (site.feed, None)

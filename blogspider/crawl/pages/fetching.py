@@ -15,7 +15,7 @@ from blogspider.crawl.storage import BlogNote, Redirect
 from blogspider.crawl.turn import Turn, TurnOver
 from blogspider.extract import Leads, may_hold
 from blogspider.model.answers import GONE, MAX_REDIRECTS
-from blogspider.model.problems import FetchFailed
+from blogspider.model.problems import WALLS, FetchFailed
 from blogspider.model.records import Fetched
 from blogspider.model.urls import url_key, within
 from blogspider.repository import Note, NoteKind
@@ -75,8 +75,9 @@ class Fetcher:
         *,
         as_source: bool = True,
         is_sitemap: bool = False,
+        is_guess: bool = False,
     ) -> Plan[Chain]:
-        """The page at `url`, and those that it leads on to."""
+        """The page at `url`, and those that it leads on to. A guess that is refused is not retried."""
         chain: Chain = []
         while len(chain) < MAX_REDIRECTS:
             chain += yield from self.fetch([url], as_source=as_source, is_sitemap=is_sitemap)
@@ -84,6 +85,9 @@ class Fetcher:
             if target is None or not may_enter(url_key(target)) or url_key(target) == chain[-1].key:
                 break
             url = target
+        if is_guess and (last := chain[-1]).due and last.problem in WALLS and not last.parsed:
+            chain[-1] = replace(last, due=False)
+            self._keep(chain[-1])
         return chain
 
     def download(self, downloads: Sequence[Download]) -> Plan[None]:

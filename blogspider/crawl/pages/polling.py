@@ -4,10 +4,12 @@ from msgspec.structs import replace
 
 from blogspider.crawl.pages import changes
 from blogspider.crawl.pages.fetching import download_of
+from blogspider.crawl.pages.stored_page import SILENCE_TRUSTED
 from blogspider.crawl.plans import Download, Plan, query
 from blogspider.crawl.turn import Turn, TurnOver
 from blogspider.model.answers import max_age
 from blogspider.model.blog_state import BlogState
+from blogspider.model.clock import parse_iso
 from blogspider.model.problems import FetchFailed
 from blogspider.model.records import Fetched
 
@@ -28,6 +30,9 @@ def poll_sources(turn: Turn, state: BlogState) -> Plan[BlogState | None]:
     for stored in sources:
         if stored.is_feed and stored.is_long_silent(turn.time):
             return None  # The blog may have gone on without it.
+        never_worked = not (stored.parsed or stored.target or stored.key == stored.blog)
+        if never_worked and abs(turn.now - parse_iso(stored.checked_at)) < SILENCE_TRUSTED:
+            continue  # A feed that the home page names in vain. It is also tried whenever that changes.
         download = download_of(stored, turn.time)
         yield from turn.request([download])
         if (reply := turn.peek(download)) is None:
@@ -35,11 +40,12 @@ def poll_sources(turn: Turn, state: BlogState) -> Plan[BlogState | None]:
         if isinstance(reply.outcome, FetchFailed):
             if stored.parsed or reply.reason != stored.problem:
                 return None
-            continue  # It never worked.
+            turn.writes.append(replace(stored, checked_at=turn.time))
+            continue
         same = changes.without_reading(stored, reply.outcome, is_listed=False)
         if same is None or same.failures or same.location != stored.location:
             return None
-        if download_of(same, turn.time) != download or same.max_age != stored.max_age:
+        if never_worked or download_of(same, turn.time) != download or same.max_age != stored.max_age:
             turn.writes.append(same)  # A new deployment often changes only the ETag.
         min_interval = max(min_interval, same.min_interval())
     return replace(state, min_interval=min_interval)

@@ -38,7 +38,7 @@ class FeedFinder:
     def _main_feed(self, named: Sequence[str], fallbacks: Sequence[str]) -> Plan[Chain]:
         tried: list[Chain] = []
         for url in list({url_key(url): url for url in [*named, *fallbacks]}.values())[:FEEDS_TRIED]:
-            tried.append((yield from self._fetcher.reach(url)))
+            tried.append((yield from self._fetcher.reach(url, is_guess=url not in (*named, *self._given))))
             if not trouble_with_feed(tried[-1]):
                 return tried[-1]
         should_work = [*filter(gives_a_feed, tried), *filter(ever_gave_a_feed, tried), *tried[: len(named)]]

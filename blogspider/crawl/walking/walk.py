@@ -126,13 +126,16 @@ class Walk:
         named += [url for url in self._front.sitemaps if site_of(url) == site]
         sites = {site, *map(site_of, named)}
         has_own = any(self.frontier.holds(url_key(url)) for url in named)
-        waiting = deque(named if has_own else [home.rstrip("/") + "/sitemap.xml", *named])
+        guesses = [] if has_own else [home.rstrip("/") + "/sitemap.xml"]
+        waiting = deque([*guesses, *named])
         opened: set[str] = set()
         while waiting and len(opened) < MAX_SITEMAPS:
             if url_key(url := waiting.popleft()) in opened:
                 continue
             opened.add(url_key(url))
-            chain = yield from self._fetcher.reach(url, lambda key: site_of(key) in sites, is_sitemap=True)
+            chain = yield from self._fetcher.reach(
+                url, lambda key: site_of(key) in sites, is_sitemap=True, is_guess=url in guesses
+            )
             self.frontier.seen.update(hop.key for hop in chain if hop.kind != "html")
             if chain[-1].kind == "sitemap":
                 leads = chain[-1].leads()
@@ -176,7 +179,7 @@ class Walk:
 
     def _older_batch(self, feed: Leads, known: set[str]) -> Plan[Leads | None]:
         for url in feed.older:
-            chain = yield from self._fetcher.reach(url, as_source=False)
+            chain = yield from self._fetcher.reach(url, as_source=False, is_guess=True)
             self.frontier.seen.update(hop.key for hop in chain)
             if chain[-1].is_feed and not known.issuperset((older := chain[-1].leads()).pages):
                 return older
