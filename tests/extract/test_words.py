@@ -32,6 +32,10 @@ SEEN = {
     "<div class='mobile-only'>W.</div><div class='hidden-xs' aria-hidden='true'>Wren</div>": "Wren",
     "<details><summary>Who?</summary>Wren</details>": "Who?\nWren",
     "<div class='spoiler' style='display:none'>Wren</div><p hidden='until-found'>Song": "Wren\nSong",
+    "<div class='wow fadeIn' style='visibility:hidden'>Wren</div>": "Wren",
+    "<div class='tabcontent' style='display:none'>Wren</div>": "Wren",
+    "<section id='blind'><h2 id='hide'>Hide</h2>Wren</section>": "Hide\nWren",
+    "<div class='row gutter'>Wren</div>": "Wren",
     "<img src='1.png' alt='A wren on a post'>": "A wren on a post",
     "<a href='1.jpg'><img src='1.jpg' alt='Goldcrest'></a>": "Goldcrest",
     "<figure><img src='1.jpg' alt='At dawn'><figcaption>At dawn.</figcaption></figure>": "At dawn.",
@@ -115,6 +119,14 @@ def test_a_post_in_several_boxes_is_whole(boxes):
         return "<div class='promo'>Seed is half price</div>".join(parts) + teaser
 
     assert on_page(body("Wren"), body) == "\n".join(text(f"Wren {n}") for n in range(boxes))
+
+
+def test_a_teaser_beside_the_text_does_not_end_the_post():
+    def body(name):
+        parts = (f"<div class='post-content'>{prose(f'{name} {n}')}</div>" for n in range(2))
+        return "<aside><h3><a href='/more/'>Read this too</a></h3></aside>".join(parts)
+
+    assert on_page(body("Wren"), body) == f"{text('Wren 0')}\n{text('Wren 1')}"
 
 
 @pytest.mark.parametrize("frame", ["<p>{}</p>", "<div id='comic'><a href='/next/'>{}</a></div>"])

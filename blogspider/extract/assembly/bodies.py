@@ -132,7 +132,7 @@ def _parts(body: Box, outline: Outline, prose: Prose) -> list[Box]:
 def _extent_of_post(body: Box, outline: Outline) -> tuple[int, int]:
     """The lines around the body, up to the edges of its entry, another entry, a title or the comments."""
     edges = [edge for box in outline.boxes if box.role & roles.ENTRY for edge in (box.start, box.end)]
-    edges += outline.teasers
+    edges += (n for n in outline.teasers if not outline.zone(n) & roles.ASIDE)
     edges += (n for n, zone in enumerate(outline.zones) if zone & _ENDS_A_POST)
     return (
         max((edge for edge in edges if edge <= body.start), default=0),

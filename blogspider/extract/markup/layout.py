@@ -34,7 +34,7 @@ _PHONE, _DESKTOP = r"(?:mobile|phone|small|xs|sp|print)", r"(?:desktop|tablet|me
 _BY_NAME = tuple(
     (layout, re.compile(pattern))
     for layout, pattern in (
-        (ABSENT, r"gutter|linenos?|lnt|line-numbers-rows|rouge-gutter|material-icons"),
+        (ABSENT, r"linenos?|lnt|line-numbers-rows|rouge-gutter|material-icons"),
         (ABSENT, r"screen-reader-text|sr-only|visually-?hidden|blind|skip-link"),
         (ABSENT, r"headerlink|header-anchor|hash-link"),
         (ABSENT, r"katex-mathml|math-jax-preview|mjx-assistive-math-ml"),  # A formula's second copy.
@@ -59,8 +59,13 @@ _BY_STYLE = {
     ("vertical-align", "super"): APART,
 }
 _FLOATS = frozenset(("alignleft", "alignright"))
-# What a click opens is there for the reader.
-_FOLDED = re.compile(r"more|spoiler|fold|collaps|accordion|toggle|\btabs?\b|tab-?pane|transcript|full-?post")
+# What a click opens, or scrolling brings in, is there for the reader.
+_FOLDED = re.compile(
+    r"more|spoiler|fold|collaps|accordion|toggle|\btabs?\b|tab-?(?:pane|content)|transcript|full-?post"
+    r"|answer|solution"
+)
+_SCROLLED_IN = re.compile(r"\bwow\b|animate|fade|reveal")
+_NAMED_BY_TITLE = frozenset(("section", "h1", "h2", "h3", "h4", "h5", "h6"))  # Their id is no style's.
 
 _ORDINAL = re.compile(r"st|nd|rd|th|[eè]me|[aeoº]|er|re", re.IGNORECASE)
 _UNIT_OR_VARIABLE = re.compile(r"(?<![^\W\d])(?<!['’])(?:[A-Za-zα-ω]|[kcm][mc]|ft)$")
@@ -73,12 +78,16 @@ def layout_of(tag: str, classes: str, identifier: str, style: str) -> int:
     if tag in ("html", "body") or not (classes or identifier or style):
         return layout
     names, declared = classes.split(), dict(_DECLARATION.findall(style.lower()))
-    for name in (*names, identifier):
+    for name in names if tag in _NAMED_BY_TITLE else (*names, identifier):
         layout |= _layout_of_name(name)
+    if tag == "td" and "gutter" in names:  # Line numbers. On other tags, it is a grid's spacing.
+        layout |= ABSENT
     for declaration in declared.items():
         layout |= _BY_STYLE.get(declaration, 0)
     layout |= _DISPLAYS.get(declared.get("display") or _utility_display(names), 0)
     if layout & HIDDEN and _FOLDED.search(words_of(f"{classes} {identifier}")):
+        layout &= ~HIDDEN
+    if declared.get("visibility") == "hidden" and "display" not in declared and _SCROLLED_IN.search(classes):
         layout &= ~HIDDEN
     if tag == "img" and ("float" in declared or not _FLOATS.isdisjoint(names)):
         return layout & ~(APART | BESIDE)  # The text flows around it, even from the middle of a word.
