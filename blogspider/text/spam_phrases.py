@@ -21,6 +21,9 @@ TRADES = re.compile(
     r"|porn|escorts?|viagra|cialis)\b|카지노|바카라|토토|슬롯|도박|먹튀|비아그라"
 )
 
+# Beside such a subject, these make the anchor text that a buyer of links asks for.
+ADVERTISING = re.compile(r"\b(?:best|top|online|cheap|buy|bonus|sites?)\b|사이트|추천|순위|구매")
+
 # Sales talk, not subjects: a blog about poker, sex education or BitTorrent needs none of it.
 SOLICITING = re.compile(
     # Gambling.
@@ -40,6 +43,7 @@ SOLICITING = re.compile(
     r"|무료 ?다시 ?보기|다시 ?보기 ?(?:무료|사이트)|토렌트 ?다운|무료 ?웹툰|노제휴"
 )
 
+EVERYDAY = frozenset(("free download", "full movie"))  # Said of one's own patterns, songs and films too.
 FEWEST_PHRASES = 3  # Different ones. One or two are a subject.
 
 

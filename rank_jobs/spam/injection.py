@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from blogspider.model.urls import url_key
 from blogspider.model.visibility import Injection
-from blogspider.text.spam_phrases import SOLICITING, TRADES, URGING
+from blogspider.text.spam_phrases import ADVERTISING, EVERYDAY, SOLICITING, TRADES, URGING
 from rank_jobs.facts import LinkFacts, PostFacts
 from rank_jobs.reasons import ground
 from rank_jobs.spam.parameters import EVIDENCE, INJECTED
@@ -21,39 +21,45 @@ def find_injection(
     fewest_others = max(EVIDENCE.fewest_posts, INJECTED.own_share * len(posts))
     if not INJECTED.fewest_posts <= len(named) <= len(posts) - fewest_others or _names_a_trade(name):
         return Injection()
-    planted = [link for link in links if link.followed and any(map(_is_keyword, link.anchors))]
-    linking = {url_key(url) for link in planted for url in link.posts}
     texts = [f"{post.title}\n{text}".lower() for post, text in zip(named, read_texts(named), strict=True)]
-    touting = [
-        post.key in linking or _touts(post.title.lower(), text)
-        for post, text in zip(named, texts, strict=True)
-    ]
-    if sum(touting) < INJECTED.fewest_posts:
+    soliciting = {post.key for post, text in zip(named, texts, strict=True) if _sales_talk(text)}
+    touting = {post.key for post, text in zip(named, texts, strict=True) if _touts(post.title.lower(), text)}
+    linking = _with_bought_links({post.key for post in named}, soliciting, links)
+    if len(touting) < INJECTED.fewest_posts and len(touting | linking) < INJECTED.fewest_linking:
         return Injection()
-    all_link = sum(link.post_count for link in planted) >= len(named)  # A link lists only its first posts.
-    found = [
-        post
-        for post, text, touts in zip(named, texts, touting, strict=True)
-        if touts or all_link or SOLICITING.search(text)
-    ]
+    foreign = touting | linking | soliciting
+    found = [post for post in named if post.key in foreign]
     why = ground("injected", count=len(found), posts=len(posts), title=found[0].title[:100])
     return Injection([post.key for post in found], [why])
 
 
+def _sales_talk(text: str) -> list[str]:
+    phrases = SOLICITING.findall(text)
+    return [] if EVERYDAY.issuperset(phrases) else phrases
+
+
 def _names_a_trade(text: str) -> bool:
     text = text.lower()
-    return bool(TRADES.search(text) or SOLICITING.search(text))
+    return bool(TRADES.search(text) or _sales_talk(text))
 
 
-def _is_keyword(anchor: str) -> bool:
-    """The anchor text that a buyer of links asks for."""
-    return len(anchor.split()) <= INJECTED.anchor_words and _names_a_trade(anchor)
+def _with_bought_links(named: set[str], soliciting: set[str], links: Sequence[LinkFacts]) -> set[str]:
+    """A trade's name is not enough for an anchor: "named slots" and "Casino Royale" sell nothing."""
+    found: set[str] = set()
+    for link in links:
+        short = (text.lower() for text in link.anchors if len(text.split()) <= INJECTED.anchor_words)
+        if link.followed and (anchors := "\n".join(filter(_names_a_trade, short))):
+            # A link lists only its first posts.
+            is_in_all = link.post_count > len(link.posts) and link.post_count >= len(named)
+            keys = named if is_in_all else named.intersection(map(url_key, link.posts))
+            found |= keys if ADVERTISING.search(anchors) or _sales_talk(anchors) else keys & soliciting
+    return found
 
 
 def _touts(title: str, text: str) -> bool:
     """A writer on gambling uses its phrases too, but does not pile them up, nor urge the reader on."""
-    phrases = SOLICITING.findall(text)
+    phrases = _sales_talk(text)
     is_piled = len(set(phrases)) >= INJECTED.phrases and sum(map(len, phrases)) >= INJECTED.text_share * len(
         text
     )
-    return is_piled or len(set(SOLICITING.findall(title))) > 1 or bool(phrases and URGING.search(text))
+    return is_piled or len(set(_sales_talk(title))) > 1 or bool(phrases and URGING.search(text))

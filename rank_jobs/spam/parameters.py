@@ -127,6 +127,7 @@ class Injected(NamedTuple):
     """Sales posts in a blog that is about something else."""
 
     fewest_posts: int = 3  # One or two may be a writer's report, or a joke.
+    fewest_linking: int = 5  # Where only their links tell. A writer's few posts on a trade link to it too.
     own_share: float = 0.3  # With less of its own, the blog is judged as a whole.
     phrases: int = 3  # Different ones, piled up
     text_share: float = 0.05  # in this much of a post's text.

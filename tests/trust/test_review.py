@@ -16,8 +16,10 @@ def hacked(title, text, links=lambda posts: [], **fields):
     return blog("a.example", blog("a.example", 25).posts + foreign, links=links(foreign), **fields)
 
 
-def bought(posts):
-    return [Link(url="https://win.example/", anchors=["best roulette"], posts=[one.url for one in posts])]
+def linking(anchor, count=15):
+    return lambda posts: [
+        Link(url="https://b.example/", anchors=[anchor], posts=[p.url for p in posts[:count]])
+    ]
 
 
 @pytest.mark.parametrize(
@@ -25,7 +27,13 @@ def bought(posts):
     [
         (hacked("Casino guide", PITCH), 15),
         (hacked("카지노사이트 먹튀검증 순위", ""), 15),
-        (hacked("How to win at roulette", "", bought), 15),
+        (hacked("How to win at roulette", "", linking("best roulette")), 15),
+        (hacked("Casino guide", "A list of free spins.", linking("casino")), 15),
+        (hacked("Scoped slots in Vue", "", linking("named slots")), 0),
+        (hacked("Casino Royale, again", "", linking("Casino Royale")), 0),
+        (hacked("이웃집 토토로 감상", "", linking("이웃집 토토로")), 0),
+        (hacked("Why payday loans hurt", "", linking("payday loans", 3)), 0),
+        (hacked("Free download: a sock pattern", "Download now.", linking("free download")), 0),
         (hacked("Why I left the casino", "An online casino took ten years of my life."), 0),
         (hacked("Casino guide", PITCH, description="Notes of a casino dealer"), 0),
     ],
