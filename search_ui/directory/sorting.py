@@ -15,7 +15,7 @@ from search_ui.directory.records import LEADING_BLOGS, Placement
 from search_ui.search import Fit
 
 # A subject is a word that its users tag with, and whose leading blogs are alike. One makes up for the other.
-LEAST_RATE_TIMES_LIKENESS = 0.013
+LEAST_RATE_TIMES_LIKENESS = 0.015
 LEAST_DIMENSIONS = 10  # A collection of a few blogs has fewer, and its likenesses are chance.
 SAME_SENSE = 0.88  # A cosine.
 SAME_BLOGS = 0.6
