@@ -10,7 +10,6 @@ from blogspider.index.lookup import INJECTED
 from blogspider.index.store import Store
 from blogspider.model.records import Json
 from blogspider.text.analysis import joined, terms
-from search_ui.search.browsing import WELL_NAMED
 from search_ui.search.post_queries import one_of
 
 MOST_TAGS = 10_000
@@ -84,7 +83,7 @@ def best_spelling(spellings: Counter[str]) -> str:
 
 def _from_titles(store: Store, least_blogs: int) -> list[Name]:
     """For a collection whose blogs share no tags."""
-    limits = [{"range": {"prominence": {"gte": WELL_NAMED}}}, {"range": {"blogs": {"gte": least_blogs}}}]
+    limits = [{"range": {"prominence": {"gt": 0}}}, {"range": {"blogs": {"gte": least_blogs}}}]
     body = {
         "query": {"bool": {"filter": limits}},
         "sort": [{"prominence": "desc"}, {"term": "asc"}],

@@ -70,3 +70,16 @@ def test_the_owners_edits_and_verdicts_reach_the_directory_and_an_earlier_export
     after = everything_in(site)
     assert "Bread &amp; more" in after and "CNAME blogs.example" in after
     assert "levain" not in after and "ridge" not in after and "hiking" not in after.lower()
+
+
+def test_blogs_with_no_tags_get_topics_from_their_titles(cli, store, tmp_path):
+    rows = (
+        {"blog_url": f"https://{name}.example/", "url": f"https://{name}.example/{name}-{n}"}
+        | {"title": f"{subject} 이야기 {n}", "text": filler(f"{name}{n}")}
+        for name, subject in (("jar", "김치"), ("crock", "김치"), ("ridge", "등산"))
+        for n in range(10)
+    )
+    (posts := tmp_path / "posts.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    cli("import", str(posts), check=True)
+    topics = build(store, Searcher(store), Edits()).topics()
+    assert {topic.name: len(topic.blogs) for topic in topics} == {"김치": 2, "등산": 1}
