@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from blogspider.extract import assemble, carry_over, explain, is_feed_of, usual_feeds
-from tests.extract.sites import BIRDS, HOME, article, html, item, prose, read, rss, text
+from tests.extract.sites import BIRDS, HOME, article, blog_of, html, item, prose, read, rss, text
 
 FEED = HOME + "feed.xml"
 WREN = HOME + "wren/"
@@ -253,3 +253,15 @@ def test_json_of_any_shape_gives_posts_with_distinct_keys(items):
     ]
     assert [page.kind for page in pages] == ["feed", "feed"]
     assert len(posts(*pages)) == len(assemble(HOME, pages).posts)
+
+
+@pytest.mark.parametrize(("dated", "posts"), [(1, 6), (4, 4)])
+def test_a_bare_undated_title_is_a_post_unless_the_feed_dates_most_of_its_entries(dated, posts):
+    items = "".join(
+        f"<item><title>Wren number {n}</title><link>{HOME}wren-{n}/</link>"
+        + "<pubDate>01 Jan 2021 09:00:00 GMT</pubDate>" * (n < dated)
+        + "</item>"
+        for n in range(6)
+    )
+    feed = f'<?xml version="1.0"?><rss><channel><link>{HOME}</link>{items}</channel></rss>'
+    assert len(blog_of({HOME + "feed.xml": feed}).posts) == posts

@@ -42,7 +42,8 @@ def standing_entries(
     entries: Mapping[str, FeedEntry], pages: Mapping[str, Page], home_key: str, language: str
 ) -> set[str]:
     """Hugo and others list About, Search and Archives too. An address alone is no proof."""
-    has_dates = any(entry.published for entry in entries.values())
+    dated = sum(bool(entry.published) for entry in entries.values())
+    has_dates, are_few_undated = dated > 0, 2 * dated >= len(entries)  # If most are undated, posts are too.
 
     def is_titled_so(entry: FeedEntry) -> bool:
         return is_standing_name(entry.title) or names_an_index("/" + entry.title)
@@ -57,7 +58,9 @@ def standing_entries(
             return not entry.lines and key not in pages and is_titled_so(entry)
         if is_titled_so(entry) or (is_undated and (is_placed_so or names_a_list(key))):
             return True
-        is_empty = not entry.lines and (names_an_index(key) or (is_undated and key not in pages))
+        is_empty = not entry.lines and (
+            names_an_index(key) or (is_undated and are_few_undated and key not in pages)
+        )
         return is_empty or is_in_menu(key, pages.values())
 
     return {key for key, entry in entries.items() if is_standing(entry)}
