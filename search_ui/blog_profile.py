@@ -6,7 +6,7 @@ from blogspider.index.store import Store
 from search_ui.citations import Citation, citations
 from search_ui.errors import NotFound
 from search_ui.search import BlogCard, BlogTopic, Searcher
-from search_ui.sites import Site, find_site, site_from
+from search_ui.sites import Site, find_site, has_opted_out, site_from
 
 MIRRORS = 50
 
@@ -36,14 +36,16 @@ def blog_profile(store: Store, address: str) -> BlogProfile:
     if not (blog := find_site(store, address)):
         raise NotFound("url", "This site has not been crawled, and no crawled blog links to it.")
     site, searcher = site_from(blog), Searcher(store)
-    history, undated = _history(store, site.key)
+    if is_withheld := has_opted_out(blog):
+        blog, site.post_count, site.last_post = {}, 0, None
+    history, undated = ([], 0) if is_withheld else _history(store, site.key)
     citing, uncounted = citations(store, site)
     return BlogProfile(
         **msgspec.structs.asdict(site),
         description=blog.get("description") or "",
         first_post=blog.get("first_post"),
         cited_by=blog.get("cited_by") or 0,
-        topics=searcher.topics_of([site.key]).get(site.key, []),
+        topics=[] if is_withheld else searcher.topics_of([site.key]).get(site.key, []),
         history=history,
         undated=undated,
         similar=searcher.similar(site.key) if site.post_count else [],

@@ -9,6 +9,7 @@ import msgspec
 from blogspider.index.bulk import doc_id
 from blogspider.index.lookup import HAS_POSTS, enclosing_keys, find_blog
 from blogspider.index.store import Store
+from blogspider.model.absence import Stage
 from blogspider.model.grounds import Ground
 from blogspider.model.records import Json
 from blogspider.model.unicode import normalized
@@ -142,6 +143,11 @@ def find_site(store: Store, address: str) -> Json | None:
     if store.count("links", {"term": {"target_site": site}}):
         return {"key": site, "site": site, "url": f"https://{site}/"}
     return None
+
+
+def has_opted_out(blog: Json) -> bool:
+    """Other hidden blogs can be read on their own pages. Of this one, only the standing is shown."""
+    return bool(blog.get("absence") and blog["absence"]["stage"] == Stage.OPTED_OUT)
 
 
 def _ruled(blog: Json | None, verdict: Json | None) -> Json:

@@ -113,6 +113,10 @@ def render(results: BlogResults | PostResults, *, unfolded: bool = False, active
     else:
         for place, found in enumerate(results.posts, first):
             lines += ["", *_post_lines(f"{place:2}. ", found), f"    in {found.blog_title}"]
+            if found.unreachable_since:
+                lines.append(
+                    f"    Unreachable since {found.unreachable_since[:10]}, so the link may not work."
+                )
     return "\n".join(map(printable, lines))
 
 

@@ -31,7 +31,7 @@ from search_ui.collection import Collection, collection
 from search_ui.errors import NotFound
 from search_ui.host_graph import HostGraph, host_graph
 from search_ui.search import DEFAULT_RANKER, BlogResults, PostResults, Recommendations, Topic
-from search_ui.sites import Sites, find_site, known_sites
+from search_ui.sites import Sites, find_site, has_opted_out, known_sites
 from search_ui.topic_graph import TopicGraph, topic_graph
 
 _TAKES_A_LIST = {"requestBody": {"description": "OPML, CSV or text.", "content": {"*/*": {}}}}
@@ -79,6 +79,8 @@ def add_routes(
         blog = find_site(engine.store(), given.blog) if given.blog else {}
         if blog is None:
             raise NotFound("blog", "No blog has this address.")
+        if has_opted_out(blog):
+            raise NotFound("blog", "This blog's author has opted out, so its posts are not shown.")
         searcher, search, key = engine.searcher(), given.paged_search(), blog.get("key")
         subject = given.q or blog.get("title") or key or ""
         if given.format == "opml":

@@ -70,13 +70,15 @@ def writers(store: Store, meaning: Meaning, search: Search) -> list[str]:
 
 def with_blogs(store: Store, meaning: Meaning, hits: Sequence[Json]) -> list[FoundPost]:
     """From hits that have `FIELDS`."""
-    blogs = store.get_many("blogs", {doc_id(hit["_source"]["blog"]) for hit in hits}, ["title"])
+    ids = {doc_id(hit["_source"]["blog"]) for hit in hits}
+    blogs = store.get_many("blogs", ids, ["title", "unreachable_since"])
     previewer = Previewer(meaning.terms() | meaning.near_terms())
     return [
         FoundPost(
             **msgspec.structs.asdict(post_hit(post := hit["_source"], previewer)),
             blog_url=post["blog_url"],
-            blog_title=blogs.get(doc_id(post["blog"]), {}).get("title") or post["blog"],
+            blog_title=(blog := blogs.get(doc_id(post["blog"]), {})).get("title") or post["blog"],
+            unreachable_since=blog.get("unreachable_since"),
             author=post["author"],
             tags=post["tags"],
             score=round(hit["_score"] or 0.0, 3),

@@ -159,6 +159,7 @@ class FoundPost(PostHit, kw_only=True):
     author: str | None
     tags: list[str]
     score: float
+    unreachable_since: str | None = None  # Its blog's.
 
 
 class PostResults(msgspec.Struct, kw_only=True):

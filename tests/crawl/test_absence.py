@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import httpx
 import msgspec
 import pytest
 
@@ -9,8 +10,10 @@ from blogspider.crawl.job import Mode
 from blogspider.index import schema
 from blogspider.middlewares.robots import Rules
 from blogspider.model.visibility import CrawlFacts, Finding, visibility
+from search_ui.blog_profile import blog_profile
 from tests.crawl.sites import Site, crawl, exported, post_urls, refresh
 from tests.support.web import Answer, redirect
+from tests.ui.serving import serving
 
 BARS_US = "User-agent: blogspider\nDisallow: /\n"
 FOR_SALE = "<html><title>a.example</title><p>This domain is for sale. Make an offer.</p></html>"
@@ -117,7 +120,7 @@ def test_robots_txt_names_us_only_by_the_whole_name(text, names_us):
     assert Rules("blogspider", text.encode()).names_agent is names_us
 
 
-def test_absent_blogs_leave_the_results_and_a_restore_keeps_them_out(cli, web, store, set_clock):
+def test_absent_blogs_leave_the_results_and_a_restore_keeps_them_out(cli, env, web, store, set_clock):
     gone, dead, kept = (Site(web, f"http://{name}.example/") for name in ("gone", "dead", "kept"))
 
     def listed():
@@ -132,9 +135,18 @@ def test_absent_blogs_leave_the_results_and_a_restore_keeps_them_out(cli, web, s
     assert listed() == [[False, True, True]] * 3
     assert post_urls(cli) == dead.urls + gone.urls + kept.urls
     assert "names this crawler" in cli("status", gone.home).stdout
+    profile = blog_profile(store, gone.home)
+    assert (profile.grounds[0].kind, profile.post_count, profile.history) == ("opted_out", 0, [])
+    assert (profile.description, profile.topics) == ("", [])
+    with serving(env) as address:
+        answers = [
+            httpx.get(f"{address}api/posts?blog={site.home}", trust_env=False) for site in (gone, dead)
+        ]
+    assert [answer.status_code for answer in answers] == [404, 200]
     set_clock(15)
     refresh(cli)
     assert cli("search", "walking").stdout.count("Unreachable since") == 1
+    assert cli("search", "--posts", "walking").stdout.count("Unreachable since") == len(dead.urls)
     set_clock(91)
     refresh(cli)
     assert listed() == [[False, False, True]] * 3

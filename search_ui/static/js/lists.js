@@ -106,7 +106,9 @@ export function postList(posts, language, source = () => null) {
 
 export function postSource(post) {
   const blog = { url: post.blog_url, title: post.blog_title };
-  return h("div", { class: "facts" }, tick(blog), blogLink(blog), h("bdi", {}, address(blog.url)));
+  const since = post.unreachable_since;
+  const mark = since && h("span", { class: "badge alarm" }, t.unreachableSince(day(since)));
+  return h("div", { class: "facts" }, tick(blog), blogLink(blog), h("bdi", {}, address(blog.url)), mark);
 }
 
 /** Takes topics by falling weight. Shows them in alphabetical order, the earlier ones larger. */

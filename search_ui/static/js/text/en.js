@@ -287,6 +287,7 @@ export default {
     crawling: () => "Reading blogs…",
     stopping: () => "Saving what was read…",
     erasing: () => "Erasing from the archive…",
+    expunging: () => "Erasing from the search engine’s files, which can take 30 seconds…",
     waiting_to_rank: () => "Waiting for another ranking to end…",
     trust: () => "Looking for spam and mirrors…",
     topics: () => "Ranking topics…",
