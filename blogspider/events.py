@@ -27,6 +27,7 @@ _STAGES = {
     "crawling": "Crawling...",
     "stopping": "Stopping: indexing what was fetched. The same command continues from here.",
     "erasing": "Erasing from the repository...",
+    "expunging": "Erasing from the local engine's files. The engine can take 30 s to let go of them...",
     "waiting_to_rank": "Waiting for another rank job ({})...",
     "trust": "Looking for spam and mirrors...",
     "topics": "Ranking topics...",
@@ -55,8 +56,8 @@ class Stage(_Event, frozen=True):
     """What the command is busy with, until its next stage."""
 
     name: Literal[
-        "engine", "waiting", "crawling", "stopping", "erasing", "waiting_to_rank", "trust", "topics",
-        "download", "encoding", "directory",
+        "engine", "waiting", "crawling", "stopping", "erasing", "expunging", "waiting_to_rank", "trust",
+        "topics", "download", "encoding", "directory",
     ]  # fmt: skip
     subject: str = ""
 

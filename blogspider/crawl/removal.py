@@ -55,7 +55,7 @@ def carry_out(store: Store, to_do: ToDoList) -> bool:
             if not is_ours:
                 return False
             erase_from_repository(to_do.folder, removals, former_addresses(store))
-        expunge(store)
+        expunge(store, on_start=lambda: tell(Stage("expunging")))
     to_do.tick_off(Chore.ERASE)
     return True
 

@@ -1,6 +1,7 @@
 """Getting deleted documents out of the local node's files. On another cluster that is the operator's job."""
 
 import time
+from collections.abc import Callable
 
 from blogspider.index import schema
 from blogspider.index.clients.local import LocalClient
@@ -10,9 +11,10 @@ from blogspider.model.records import Json
 LONGEST_WAIT_SECONDS = 90
 
 
-def expunge(store: Store) -> None:
+def expunge(store: Store, on_start: Callable[[], None]) -> None:
     if not isinstance(store.client, LocalClient):
         return
+    on_start()
     indices = [index for index in schema.definitions() if index not in schema.KEPT]
     path = "/" + ",".join(map(store.name, indices))
     # A merge keeps what a replica might ask for. The node works that out every 30 s, and cannot be hurried.

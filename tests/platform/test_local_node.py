@@ -111,7 +111,7 @@ def test_what_is_deleted_leaves_the_nodes_files(node):
     node.store.refresh("posts")
     node.store.write([delete("posts", "0")])
     assert is_on_disk(gone)
-    expunge(node.store)
+    expunge(node.store, on_start=lambda: None)
     assert (is_on_disk(gone), is_on_disk(kept)) == (False, True)
 
 
