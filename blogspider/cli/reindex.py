@@ -47,6 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="switch even if indexed posts are missing from the repository",
     )
+    parser.add_argument(
+        "--same-collection",
+        action="store_true",
+        help="the files are your own workers', from a release that did not record that",
+    )
 
 
 def run(args: argparse.Namespace, config: Config) -> None:
@@ -61,7 +66,9 @@ def run(args: argparse.Namespace, config: Config) -> None:
             removal.before_writing(store, to_do)
             schema.drop_staged(store)  # Left by a reindex that was killed.
             try:
-                survey = Survey(store, to_do, allow_loss=args.allow_loss)
+                survey = Survey(
+                    store, to_do, allow_loss=args.allow_loss, same_collection=args.same_collection
+                )
                 _take(survey, imports)
                 staging = schema.stage(store)
                 spider = launch(ArchiveSpider, {}, survey=survey, staging=staging, folder=folder)

@@ -29,9 +29,10 @@ from blogspider.workers import ProcessPool
 
 
 class Survey:
-    def __init__(self, live: Store, to_do: ToDoList, *, allow_loss: bool) -> None:
+    def __init__(self, live: Store, to_do: ToDoList, *, allow_loss: bool, same_collection: bool) -> None:
         self.live = live
         self.allow_loss = allow_loss
+        self._same_collection = same_collection  # The user's word on the imports.
         self.foreign_verdicts: list[Verdict] = []  # Those of other collections that differ from ours.
         self._to_do, self._folder, self._writer = to_do, to_do.folder, writer_for(to_do.folder)
         versions = {index: version for index, (_, version) in schema.live_indices(live).items()}
@@ -126,12 +127,20 @@ class Survey:
         """An import into an empty collection is a restore, and so brings its verdicts."""
         folders = {folder: identity.collections_of(folder) for folder in {e.path.parent for e in offered}}
         given = all_verdicts(self.live)
-        if not (held or self.known or given):
+        if self._same_collection or not (held or self.known or given):
             identity.join(self._folder, set[str]().union(*folders.values()))
             return offered
         ours = identity.collections_of(self._folder)
         foreign = [listing for listing in offered if ours.isdisjoint(folders[listing.path.parent])]
         self.foreign_verdicts = missing_from(given, noted_verdicts(foreign))
+        unnamed = [listing for listing in foreign if not folders[listing.path.parent]]
+        if not (self.known or given) and missing_from(noted_verdicts(held), noted_verdicts(unnamed)):
+            # A wrong guess would either erase what a friend removed, or bring back what a worker did.
+            raise BadInput(
+                "Nothing was changed: these archives hold verdicts, and do not say whose they are.\n"
+                "If they are your own workers', add --same-collection. "
+                "If not, run `blogspider reindex` alone first."
+            )
         return sorted({*offered} - {*foreign} | {*without_decisions(foreign, held)})
 
     async def _listed(self, pool: ProcessPool) -> list[Listing]:

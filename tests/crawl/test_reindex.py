@@ -106,6 +106,18 @@ def test_an_import_applies_a_workers_verdicts_and_lists_a_friends(
     assert (exported(cli), exported(cli, "blogs")) == before
 
 
+def test_a_restore_asks_whose_the_verdicts_of_an_earlier_release_are(cli, web, store, tmp_path):
+    kept, removed = Site(web, "http://kept.example/"), Site(web, "http://removed.example/")
+    crawl(cli, kept.home, removed.home)
+    verdict = Verdict("removed.example", removed.home, "remove", "2024-01-01T00:00:00.000+00:00")
+    RepositoryWriter(workers := tmp_path / "worker").add_note(verdict.url, repository.verdict_note(verdict))
+    schema.drop(store)
+    asked = cli("reindex", workers)
+    assert asked.returncode and "--same-collection" in asked.stderr
+    cli("reindex", "--same-collection", workers, check=True)
+    assert post_urls(cli) == kept.urls
+
+
 def test_a_rebuild_brings_the_notes_into_line_with_the_engine(store, tmp_path):
     """An earlier release copied a friend's removal into the repository, and a worker gave a verdict."""
     writer, now = RepositoryWriter(tmp_path), "2024-01-01T00:00:00.000+00:00"
