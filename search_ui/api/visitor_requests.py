@@ -14,6 +14,7 @@ from search_ui.api.inbox import MAX_WAITING, Inbox, Kind, TooMany
 from search_ui.api.owner import Owner
 from search_ui.api.replies import as_json
 from search_ui.errors import NotFound
+from search_ui.opml import opml
 
 MAX_NOTE_LENGTH = 1000
 
@@ -31,6 +32,11 @@ def _public_address(text: str) -> str:
     if addresses.is_plainly_private(host):
         raise ValueError("Give an address on the public web")
     return str(url)
+
+
+def as_list(url: str) -> Upload:
+    """As OPML, since a line of text could be read as several addresses."""
+    return Upload("request.opml", opml("request", [{"url": url, "title": url, "feed_url": None}]))
 
 
 class Asking(BaseModel):
@@ -67,7 +73,7 @@ def visitor_requests(inbox: Inbox, console: Console, owner: Owner, *, is_open: b
         if not (asked := next((each for each in inbox.waiting() if each.id == id), None)):
             raise NotFound("id", "This request is no longer waiting.")
         if asked.kind == "add":
-            listed = console.read_list(Upload("request", asked.url.encode()))
+            listed = console.read_list(as_list(asked.url))
             job = console.crawl(listed, follow_links=False, public_only=True)
         elif asked.kind == "remove":
             job = console.rule("remove", [asked.url], undo=False)

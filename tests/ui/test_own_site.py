@@ -19,10 +19,11 @@ from pydantic import ValidationError
 
 from blogspider.errors import BadInput
 from blogspider.model import clock
+from blogspider.seeds import seeds_in_text
 from search_ui.api import inbox as limits
 from search_ui.api.front_page import front_page
 from search_ui.api.inbox import Inbox, TooMany
-from search_ui.api.visitor_requests import Asking
+from search_ui.api.visitor_requests import Asking, as_list
 from search_ui.opml import opml
 from search_ui.publisher import Publisher
 from tests.crawl.sites import Site, crawl, exported
@@ -68,6 +69,12 @@ def test_a_wrong_site_address_is_named():
 def test_a_request_names_one_public_address(url):
     with pytest.raises(ValidationError):
         Asking(kind="add", url=url)
+
+
+@pytest.mark.parametrize("path", ["", "a,b", ",http://b.example/", ";https://b.example/", "?a=1&b=2"])
+def test_a_suggestion_is_crawled_as_the_one_address_that_the_owner_saw(path):
+    url = Asking(kind="add", url=f"https://a.example/{path}").url
+    assert seeds_in_text(as_list(url).content.decode(), "request").urls == [url]
 
 
 def test_requests_are_limited_by_visitor_by_hour_and_in_all(tmp_path, monkeypatch):
