@@ -1,3 +1,3 @@
 """A blog search engine: which blogs are really about this topic?"""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
