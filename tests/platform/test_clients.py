@@ -93,7 +93,8 @@ def creations(relay):
 def test_elasticsearch_gets_only_the_settings_that_it_handles(engine, env, version, flavor, settings):
     with AsElasticsearch(engine, version=version, flavor=flavor) as relay:
         open_store(Config.from_env(env | {"ELASTICSEARCH_URL": relay.url}), write=True)
-    assert {name for body in creations(relay) for name in body["settings"]} - {"refresh_interval"} == settings
+    sent = {name for body in creations(relay) for name in body["settings"]}
+    assert sent - {"refresh_interval", "codec"} == settings  # Serverless takes these two.
     assert not any("_source" in body["mappings"] for body in creations(relay))
 
 
