@@ -71,6 +71,7 @@ WORTH_POWER = 0.3  # A topic counts by how well it names one, to this power.
 LEAST_WORTH = 0.001
 WHITENING = 0.45  # At 0.5, every direction of the encoder would count alike.
 ENCODED_TOPICS = 16_000  # About a millisecond each. Half as many rank all but as well.
+CONTEXT_WEIGHT = 0.5  # Of a topic's related terms in its direction, if its own is 1.
 RELIABLE_BLOGS = 1500  # Meanings that were learned from so many blogs count half.
 
 # Equivalents. An overlap is how much a term goes with a topic, if the topic's own figure is 1.

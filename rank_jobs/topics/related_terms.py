@@ -2,7 +2,7 @@
 
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
@@ -78,6 +78,13 @@ def relate(workers: RankWorkers, sample: PostSample, reach: Floats) -> Iterator[
     cuts = [0, *(np.flatnonzero(np.diff(work)) + 1).tolist(), len(reach)]
     ranges = [range(start, end) for start, end in pairwise(cuts) if start < end]
     return chain.from_iterable(workers.map(_Cooccurrence(sample, reach).relations, ranges))
+
+
+def as_matrix(relations: Sequence[Relation]) -> sparse.csr_array:
+    """Topics by the weights of their related topics."""
+    topics, weights, _ = zip(*relations, strict=True)
+    starts = np.cumsum([0, *map(len, topics)])
+    return sparse.csr_array((np.concatenate(weights), np.concatenate(topics), starts), (len(topics),) * 2)
 
 
 class _Cooccurrence:

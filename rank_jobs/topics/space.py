@@ -33,6 +33,12 @@ class Space(msgspec.Struct, frozen=True):
     def direction(self, topic: int) -> bytes:
         return self.directions[topic * self.dimensions : (topic + 1) * self.dimensions]
 
+    def in_context(self, related: sparse.csr_array) -> Self:
+        """With each direction turned towards the topic's related terms: a label alone says little."""
+        own = np.frombuffer(self.directions, np.int8).reshape(-1, self.dimensions) / np.float32(SCALE)
+        own += p.CONTEXT_WEIGHT * _unit(related @ own)
+        return msgspec.structs.replace(self, directions=packed(own).tobytes())
+
     def vectors(self, topics: Ints) -> Floats:
         lengths = np.frombuffer(self.lengths, "<f4")
         directions = np.frombuffer(self.directions, np.int8).reshape(len(lengths), self.dimensions)

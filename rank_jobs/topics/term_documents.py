@@ -13,6 +13,7 @@ from blogspider.text.analysis import is_korean, keystrokes
 from rank_jobs.topics import formulas
 from rank_jobs.topics.equivalents import equivalents
 from rank_jobs.topics.learning import TopicModel
+from rank_jobs.topics.related_terms import as_matrix
 from rank_jobs.topics.statistics import Statistics
 
 
@@ -22,6 +23,9 @@ def term_documents(model: TopicModel, theme_sum: Mapping[str, float], blogs: int
     terms, mean_themes = np.array(topics.terms, object), topics.table(theme_sum) / max(blogs, 1)
     places = {term: place for place, term in enumerate(topics.terms)}
     spellings, unlike = _spellings(statistics), _unlike(statistics)
+    space = statistics.space
+    if statistics.encoder and space.dimensions:
+        space = space.in_context(as_matrix(model.relations))
 
     def overlaps(term: str) -> dict[str, float]:
         relation = model.relations[places[term]]
@@ -41,7 +45,7 @@ def term_documents(model: TopicModel, theme_sum: Mapping[str, float], blogs: int
             same=[Equivalent(t, labels.get(t, t), spellings.get(t, [])[:1]) for t in same.get(term, [])],
             related=list(map(Related, terms[relation.topics].tolist(), weights.round(2).tolist())),
             idf=statistics.idf[term],
-            vector=statistics.space.direction(place),
+            vector=space.direction(place),
             reliability=round(formulas.reliability(blogs), 3),
             is_encoded=bool(statistics.encoder),
             telling_closeness=round(formulas.telling_closeness(usual, blogs), 4),

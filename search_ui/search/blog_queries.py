@@ -14,6 +14,7 @@ from search_ui.search.post_queries import any_of, on_sites
 from search_ui.search.syntax import Query
 
 EVERY_BLOG: Json = {"match_all": {}}
+ENOUGH_POSTS: Json = {"range": {"post_count": {"gte": PARAMETERS.least_posts}}}
 BEST_FIRST = [{"_score": "desc"}, {"key": "asc"}]
 
 
@@ -118,7 +119,10 @@ def _close(meaning: Meaning) -> Iterator[Json]:
     """Blogs that write so much about the related terms that they need not use the words."""
     if topics := list(meaning.topics()):
         least = fmean([topic.telling_closeness for topic, _ in topics], [weight for _, weight in topics])
-        yield at_least(features("themes", meaning.signs()), least)
+        fitting = {"bool": {"filter": [among(meaning.near_blogs), ENOUGH_POSTS]}}
+        functions = [{"filter": fitting, "weight": 1 / PARAMETERS.least_closeness}]
+        closeness = {"query": features("themes", meaning.signs()), "functions": functions}
+        yield at_least({"function_score": closeness}, least)
 
 
 def _trank(term: str) -> Json:

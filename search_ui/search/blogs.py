@@ -42,7 +42,7 @@ def judge(store: Store, meanings: Sequence[Meaning], depth: int = 0) -> list[Jud
     """For each, all of its fits and at least `depth` hits. Several share their round trips."""
     gathered = evidence.gather(store, [meaning.without_limits() for meaning in meanings])
     meanings = [replace(meaning, evidence=worth) for meaning, worth in zip(meanings, gathered, strict=True)]
-    meanings = feedback.with_senses(store, meanings)
+    meanings = [replace(m, near_blogs=fit.near_blogs(m)) for m in feedback.with_senses(store, meanings)]
     queries = [
         fit.marking(blog_queries.by_interest(meaning.without_limits()), meaning) for meaning in meanings
     ]
@@ -51,7 +51,7 @@ def judge(store: Store, meanings: Sequence[Meaning], depth: int = 0) -> list[Jud
         meanings, queries, _list(store, queries, depth + FIRST_HITS), strict=True
     ):
         is_cut = len(listed.hits) < min(listed.total, MAX_DEPTH)
-        if is_cut and listed.hits[-1].score >= fit.least_interest(meaning, listed.hits):
+        if is_cut and listed.hits[-1].score >= fit.least_interest(meaning):
             (listed,) = _list(store, [query], MAX_DEPTH)
         judged.append(Judged(meaning, listed, fit.fits_among(listed.hits, meaning)))
     return judged

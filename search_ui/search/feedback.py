@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from blogspider.index.store import Store
 from blogspider.model.records import Json
@@ -20,9 +20,16 @@ from search_ui.search.syntax import Query
 
 
 class _Blog(NamedTuple):
+    key: str
     vector: Vector
     score: float  # By the words alone.
+    weight: float
     labels: list[str]  # Of its main topics.
+
+    @classmethod
+    def of(cls, hit: Json) -> Self:
+        (score, key), fields = hit["sort"], hit["fields"]
+        return cls(key, vector_in(hit), score, fields["weight"][0], fields.get("main_topics", []))
 
 
 def with_senses(store: Store, meanings: Sequence[Meaning]) -> list[Meaning]:
@@ -31,10 +38,7 @@ def with_senses(store: Store, meanings: Sequence[Meaning]) -> list[Meaning]:
     replies = store.search_many([("topics", _leading(meanings[place])) for place in vectors])
     found = list(meanings)
     for (place, vector), reply in zip(vectors.items(), replies, strict=True):
-        blogs = [
-            _Blog(vector_in(hit), hit["_score"], hit["fields"].get("main_topics", []))
-            for hit in reply["hits"]["hits"]
-        ]
+        blogs = list(map(_Blog.of, reply["hits"]["hits"]))
         found[place] = replace(found[place], sense=_sense(found[place], vector, blogs))
     return found
 
@@ -81,7 +85,7 @@ def _leading(meaning: Meaning) -> Json:
         "size": PARAMETERS.feedback_pool,
         "track_total_hits": False,
         "stored_fields": "_none_",
-        "docvalue_fields": ["vector", "main_topics"],
+        "docvalue_fields": ["vector", "weight", "main_topics"],
     }
 
 
@@ -97,8 +101,9 @@ def _sense(meaning: Meaning, vector: Vector, pool: Sequence[_Blog]) -> Sense:
 
     centre = direction((blog.vector, say(score, blog)) for score, blog in leaders)
     vector = direction([(vector, 1), (centre, PARAMETERS.feedback_weight)])
-    labels = Counter(label for _, blog in leaders for label in blog.labels)
-    return Sense(
+    in_sense = (blog for _, blog in leaders if cosine(blog.vector, vector) >= PARAMETERS.other_sense)
+    labels = Counter(label for blog in in_sense for label in blog.labels)
+    sense = Sense(
         vector=vector,
         weight=PARAMETERS.meaning_weight * max(topic.reliability for topic, _ in meaning.topics()),
         is_encoded=any(topic.is_encoded for topic, _ in meaning.topics()),
@@ -109,6 +114,10 @@ def _sense(meaning: Meaning, vector: Vector, pool: Sequence[_Blog]) -> Sense:
         labels=[label for label, blogs in labels.items() if blogs > 1],
         other=_other_sense(meaning, vector, pool, set(labels)),
     )
+    interests = {
+        blog.key: blog.score + blog.weight * sense.score(cosine(blog.vector, vector)) for blog in pool
+    }
+    return replace(sense, interests=interests)
 
 
 def _has_every_word(subject: Subject, centre: Vector) -> bool:

@@ -5,12 +5,13 @@ order, but does not make a baking blog any less of one.
 """
 
 from collections.abc import Iterator, Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from blogspider.model.records import Json
 from blogspider.model.weights import LEAST_FIT_WEIGHT
 from search_ui.search import blog_queries
-from search_ui.search.blog_queries import EVERY_BLOG, among, at_least, features
+from search_ui.search.blog_queries import ENOUGH_POSTS, EVERY_BLOG, among, at_least, features
 from search_ui.search.cards import Hit
 from search_ui.search.likeness import MAIN_LIKENESS, RECURRING_LIKENESS
 from search_ui.search.meaning import Concept, Meaning, Subject
@@ -33,7 +34,7 @@ def marking(query: Json, meaning: Meaning) -> Json:
     sustained = (way for subject in meaning.subjects for way in _sustained(subject, meaning))
     marks = {
         _BY_WORDS: any_of(sustained) if meaning.subjects else EVERY_BLOG,
-        _BY_MEANING: {"range": {"post_count": {"gte": PARAMETERS.least_posts}}},
+        _BY_MEANING: ENOUGH_POSTS,
         _NAMED: blog_queries.claiming(meaning),
     }
     if meaning.query.likeness and meaning.asks_for_similar:
@@ -47,7 +48,7 @@ def fits_among(hits: Sequence[Hit], meaning: Meaning) -> list[Fitting]:
     """`hits` are the best of a `marking` query, down to below `least_interest` or to its end."""
     named = [hit for hit in hits if _NAMED in hit.marks]
     by_topic = sorted(((_interest(hit, meaning), hit) for hit in hits), key=lambda each: -each[0])
-    by_words, by_meaning, main = _thresholds(meaning, [interest for interest, _ in by_topic])
+    by_words, by_meaning, main = _thresholds(meaning)
 
     def is_main(interest: float, hit: Hit) -> bool:
         """A blog is very similar only to one that it shares a topic with."""
@@ -62,9 +63,15 @@ def fits_among(hits: Sequence[Hit], meaning: Meaning) -> list[Fitting]:
     return _with_named(fits, named, meaning)
 
 
-def least_interest(meaning: Meaning, hits: Sequence[Hit]) -> float:
+def least_interest(meaning: Meaning) -> float:
     """Below this no blog fits."""
-    return _thresholds(meaning, sorted((_interest(hit, meaning) for hit in hits), reverse=True))[0]
+    return _thresholds(meaning)[0]
+
+
+def near_blogs(meaning: Meaning) -> list[str]:
+    """Of the blogs that feedback saw, those with the interest to fit by their meaning alone."""
+    interests, least = meaning.sense.interests if meaning.sense else {}, _thresholds(meaning)[1]
+    return [key for key, interest in interests.items() if interest >= least]
 
 
 def _with_named(fits: list[Fitting], named: Sequence[Hit], meaning: Meaning) -> list[Fitting]:
@@ -91,7 +98,7 @@ def _interest(hit: Hit, meaning: Meaning) -> float:
     return hit.score - hit.found.weight * PARAMETERS.name_score * (1 + (hit.key == meaning.query.address))
 
 
-def _thresholds(meaning: Meaning, interests: Sequence[float]) -> tuple[float, float, float]:
+def _thresholds(meaning: Meaning) -> tuple[float, float, float]:
     """The least interest of a fit by its words, of one by its meaning alone, and of a main subject."""
     if not meaning.subjects:
         recurring, main = (RECURRING_LIKENESS, MAIN_LIKENESS) if meaning.asks_for_similar else (0, 0)
@@ -103,7 +110,7 @@ def _thresholds(meaning: Meaning, interests: Sequence[float]) -> tuple[float, fl
         words, cosine = level
         return words + (meaning.sense.score(cosine + margin) if meaning.sense else 0)
 
-    lead = sum(interests[:3]) / 3
+    lead = sum(nlargest(3, meaning.sense.interests.values())) / 3 if meaning.sense else 0
     relative = PARAMETERS.part_of_lead * lead * (meaning.sense.weight if meaning.sense else 0)
     by_words = max(interest(PARAMETERS.by_words), relative)
     # Something is always nearest. Meaning alone makes a fit only where some blogs are plainly on the topic.

@@ -36,11 +36,14 @@ class Concept:
     def all_spellings(self) -> list[str]:
         return [*self.spellings, *(way for same in self.equivalents for way in (same.term, *same.spellings))]
 
-    def topics(self) -> Iterator[Learned]:
-        """Its own and its words'. Among few blogs, the words of a name only tell of their other uses."""
-        yield from filter(None, [self.learned])
+    def topics(self) -> Iterator[tuple[Learned, float]]:
+        """Its own and its words', weighted. Among few blogs, a name's words only tell of their other uses."""
+        if self.learned:
+            yield self.learned, self.learned.idf
         least = PARAMETERS.reliable if self.learned or self.is_name else 0
-        yield from (topic for word in self.words for topic in word.topics() if topic.reliability >= least)
+        part = PARAMETERS.word_of_phrase if self.learned else 1
+        for word in self.words:
+            yield from ((topic, part * say) for topic, say in word.topics() if topic.reliability >= least)
 
     def walk(self) -> Iterator["Concept"]:
         yield self
@@ -103,6 +106,7 @@ class Sense:
     is_whole: bool  # Its leading blogs go with every word, and not just with some.
     labels: list[str]  # Main topics that its leading blogs share.
     other: str | None  # A topic that picks another sense of the word.
+    interests: Mapping[str, float] = field(default_factory=dict)  # Of the blogs that lead by the words.
 
     def score(self, cosine: float) -> float:
         return self.weight * math.exp(PARAMETERS.sharpness * (cosine - 1))
@@ -139,9 +143,9 @@ class Meaning:
     def topics(self) -> Iterator[tuple[Learned, float]]:
         """The subjects' phrases, words and neighbours that are topics, each with its say in the meaning."""
         for subject in self.subjects:
-            typed = [topic for concept in subject.concepts for topic in concept.topics()]
-            own = 1 - sum(each.weight for each in subject.neighbours)
-            yield from ((topic, own * topic.idf / sum(each.idf for each in typed)) for topic in typed)
+            typed = [each for concept in subject.concepts for each in concept.topics()]
+            own, total = 1 - sum(each.weight for each in subject.neighbours), sum(say for _, say in typed)
+            yield from ((topic, own * say / total) for topic, say in typed)
             yield from ((n.concept.learned, n.weight) for n in subject.neighbours if n.concept.learned)
 
     def vector(self) -> Vector:

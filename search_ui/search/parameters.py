@@ -15,14 +15,14 @@ class Parameters:
     # Fit. Each level is where the blogs that were judged to be on it begin to outnumber the rest.
 
     main: Level = (0.23, 0.68)
-    by_words: Level = (0.08, 0.45)
-    by_meaning: Level = (0.16, 0.4)
+    by_words: Level = (0.09, 0.35)
+    by_meaning: Level = (0.14, 0.45)
     # With no encoder, neighbouring fields lie closer together, so those three cosines are this much higher.
-    unencoded_margin: float = 0.1
+    unencoded_margin: float = 0.12
     # The mean of the best three blogs reaches this if the collection has the topic at all.
     present: Level = (0.14, 0.55)
     # Where a topic has blogs of its own, their neighbours are near too, so a fit needs this part of that.
-    part_of_lead: float = 0.3
+    part_of_lead: float = 0.45
     # By its words, a blog needs about three posts in a hundred, or two in thirty.
     fit_share: float = 0.015
     # Of several words, one needs `fit_share`. The others qualify it, and must recur: twice in 200 posts.
@@ -31,6 +31,8 @@ class Parameters:
     topic_posts: float = 1.5
     # Fewer posts have too few words to fit by their meaning.
     least_posts: int = 3
+    # A blog that fits by its meaning is listed with this part of the closeness that others need.
+    least_closeness: float = 0.1
 
     # Ranking
 
@@ -40,6 +42,8 @@ class Parameters:
     related_terms: int = 60
     # From this reliability on, which 500 blogs give, the words of a name add to its meaning.
     reliable: float = 0.25
+    # The words of a known phrase have this part of their say, since they have other uses too.
+    word_of_phrase: float = 0.4
     # Of a topic among its own related terms.
     own_weight: float = 0.3
     # Of a blog with the very meaning of the query. It falls by e for each 1 / `sharpness` less cosine.
@@ -62,11 +66,11 @@ class Parameters:
     # Feedback
 
     # Of so many blogs that lead by the words, the few that are nearest to the query pull it their way.
-    feedback_pool: int = 60
-    feedback_blogs: int = 8
+    feedback_pool: int = 100
+    feedback_blogs: int = 12
     feedback_weight: float = 0.7
     # Only blogs with this part of the pool's last score have their meaning compared, which bounds the time.
-    least_words: float = 0.3
+    least_words: float = 0.4
     # With less of a cosine to the leading blogs, the rarest word has been left out of the sense.
     word_in_sense: float = 0.1
     # A post on a topic is about the query if its cosine and its weight as a related term add up to this.

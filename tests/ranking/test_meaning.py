@@ -1,20 +1,25 @@
 """Blogs' meanings: fields that a blog never names, senses, broader topics, and the ways of writing a word."""
 
+import dataclasses
 import random
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from scipy import sparse
 
 from blogspider.errors import BadInput
+from blogspider.model.learned import Learned
 from blogspider.model.vectors import cosine, direction
 from blogspider.text.analysis import keystrokes, terms
 from blogspider.text.keyboard import in_english_mode, in_korean_mode
-from rank_jobs.topics.space import learn_space
-from search_ui.search import Search, Searcher
+from rank_jobs.topics.space import Space, learn_space
+from search_ui.search import Search, Searcher, blog_queries, blogs
+from search_ui.search.meaning import Concept, Meaning, Subject
 from search_ui.search.parameters import PARAMETERS
+from search_ui.search.syntax import Query
 from tests.ranking.collection import blog, filler, load, names, others, post, rank
 
 FIELDS = {
@@ -79,6 +84,32 @@ def test_a_field_that_a_blog_never_names_fits_at_any_depth_with_posts_to_show(se
     assert thin.why.related and set(thin.why.related) <= set(FIELDS["map"])
 
 
+def test_a_fit_by_meaning_holds_whichever_other_blogs_a_limit_leaves_out(searcher):
+    assert fits(searcher, "cartography site:thin.example") == {"thin"}
+
+
+def test_a_blog_with_the_meaning_is_listed_with_fewer_related_terms(searcher):
+    meaning = searcher.fits(Search("cartography"))[0]
+    signs = blog_queries.features("themes", meaning.signs())
+    hits = searcher._store.search("topics", {"query": signs, "size": 1})["hits"]["hits"]
+    topic = replace(meaning.subjects[0].words[0].learned, telling_closeness=2 * hits[0]["_score"])
+    (concept,) = meaning.subjects[0].concepts
+    strict = Meaning(meaning.query, [Subject("cartography", [dataclasses.replace(concept, learned=topic)])])
+    (judged,) = blogs.judge(searcher._store, [strict])
+    assert {each.hit.key for each in judged.fits if each.by_meaning} == {"thin.example", "deep.example"}
+
+
+def test_the_words_of_a_known_phrase_have_less_say_than_other_words():
+    def topic(term, *words):
+        lists = {"spellings": [], "unlike": [], "same": [], "related": []}
+        learned = Learned(term=term, label=term, blogs=9, posts=9, reliability=1, **lists)
+        return Concept(term, term, (term,), learned, words=words)
+
+    concepts = [topic("greentea", topic("green"), topic("tea")), topic("farm")]
+    says = {each.term: say for each, say in Meaning(Query(""), [Subject("", concepts)]).topics()}
+    assert says["greentea"] == says["farm"] > says["green"] == says["tea"] > 0
+
+
 def test_the_engine_scores_the_meaning_by_its_cosine(searcher):
     hits = searcher.blogs(Search("cartography", explain=True)).blogs
     sense = searcher.query_vector(Search("cartography"))
@@ -135,9 +166,9 @@ def test_a_period_only_narrows_and_its_reasons_count_its_own_posts(searcher):
 
 def test_a_feed_has_the_fits_posts_and_no_blog_fills_it(searcher):
     feed = searcher.feed(Search("cartography", size=50, mentions=False))
-    blogs = [each.blog_url[8:-9] for each in feed]
-    assert set(blogs) == fits(searcher, "cartography")
-    assert blogs.count("deep") == 10
+    writers = [each.blog_url[8:-9] for each in feed]
+    assert set(writers) == fits(searcher, "cartography")
+    assert writers.count("deep") == 10
     assert [each.published for each in feed] == sorted((each.published for each in feed), reverse=True)
 
 
@@ -199,6 +230,12 @@ def test_the_keyboards_modes_undo_each_other(word):
 def test_a_direction_has_length_one_or_is_empty(weighted):
     found = direction(weighted)
     assert not found or cosine(found, found) == pytest.approx(1)
+
+
+def test_a_topic_turns_towards_its_related_terms_and_one_with_none_stays():
+    related = sparse.csr_array(([0.2], ([0], [1])), (2, 2), np.float32)
+    space = Space.of(np.eye(2, dtype=np.float32)).in_context(related)
+    assert [list(space.direction(topic)) for topic in (0, 1)] == [[114, 57], [0, 127]]
 
 
 def test_an_encoder_joins_topics_that_no_blog_does():
