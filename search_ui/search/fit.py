@@ -70,8 +70,10 @@ def least_interest(meaning: Meaning) -> float:
 
 def near_blogs(meaning: Meaning) -> list[str]:
     """Of the blogs that feedback saw, those with the interest to fit by their meaning alone."""
-    interests, least = meaning.sense.interests if meaning.sense else {}, _thresholds(meaning)[1]
-    return [key for key, interest in interests.items() if interest >= least]
+    if not meaning.sense or meaning.sense.weight < PARAMETERS.reliable * PARAMETERS.meaning_weight:
+        return []  # Among few blogs, one of the words alone would give that interest.
+    least = _thresholds(meaning)[1]
+    return [key for key, interest in meaning.sense.interests.items() if interest >= least]
 
 
 def _with_named(fits: list[Fitting], named: Sequence[Hit], meaning: Meaning) -> list[Fitting]:

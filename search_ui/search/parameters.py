@@ -40,7 +40,8 @@ class Parameters:
     closeness_weight: float = 0.8
     # Merged related terms are cut to this many, or twice that with OR, since each costs a clause.
     related_terms: int = 60
-    # From this reliability on, which 500 blogs give, the words of a name add to its meaning.
+    # From this reliability on, which 500 blogs give, the words of a name add to its meaning,
+    # and a meaning helps to list a blog.
     reliable: float = 0.25
     # The words of a known phrase have this part of their say, since they have other uses too.
     word_of_phrase: float = 0.4

@@ -88,15 +88,16 @@ def test_a_fit_by_meaning_holds_whichever_other_blogs_a_limit_leaves_out(searche
     assert fits(searcher, "cartography site:thin.example") == {"thin"}
 
 
-def test_a_blog_with_the_meaning_is_listed_with_fewer_related_terms(searcher):
+@pytest.mark.parametrize(("reliability", "near"), [(0.5, {"thin.example", "deep.example"}), (0.1, set())])
+def test_a_reliable_meaning_lists_a_blog_with_fewer_related_terms(searcher, reliability, near):
     meaning = searcher.fits(Search("cartography"))[0]
     signs = blog_queries.features("themes", meaning.signs())
     hits = searcher._store.search("topics", {"query": signs, "size": 1})["hits"]["hits"]
-    topic = replace(meaning.subjects[0].words[0].learned, telling_closeness=2 * hits[0]["_score"])
     (concept,) = meaning.subjects[0].concepts
+    topic = replace(concept.learned, telling_closeness=2 * hits[0]["_score"], reliability=reliability)
     strict = Meaning(meaning.query, [Subject("cartography", [dataclasses.replace(concept, learned=topic)])])
     (judged,) = blogs.judge(searcher._store, [strict])
-    assert {each.hit.key for each in judged.fits if each.by_meaning} == {"thin.example", "deep.example"}
+    assert {each.hit.key for each in judged.fits if each.by_meaning} == near
 
 
 def test_the_words_of_a_known_phrase_have_less_say_than_other_words():
