@@ -1,6 +1,5 @@
 """Where the encoder's model is: in a folder that the user names, or in the model hub's cache."""
 
-import os
 from pathlib import Path
 
 from blogspider.config import Encoding
@@ -14,8 +13,6 @@ REVISIONS = {
     Encoding().model: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     ENGLISH_MODEL: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
 }
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # The hub's client reads it when it is imported.
 
 
 class ModelUnavailable(Exception):

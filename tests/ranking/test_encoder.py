@@ -4,6 +4,8 @@ import hashlib
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -177,3 +179,10 @@ def test_a_sister_topic_is_offered(searcher):
 def test_a_text_gets_all_but_the_same_vector_in_any_batch(real_model):
     encoder, texts = Encoder(models.local_folder(real_model)), ["tea", "여행", "personal finance", "beer"]
     assert encoder.encode(texts) == pytest.approx(np.vstack([encoder.encode([t]) for t in texts]), abs=0.03)
+
+
+def test_the_runtime_keeps_no_device_id_and_no_events_to_report(tmp_path):
+    unset = ("ORT_DISABLE_TELEMETRY", "XDG_CACHE_HOME")
+    env = {name: value for name, value in os.environ.items() if name not in unset} | {"HOME": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", "import blogspider.text.encoder"], env=env, check=True)
+    assert list(tmp_path.rglob("*onnxruntime*")) == []
