@@ -4,9 +4,7 @@ The engine is up beforehand, and each run starts with no indices and an empty re
 between requests, so use only seeds that you serve yourself, for example through http_proxy.
 """
 
-import shlex
-from statistics import median
-
+from benchmarks.baseline import add_baseline_arguments, times_as_fast
 from benchmarks.measure import BLOGSPIDER, Cost, engine_cpu_seconds, measure, parser_for
 from benchmarks.scratch import scratch_collection
 
@@ -30,16 +28,10 @@ def crawl(seeds: str) -> Cost:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("seeds", metavar="SEEDS")
-    parser.add_argument("--baseline", metavar="COMMAND", help="another crawler's command line; it runs once")
-    parser.add_argument(
-        "--runs", type=int, default=3, help="runs of blogspider; the median counts (default 3)"
-    )
+    add_baseline_arguments(parser, "crawler")
     args = parser.parse_args()
-    ours = median(crawl(args.seeds).seconds for _ in range(args.runs))
-    if args.baseline:
-        baseline = measure(shlex.split(args.baseline))
-        print(f"baseline:   {baseline}")
-        print(f"blogspider takes 1/{baseline.seconds / ours:.1f} of the baseline's time.")
+    if ratio := times_as_fast(args, lambda: crawl(args.seeds).seconds):
+        print(f"blogspider takes 1/{ratio:.1f} of the baseline's time.")
 
 
 if __name__ == "__main__":

@@ -5,10 +5,9 @@ Use only feeds that you serve yourself, for example through http_proxy.
 """
 
 import json
-import shlex
 import subprocess
-from statistics import median
 
+from benchmarks.baseline import add_baseline_arguments, times_as_fast
 from benchmarks.measure import BLOGSPIDER, engine_cpu_seconds, measure, parser_for
 from benchmarks.scratch import scratch_collection
 
@@ -33,18 +32,10 @@ def first_pass(feeds: str) -> float:
 def main() -> None:
     parser = parser_for(__doc__)
     parser.add_argument("feeds", metavar="LIST")
-    parser.add_argument(
-        "--baseline", metavar="COMMAND", help="another feed reader's command line; it runs once"
-    )
-    parser.add_argument(
-        "--runs", type=int, default=3, help="runs of blogspider; the median counts (default 3)"
-    )
+    add_baseline_arguments(parser, "feed reader")
     args = parser.parse_args()
-    ours = median(first_pass(args.feeds) for _ in range(args.runs))
-    if args.baseline:
-        baseline = measure(shlex.split(args.baseline))
-        print(f"baseline:   {baseline}")
-        print(f"blogspider is {baseline.seconds / ours:.2f} times as fast.")
+    if ratio := times_as_fast(args, lambda: first_pass(args.feeds)):
+        print(f"blogspider is {ratio:.2f} times as fast.")
 
 
 if __name__ == "__main__":
