@@ -25,10 +25,6 @@ def due(now: str) -> Json:
     return {"bool": {"filter": FOLLOWED, "should": either, "minimum_should_match": 1}}
 
 
-def read_blog(store: Store, key: str) -> KnownBlog | None:
-    return read_blogs(store, [key]).get(key)
-
-
 def read_blogs(store: Store, keys: Iterable[str]) -> dict[str, KnownBlog]:
     found = map(as_known, store.get_many("blogs", map(bulk.doc_id, keys), FIELDS).values())
     return {blog.state.key: blog for blog in found}
